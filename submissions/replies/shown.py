@@ -3,16 +3,37 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from submissions.system import Hit
 
-_LAYOUT = re.compile(r"[\s\ufeff]+")
+_LAYOUT = re.compile(r"[\s\ufeff\ufe0f\U0001f000-\U0001faff]+")
+"""White space, and emoji, which some tools drop."""
 _MARGIN = re.compile(r"^[ \t>.]*(?:\S+\.\w+[:-])?L?\d+ ?[:|\u2502\u2192-]?", re.MULTILINE)
+_TRAILER = re.compile(r"[,;]?(\s+(#|//).*)?$")
 _SEED = 6
 """A shorter line, such as `pass`, is found only beside a longer one."""
 _STRAY = 40
 """After the longest stretch, a shorter one than this is a coincidence, such as a quoted name."""
 _USED = "\0"
+
+
+class Line(NamedTuple):
+    """Without its white space."""
+
+    number: int
+    text: str
+    written: str
+
+    def opening_in(self, reply: str, end: int) -> int:
+        """How much of it stands just before `end`, if that is its latter half or more."""
+        sizes = range(len(self.text), max(_SEED, (len(self.text) + 1) // 2) - 1, -1)
+        return next((size for size in sizes if reply.endswith(self.text[-size:], 0, end)), 0)
+
+    @property
+    def code(self) -> str:
+        """Without a last separator or a comment, unless that is all there is."""
+        return _LAYOUT.sub("", _TRAILER.sub("", self.written.strip(), count=1)) or self.text
 
 
 @dataclass(frozen=True)
@@ -39,7 +60,9 @@ def shown_lines(reply: str, files: Mapping[str, str], asked: Hit | None = None) 
 
 
 def _credited(text: str, files: Mapping[str, str], asked: Hit | None) -> list[Stretch]:
-    stretches = [s for path, source in files.items() for s in _stretches(text, path, source)]
+    lines = {path: _lines(source) for path, source in files.items()}
+    stretches = [s for path in files for s in _stretches(text, path, lines[path])]
+    stretches = stretches or [s for path in files for s in _fragments(text, path, lines[path])]
 
     def precedence(stretch: Stretch) -> tuple[int, bool, int]:
         if asked is None:
@@ -58,22 +81,42 @@ def _credited(text: str, files: Mapping[str, str], asked: Hit | None) -> list[St
     return credited
 
 
-def _stretches(text: str, path: str, source: str) -> Iterator[Stretch]:
-    numbered = enumerate((_LAYOUT.sub("", line) for line in source.split("\n")), 1)
-    lines = [(number, line) for number, line in numbered if line]
+def _lines(source: str) -> list[Line]:
+    numbered = enumerate(source.split("\n"), 1)
+    return [Line(n, text, line) for n, line in numbered if (text := _LAYOUT.sub("", line))]
+
+
+def _stretches(text: str, path: str, lines: list[Line]) -> Iterator[Stretch]:
     seen: set[tuple[int, int]] = set()
-    for seed, (_, line) in enumerate(lines):
-        found = text.find(line) if len(line) >= _SEED else -1
+    for seed, line in enumerate(lines):
+        found = text.find(line.text) if len(line.text) >= _SEED else -1
         while found >= 0:
             if (seed, found) not in seen:
                 first, start = seed, found
-                while first and text.endswith(lines[first - 1][1], 0, start):
+                while first and text.endswith(lines[first - 1].text, 0, start):
                     first -= 1
-                    start -= len(lines[first][1])
+                    start -= len(lines[first].text)
                 after, end = seed, found
-                while after < len(lines) and text.startswith(lines[after][1], end):
+                while after < len(lines) and text.startswith(lines[after].text, end):
                     seen.add((after, end))
-                    end += len(lines[after][1])
+                    end += len(lines[after].text)
                     after += 1
-                yield Stretch(path, lines[first][0], lines[after - 1][0], start, text[start:end])
-            found = text.find(line, found + 1)
+                # A syntax tree's node starts after `export`, and ends before `;` or a comment.
+                if first and (size := lines[first - 1].opening_in(text, start)):
+                    first, start = first - 1, start - size
+                if after < len(lines) and text.startswith(code := lines[after].code, end):
+                    after, end = after + 1, end + len(code)
+                numbers = lines[first].number, lines[after - 1].number
+                yield Stretch(path, *numbers, start, text[start:end])
+            found = text.find(line.text, found + 1)
+
+
+def _fragments(text: str, path: str, lines: list[Line]) -> Iterator[Stretch]:
+    """A definition of a line or two may hold no whole line. Then it must be all of the reply."""
+    for line, following in zip(lines, [*lines[1:], None], strict=False):
+        if len(text) >= max(_SEED, len(line.text) / 2) and text in line.text:
+            yield Stretch(path, line.number, line.number, 0, text)
+        elif following and text.endswith(following.code):
+            cut = len(text) - len(following.code)
+            if 0 < cut == line.opening_in(text, cut):
+                yield Stretch(path, line.number, following.number, 0, text)

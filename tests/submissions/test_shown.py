@@ -79,6 +79,33 @@ def test_a_signature_quoted_twice_does_not_show_its_twin():
     assert shown(f"Signature: {parameters}\n{twin}", {"a.py": one + twin}) == [("a.py", 5, 8)]
 
 
+@pytest.mark.parametrize(
+    ("source", "reply", "lines"),
+    [
+        ("export function add(a) {\n  return a + 1;\n}", "function add(a) { return a + 1; }", 3),
+        ("const add = (a) => {\n  return a + 1;\n};", "add = (a) => { return a + 1; }", 3),
+        ("  add(first) {\n    return first;\n  },", "add(first) { return first; }", 3),
+        ("def add(a):\n    return a  # type: ignore[return]", "def add(a): return a", 2),
+        ("const add = (a: N) => a + 1;", "add = (a: N) => a + 1", 1),
+        ("const add = (a: N) =>\n  a + 1; // why", "add = (a: N) => a + 1", 2),
+    ],
+    ids=["export", "const", "comma", "comment", "one-line", "two-lines"],
+)
+def test_a_definition_cut_out_by_its_syntax_shows_its_first_and_last_lines(source, reply, lines):
+    assert shown(reply, {"a": f"before();\n{source}\nafter();\n"}) == [("a", 2, 1 + lines)]
+
+
+def test_a_line_that_is_cut_short_or_mostly_missing_is_not_shown():
+    source = "export const addOneToIt = (a) => {\n  check(a, 'number');\n  return a + 1;\n};\n"
+    assert shown("(a) => { check(a, 'number'); return a +", {"a": source}) == [("a", 2, 2)]
+    assert shown("addOneToIt", {"a": source}) == []
+
+
+def test_a_line_is_shown_without_its_emoji():
+    source = 'fn done() {\n    say("\U0001f680 uploaded");\n}\n'
+    assert shown('fn done() { say(" uploaded"); }', {"a.rs": source}) == [("a.rs", 1, 3)]
+
+
 def test_other_text_shows_nothing():
     assert shown("describe is defined in a.py, lines 4 to 11; it will pass") == []
 

@@ -72,9 +72,7 @@ def run_system(
             for sitting in _sittings(parts, corpus, selection.repeat):
                 jobs = []
                 for job in sitting:
-                    if plan.can_answer(system.entry, job.dataset) and plan.is_offered(
-                        job.query, job.dataset.task, system.entry.operations
-                    ):
+                    if plan.is_offered(job.query, system.entry, job.dataset):
                         jobs.append(job)
                     else:
                         asked = {"query_id": job.query["query_id"]}

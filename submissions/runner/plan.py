@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from groundtruth import catalog
@@ -10,8 +10,8 @@ from groundtruth.dataset import Dataset
 from groundtruth.errors import InputError, suggest
 from groundtruth.languages.source import TYPES
 from groundtruth.manifest import CorpusRecord
-from groundtruth.tasks import TASKS, Task
-from submissions.entry import Entry, Operation
+from groundtruth.tasks import TASKS
+from submissions.entry import Entry
 from submissions.policy import module_paths
 from submissions.predictions import MAX_HITS
 from submissions.record import Selection
@@ -31,16 +31,18 @@ def default_datasets(entry: Entry) -> list[Dataset]:
 
 
 def can_answer(entry: Entry, dataset: Dataset) -> bool:
-    return entry.takes(dataset.manifest.language) and takes_part(entry.operations, dataset.task)
+    operation, offered = dataset.task.operation, entry.operations.keys()
+    if not entry.takes(dataset.manifest.language):
+        return False
+    if dataset.task.name == "replay":  # Each case has its own operation, which gives its stratum.
+        strata = {s for counts in dataset.manifest.counts.values() for s, n in counts.items() if n}
+        return not offered.isdisjoint("find" if s == "name" else operation for s in strata)
+    # After a refresh, it is `find` that shows what a tool knows.
+    return offered >= ({operation, "find"} if operation == "refresh" else {operation})
 
 
-def takes_part(operations: Container[str], task: Task) -> bool:
-    """After a refresh, it is `find` that shows what a tool knows."""
-    return task.operation in operations and (task.operation != "refresh" or "find" in operations)
-
-
-def is_offered(query: Query, task: Task, operations: Mapping[str, Operation]) -> bool:
-    if not (takes_part(operations, task) and (rules := operations.get(query["operation"]))):
+def is_offered(query: Query, entry: Entry, dataset: Dataset) -> bool:
+    if not (can_answer(entry, dataset) and (rules := entry.operations.get(query["operation"]))):
         return False
     handles = {"key": query["name"], "question": query["text"]}
     return query["operation"] != "recall" or any(handles[way] for way in rules.by)

@@ -41,7 +41,7 @@ class Player:
         requests = {
             query_id: plan.request_of(query, {})
             for query_id, query in queries.items()
-            if plan.is_offered(query, dataset.task, self._entry.operations)
+            if plan.is_offered(query, self._entry, dataset)
         }
         script = [Step(**row) for row in dataset.steps.to_pylist() if row["query_id"] in queries]
         script.sort(key=attrgetter("scene", "position"))

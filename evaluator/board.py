@@ -3,12 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from evaluator.database import open_database
-from evaluator.matching import grade_runs
 from evaluator.measures import ANSWERABLE, parse_measure, usual_measures
 from evaluator.outcomes import Entry, Graded
 from evaluator.results import Score
-from evaluator.runs import bundled_runs
 from evaluator.statistics.intervals import estimate
 from evaluator.statistics.jackknife import Design
 from evaluator.statistics.verdicts import Verdict, corrected, paired_tests, rank_ranges
@@ -54,20 +51,6 @@ class Order:
     entries: list[Entry]
     ranks: dict[str, tuple[int, int]]
     verdicts: list[Verdict]
-
-
-def boards() -> list[Board]:
-    """The board of each ranked, released dataset that a bundled system has run, by name.
-
-    It holds the newest run of each system, on the usual measures of the task: those of quality in
-    each of their forms, those of reach, and every cost. Each file is read once.
-    """
-    with open_database() as database:
-        return [
-            board_of(graded, graded.dataset)
-            for graded in grade_runs(database, bundled_runs())
-            if graded.dataset and graded.dataset.manifest.ranked
-        ]
 
 
 def order(graded: Graded, prefix: str = "") -> Order:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, get_args
 import numpy as np
 
 from evaluator.database import open_database
-from evaluator.escaping import printable
 from evaluator.measures import Measure, chosen_measures, parse_measure
 from evaluator.measures.fitting import fitted
 from evaluator.outcomes import MISSING, Entry, Flags, Floats, Graded
@@ -30,6 +29,7 @@ from evaluator.statistics.verdicts import (
 )
 from groundtruth.console import warn
 from groundtruth.errors import InputError, suggest
+from groundtruth.escaping import printable
 
 if TYPE_CHECKING:
     import pyarrow as pa

@@ -4,10 +4,10 @@ import shlex
 from itertools import groupby
 
 from evaluator.database import Database
-from evaluator.escaping import printable
 from evaluator.reading.problems import Problems, quoted
 from evaluator.staging import Asking, Stage
 from groundtruth.console import warn
+from groundtruth.escaping import printable
 
 
 def check_conventions(database: Database, stage: Stage) -> None:

@@ -1,6 +1,8 @@
 """Running matching.sql on a staged dataset, and turning its tables into outcomes."""
 
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
@@ -42,10 +44,16 @@ def grade_runs(
     datasets: Iterable[Address] = (),
     strip_prefixes: Iterable[str] = (),
 ) -> Iterator[Graded]:
-    with stage_runs(database, runs, datasets, strip_prefixes) as stages:
-        for stage in stages:
-            yield grade(stage)
-            stage.close()
+    def graded(stage: Stage) -> Graded:
+        with closing(stage):
+            return grade(stage)
+
+    with (
+        stage_runs(database, runs, datasets, strip_prefixes) as stages,
+        ThreadPoolExecutor(2) as pool,
+    ):
+        # A named run may be warned of, and warnings must come in one order.
+        yield from (map if any(run.named for run in runs) else pool.map)(graded, stages)
 
 
 def grade(stage: Stage) -> Graded:

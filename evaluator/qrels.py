@@ -9,7 +9,6 @@ import duckdb
 import numpy as np
 
 from evaluator.database import Database
-from evaluator.escaping import printable
 from evaluator.outcomes import (
     MISSING,
     OK,
@@ -27,6 +26,7 @@ from evaluator.reading.source import Source, open_source
 from evaluator.runs import Run
 from groundtruth.console import warn
 from groundtruth.errors import InputError
+from groundtruth.escaping import printable
 
 _ROWS_AT_ONCE = 500_000
 _IRREGULAR = (duckdb.InvalidInputException, duckdb.ConversionException)

@@ -8,7 +8,6 @@ from typing import get_args
 
 from evaluator.board import on_one_machine, order
 from evaluator.database import Database, open_database
-from evaluator.escaping import printable
 from evaluator.matching import grade_runs
 from evaluator.measures import Measure, chosen_measures, parse_measure, usual_measures
 from evaluator.measures.fitting import fitted
@@ -19,6 +18,7 @@ from evaluator.runs import Address, Run, bundled_runs, find_runs
 from evaluator.summary import By, Summary
 from groundtruth.console import warn
 from groundtruth.errors import InputError, suggest
+from groundtruth.escaping import printable
 
 Addresses = Address | Iterable[Address]
 

@@ -13,8 +13,3 @@ HUB_ORGANISATION: str | None = None
 def source_url(path: str) -> str | None:
     """Of a file or folder of the repository, such as `submissions/systems/ctags`."""
     return REPOSITORY and f"{REPOSITORY}/tree/main/{path}"
-
-
-def hub_address(dataset_id: str) -> str | None:
-    """What `groundtruth.load` takes to download a dataset such as `symbol-python@1.0`."""
-    return HUB_ORGANISATION and f"hf://{HUB_ORGANISATION}/{dataset_id}"

@@ -15,7 +15,7 @@ from groundtruth.console import warn
 from groundtruth.corpus import Corpus, pinned_corpus, pins
 from groundtruth.errata import corrected
 from groundtruth.errors import InputError, suggest
-from groundtruth.grep_cost import GrepCost
+from groundtruth.grep_cost import GrepCost, grep_cost
 from groundtruth.languages import LANGUAGES, Language
 from groundtruth.manifest import CorpusRecord, Manifest
 from groundtruth.oracles.call_graph import call_graph
@@ -23,7 +23,7 @@ from groundtruth.oracles.scip_index import indexer
 from groundtruth.recipes import ON_ANY_CODE, RECIPES, Recipe, tasks_of
 from groundtruth.steps import Step
 from groundtruth.storage import Contents
-from groundtruth.survey import Survey, forget_surveys, survey_of
+from groundtruth.survey import Survey, survey_of
 from groundtruth.tasks import TASKS, Task
 
 _WARNED_OF: WeakSet[Survey] = WeakSet()
@@ -81,12 +81,6 @@ def build_from_folder(
     return _build(name, recipe, Order(task, recipe.split, seed, corpus, cases))
 
 
-def forget() -> None:
-    """Free what is kept in memory from one build for the next."""
-    forget_surveys()
-    call_graph.cache_clear()
-
-
 def _language_for(task: str, folder: Path) -> str | None:
     if ON_ANY_CODE[task].takes_cases:
         return ANY_LANGUAGE
@@ -131,7 +125,7 @@ def _build(name: str, recipe: Recipe, order: Order) -> Contents:
             continue
         if task.gold_from_pyright and not corpus.derived:
             figures[corpus.name] = call_graph(survey).figures()
-        grep = GrepCost(survey) if task.has_grep_tokens else None
+        grep = grep_cost(survey) if task.has_grep_tokens else None
         for number, q in enumerate(part.questions, 1):
             query_id = f"{name}@{major}:{corpus.name}:{number:04}"
             queries.append(_query(query_id, corpus.name, q.operation or task.operation, q, grep))

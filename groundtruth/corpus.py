@@ -16,6 +16,7 @@ from groundtruth.cache import cache_dir, cached
 from groundtruth.errors import InputError, suggest
 from groundtruth.manifest import CorpusRecord
 from groundtruth.sources import download_npm, download_release, unpack
+from groundtruth.writing import write_files
 
 _PINS = Path(__file__).parent / "corpora.toml"
 
@@ -117,7 +118,7 @@ def derived_corpus(
     corpus = Corpus(name, language, cache_dir(), dict(sorted(files.items())), None, derivation)
     # The folder bears the corpus's name, as a user's does: it may be a package itself.
     entry = f"corpora/derived-{corpus.digest[:12]}/{name}"
-    return replace(corpus, folder=cached(entry, lambda target: _write(corpus.files, target)))
+    return replace(corpus, folder=cached(entry, lambda target: write_files(corpus.files, target)))
 
 
 def open_corpus(record: CorpusRecord) -> Corpus:
@@ -143,7 +144,7 @@ def open_corpus(record: CorpusRecord) -> Corpus:
 def copy_corpus(record: CorpusRecord, destination: Path) -> list[str]:
     """Write a copy of the corpus's files into a new folder, and return their relative paths."""
     corpus = open_corpus(record)
-    _write(corpus.files, destination)
+    write_files(corpus.files, destination)
     return list(corpus.files)
 
 
@@ -154,12 +155,6 @@ def _derive(transform: str, *arguments: str) -> Corpus:
             "lacks. Upgrade plumbrank."
         )
     return import_module(f"{transforms.__name__}.{transform}").derive(*arguments)
-
-
-def _write(files: Mapping[str, bytes], folder: Path) -> None:
-    for path, data in files.items():
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_bytes(data)
 
 
 def _extract(pin: Pin, target: Path) -> None:
@@ -181,7 +176,7 @@ def _extract(pin: Pin, target: Path) -> None:
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, copy)
         copy.chmod(0o444)
-    _write({path: text.encode() for path, text in pin.adds.items()}, target)
+    write_files({path: text.encode() for path, text in pin.adds.items()}, target)
 
 
 def _included(pin: Pin, root: Path) -> set[Path]:

@@ -141,10 +141,14 @@ class Dataset:
                 ) from error
         if table == "symbols" and self.task.scored_as == "script":
             # A shared file has no such column if the script leaves that corpus untouched.
-            parts = [
-                part
-                if "state" in part.column_names
-                else part.append_column("state", pa.array([0] * part.num_rows, pa.int32()))
-                for part in parts
-            ]
+            parts = [p if "state" in p.column_names else _at_first_state(p) for p in parts]
         return pa.concat_tables(parts)
+
+
+def _at_first_state(symbols: pa.Table) -> pa.Table:
+    import pyarrow as pa
+
+    # Not pa.array, which would import pandas wherever that is installed.
+    size = symbols.num_rows
+    zeros = pa.Array.from_buffers(pa.int32(), size, [None, pa.py_buffer(bytes(4 * size))])
+    return symbols.append_column("state", zeros)

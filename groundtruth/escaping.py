@@ -1,4 +1,4 @@
-"""Keeping outside text as text, in a terminal and in Markdown."""
+"""Keeping outside text as text, in a terminal, in Markdown and in a spreadsheet."""
 
 import re
 
@@ -14,3 +14,8 @@ def markdown_text(text: str) -> str:
     # An underscore between letters is never emphasis, and measures' names are full of them.
     markup = r"[\\`*\[\]{}<>|&~!$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)"
     return re.sub(markup, lambda found: f"&#{ord(found[0])};", printable(text))
+
+
+def spreadsheet_text(text: str) -> str:
+    text = printable(text)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from groundtruth.survey import Survey
+from groundtruth.survey import Survey, shared
 from groundtruth.tokens import count_tokens
 
 
@@ -28,3 +28,6 @@ class GrepCost:
         ]
         files = {file for file, _ in matches} | ({path} if path else set())
         return count_tokens("".join(line for _, line in matches)) + sum(map(self._cat, files))
+
+
+grep_cost = shared(GrepCost)

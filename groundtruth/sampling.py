@@ -1,8 +1,9 @@
 """Seeded sampling by the order of hashes, on which every machine and Python version agrees."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, zip_longest
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -26,6 +27,11 @@ class Lottery:
 
     def _ticket(self, key: str) -> int:
         return int.from_bytes(hashlib.sha256(f"{self.seed}\n{key}".encode()).digest())
+
+
+def in_turn(pools: Iterable[Iterable[T]]) -> Iterator[T]:
+    """The first of each pool, then the second of each, and so on."""
+    return (item for item in chain.from_iterable(zip_longest(*pools)) if item is not None)
 
 
 def take(items: Iterable[T], ceiling: int, rationed: Callable[[T], bool], percent: int) -> list[T]:

@@ -3,8 +3,10 @@
 import re
 import unicodedata
 from collections import defaultdict
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
+from typing import Any, TypeVar
 
 from groundtruth.console import progress
 from groundtruth.corpus import Corpus
@@ -18,6 +20,8 @@ from groundtruth.tables import Symbol
 _KEPT = 2
 """A corpus, and its copy without docstrings."""
 _RECENT: dict[tuple[object, ...], "Survey"] = {}
+_SHARED: list[Any] = []
+Made = TypeVar("Made")
 
 
 class Survey:
@@ -186,8 +190,17 @@ def survey_of(corpus: Corpus) -> Survey:
     return survey
 
 
+def shared(make: Callable[[Survey], Made]) -> Callable[[Survey], Made]:
+    """Keeps what was made of the last survey, for the next task that is built on it."""
+    _SHARED.append(keeping := lru_cache(maxsize=1)(make))
+    return keeping
+
+
 def forget_surveys() -> None:
+    """Free what is kept in memory from one build for the next."""
     _RECENT.clear()
+    for keeping in _SHARED:
+        keeping.cache_clear()
 
 
 def _is_alias(name: str, binding: object) -> bool:

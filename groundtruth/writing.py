@@ -1,15 +1,41 @@
-"""Writing a file whole or not at all."""
+"""Writing files: whole or not at all, and by one process at a time."""
 
 import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from groundtruth.errors import InputError
 
-def write_whole(file: Path, text: str) -> None:
-    """In UTF-8. Of several processes that write it at once, one wins."""
+
+def write_whole(file: Path, content: str | bytes) -> None:
+    """Text goes in UTF-8. Of several processes that write it at once, one wins."""
     file.parent.mkdir(parents=True, exist_ok=True)
     partial = file.with_name(f".{uuid.uuid4().hex}.partial")
     try:
-        partial.write_bytes(text.encode())
+        partial.write_bytes(content.encode() if isinstance(content, str) else content)
         partial.replace(file)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_files(files: Mapping[str, bytes], folder: Path) -> None:
+    for path, data in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(data)
+
+
+@contextmanager
+def sole_writer(out: Path, lock: str = ".lock") -> Iterator[None]:
+    """Makes the folder, and refuses to go on while another process holds that lock in it."""
+    from filelock import FileLock, Timeout
+
+    out.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(FileLock(out / lock, timeout=0))
+        except Timeout:
+            raise InputError(
+                f"{out}: another process is writing here. Wait for it, or use another --out."
+            ) from None
+        yield

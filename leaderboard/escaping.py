@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
-from evaluator.escaping import markdown_text
+from groundtruth.escaping import markdown_text
 
 
 def as_text(value: object) -> Markup:

@@ -14,7 +14,7 @@ from evaluator.runs import Address, bundled_runs, find_runs
 from evaluator.scoring import NO_RUNS
 from evaluator.staging import stage_runs
 from groundtruth.console import warn
-from groundtruth.dataset import Dataset
+from groundtruth.dataset import MANIFEST, Dataset
 from groundtruth.errors import InputError
 
 
@@ -44,8 +44,7 @@ def stories(
         tell(explainer, entry, query_id)
         if isinstance(explainer, Explainer)
         else explainer.tell(entry, query_id)
-        for explainer, entry in _explained(runs, datasets, strip_prefixes)
-        if query_id in explainer.stage.numbers
+        for explainer, entry in _explained(runs, datasets, strip_prefixes, query_id)
     ]
     if not found:
         raise InputError(
@@ -56,7 +55,10 @@ def stories(
 
 
 def _explained(
-    addresses: Sequence[Address], datasets: Sequence[Address], strip_prefixes: Sequence[str]
+    addresses: Sequence[Address],
+    datasets: Sequence[Address],
+    strip_prefixes: Sequence[str],
+    query_id: str | None = None,
 ) -> Iterator[tuple[Explainer | ScriptExplainer, Entry]]:
     runs = find_runs(addresses, beside=bundled_runs())
     if not runs:
@@ -66,6 +68,13 @@ def _explained(
         stage_runs(database, runs, datasets, strip_prefixes) as stages,
     ):
         for stage in stages:
+            if query_id in stage.withdrawn:
+                raise InputError(
+                    f"{query_id}: is withdrawn from {stage.dataset.id}, so it is not scored. "
+                    f"The evidence is under `errata` in {stage.dataset.folder / MANIFEST}."
+                )
+            if query_id is not None and query_id not in stage.numbers:
+                continue
             if stage.dataset.task.scored_as == "script":
                 explainer = ScriptExplainer(stage, grade(stage))
             else:

@@ -1,11 +1,11 @@
 """What a check found, for a terminal; and the review of a pull request, in Markdown."""
 
 from evaluator.check.report import Report
-from evaluator.escaping import printable
 from evaluator.output.figures import figure, interval
 from evaluator.reading.problems import quoted
 from evaluator.results import Score
 from evaluator.review import BoardChange, Change, Review
+from groundtruth.escaping import printable
 
 _SHOWN_KEYS = ("version", "licence", "submitter", "by_maker", "tuned_on", "note")
 # A job summary of over 1 MiB is not shown at all.

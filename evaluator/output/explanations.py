@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import groupby
 
-from evaluator.escaping import printable
 from evaluator.explain.causes import CAUSES, Failure
 from evaluator.explain.replay import OUTCOMES, Case
 from evaluator.explain.story import Match, Story
 from evaluator.output.tables import Column, Format, csv_text, json_text, section
+from groundtruth.escaping import printable
 
 _EXAMPLES = 3
 _REPLY_LENGTH = 10_000

@@ -7,7 +7,7 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from evaluator.escaping import markdown_text, printable, spreadsheet_text
+from groundtruth.escaping import markdown_text, printable, spreadsheet_text
 
 Format = Literal["table", "json", "csv", "md"]
 

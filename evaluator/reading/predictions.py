@@ -7,7 +7,6 @@ from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any
 
-from evaluator.escaping import printable
 from evaluator.reading import fields
 from evaluator.reading.delimited import delimited_rows, find_header
 from evaluator.reading.hits import Hit, HitReader
@@ -17,6 +16,7 @@ from evaluator.reading.problems import Fault, quoted
 from evaluator.reading.source import Source
 from evaluator.reading.trec import trec_rows
 from groundtruth.console import warn
+from groundtruth.escaping import printable
 
 Records = Iterator[tuple[int, Any]]
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import islice
 
 from groundtruth.builders.descriptions import Description, Descriptions, names_target
 from groundtruth.builders.question import Label, Order, Part, Question
@@ -12,6 +12,7 @@ from groundtruth.errors import InputError
 from groundtruth.languages.python import CONSTRUCTORS
 from groundtruth.languages.source import Definition
 from groundtruth.quoting.quotes import reference
+from groundtruth.sampling import in_turn
 
 TWO_PACKAGES = ("httpx-package", "httpcore")
 _MOST_ON_OWN_CODE = 100
@@ -139,12 +140,8 @@ def spread(
         if order.repo or len(questions) >= _FEWEST:
             for question in questions:
                 pools[question.stratum][descriptions].append(question)
-    strata = (_in_turn(pools[stratum].values()) for stratum in sorted(pools))
-    drawn = set(map(id, islice(_in_turn(strata), most_queries(total, order))))
+    strata = (in_turn(pools[stratum].values()) for stratum in sorted(pools))
+    drawn = set(map(id, islice(in_turn(strata), most_queries(total, order))))
     for descriptions, questions in candidates.items():
         own = [question for question in questions if id(question) in drawn]
         yield part(descriptions, own, order)
-
-
-def _in_turn(pools: Iterable[Iterable[Question]]) -> Iterator[Question]:
-    return filter(None, chain.from_iterable(zip_longest(*pools)))

@@ -15,7 +15,7 @@ from groundtruth.corpus import Corpus
 from groundtruth.derived import blanked
 from groundtruth.languages.python import is_dunder
 from groundtruth.languages.source import Definition
-from groundtruth.oracles.python_trees import Trees
+from groundtruth.oracles.python_trees import trees_of
 from groundtruth.quoting.prose import first_sentence
 from groundtruth.quoting.reference_docs import docs_of, entries
 from groundtruth.survey import survey_of
@@ -58,7 +58,7 @@ class Descriptions:
 
     def __init__(self, *sources: str) -> None:
         self.survey = survey_of(blanked.original(*sources))
-        self.trees = Trees(self.survey)
+        self.trees = trees_of(self.survey)
         self.likeness = Likeness(self.survey, self.trees)
         corpus = self.survey.corpus
         docs = docs_of(corpus.name) if corpus.pin else None

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from operator import attrgetter
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -25,6 +26,7 @@ from groundtruth.steps import Step
 _SHIFT = 60
 _LONGEST = 40
 """Neither the old span of a shifted function nor a window on its def line reaches its new place."""
+_parsed = lru_cache(maxsize=1)(ast.parse)
 _SIMPLE = (ast.Expr, ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Return, ast.Raise, ast.Assert)
 
 
@@ -208,7 +210,7 @@ class Editor:
         return self._calls[key]
 
     def _node(self, d: Definition) -> ast.FunctionDef | ast.AsyncFunctionDef:
-        nodes = ast.walk(ast.parse(self.draft.data[d.path]))
+        nodes = ast.walk(_parsed(self.draft.data[d.path]))
         kinds = (ast.FunctionDef, ast.AsyncFunctionDef)
         return next(node for node in nodes if isinstance(node, kinds) and node.lineno == d.def_line)
 

@@ -67,6 +67,8 @@ def _choices(
         (d, Room(path)) for d in standing for path in sorted({c.path for c in editor.callers(d)})
     ]
     for bystander, room in rooms:
+        if all(caller.path == room.path for caller in editor.callers(bystander)):
+            continue  # The edit would leave it no caller in an untouched file.
         # A user's file may have syntax that is newer than this Python.
         untouched = [Step(action="write", path=room.path)]
         if room.path not in editor.draft.survey.test_paths and editor.draft.allows(untouched):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice, zip_longest
+from itertools import islice
 
 from groundtruth.builders.described import ask, may_fit, part, singles_out, sources
 from groundtruth.builders.descriptions import Descriptions
@@ -10,7 +10,7 @@ from groundtruth.builders.older import OLDER, older_survey
 from groundtruth.builders.question import Label, Order, Part, Question
 from groundtruth.languages.source import Definition
 from groundtruth.oracles.python_api import Api, Lack
-from groundtruth.sampling import Lottery
+from groundtruth.sampling import Lottery, in_turn
 
 _OF_A_CORPUS = 40
 _SHARES = {"removed": 6, "changed": 10, "added": 4, "described": 10, "unchanged": 10}
@@ -98,5 +98,4 @@ def _drawn(pools: dict[str, list[Question]], lottery: Lottery) -> list[Question]
         pool = lottery.shuffled(pools[stratum], lambda question: question.text or "")
         drawn += pool[:share]
         spare += [pool[share:]] * (stratum != "removed")
-    in_turn = filter(None, chain.from_iterable(zip_longest(*spare)))
-    return [*drawn, *islice(in_turn, _OF_A_CORPUS - len(drawn))]
+    return [*drawn, *islice(in_turn(spare), _OF_A_CORPUS - len(drawn))]

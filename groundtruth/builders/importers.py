@@ -6,7 +6,7 @@ from groundtruth.builders.question import Question
 from groundtruth.builders.structure import answers, by_stratum, draw, first_labels, labels
 from groundtruth.languages.source import Definition
 from groundtruth.oracles.python_imports import Imports, Statement
-from groundtruth.oracles.python_trees import Trees
+from groundtruth.oracles.python_trees import trees_of
 from groundtruth.sampling import Lottery
 from groundtruth.survey import Survey
 
@@ -21,7 +21,7 @@ def candidates(survey: Survey) -> Iterator[Question]:
     def files(paths: Iterable[str]) -> list[Definition]:
         return [survey.files[path].module for path in paths]
 
-    trees = Trees(survey)
+    trees = trees_of(survey)
     imports = Imports(survey, trees)
     for module, path in imports.paths.items():
         statements = [s for s in imports.statements[module] if s.path != path]

@@ -6,7 +6,7 @@ from collections import defaultdict
 from functools import cache, cached_property
 
 from groundtruth.languages.source import Definition
-from groundtruth.oracles.python_classes import Hierarchy
+from groundtruth.oracles.python_classes import Hierarchy, hierarchy_of
 from groundtruth.oracles.python_trees import Trees, names_in
 from groundtruth.survey import Survey
 
@@ -31,7 +31,7 @@ class Likeness:
 
     @cached_property
     def hierarchy(self) -> Hierarchy:
-        return Hierarchy(self._survey, self._trees)
+        return hierarchy_of(self._survey)
 
     def namesakes(self, target: Definition) -> list[Definition]:
         return [d for d in self._survey.by_name[target.name] if d is not target]

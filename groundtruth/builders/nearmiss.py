@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import lru_cache
 
 from groundtruth.builders.described import (
     TWO_PACKAGES,
@@ -25,7 +24,7 @@ from groundtruth.builders.overlap import words
 from groundtruth.builders.question import Label, Order, Part, Question
 from groundtruth.builders.structure import labels
 from groundtruth.languages.source import Definition
-from groundtruth.survey import Survey
+from groundtruth.survey import Survey, shared
 
 _TOTAL = 300
 _TWO_RELEASES = ("click-7", "click-8")
@@ -50,7 +49,6 @@ def parts(order: Order) -> Iterator[Part]:
             if question := next(filter(None, questions), None):
                 found.append(question)
         candidates[descriptions] = found
-    _in_tests.cache_clear()
     return spread(candidates, _TOTAL, order)
 
 
@@ -105,7 +103,7 @@ def _test_or_mock(descriptions: Descriptions, description: Description) -> Quest
     return question if any(label.label == "decoy" for label in question.labels) else None
 
 
-@lru_cache(maxsize=1)
+@shared
 def _in_tests(survey: Survey) -> tuple[_Index, _Index]:
     """The definitions of tests, by the name that each could double, and by each of its words."""
     by_name, by_word = defaultdict(list), defaultdict(list)

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from groundtruth.builders.question import Label, Question
 from groundtruth.builders.structure import ask_about, by_stratum, draw, labels, targets
 from groundtruth.languages.source import Definition
-from groundtruth.oracles.python_classes import Hierarchy
+from groundtruth.oracles.python_classes import hierarchy_of
 from groundtruth.oracles.python_returns import Returns
-from groundtruth.oracles.python_trees import Trees
+from groundtruth.oracles.python_trees import trees_of
 from groundtruth.sampling import Lottery
 from groundtruth.survey import Survey
 
@@ -21,8 +21,8 @@ def questions(survey: Survey, lottery: Lottery) -> list[Question]:
 
 
 def candidates(survey: Survey) -> Iterator[Question]:
-    trees = Trees(survey)
-    hierarchy = Hierarchy(survey, trees)
+    trees = trees_of(survey)
+    hierarchy = hierarchy_of(survey)
     returns = Returns(survey, trees)
     for target in targets(survey, "function", "method"):
         if target not in trees.nodes:

@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from itertools import chain, zip_longest
 from operator import attrgetter
 
 from groundtruth.builders.question import Label, Question, first_of, pointing_at, within_limits
 from groundtruth.languages.source import Definition
-from groundtruth.sampling import Lottery
+from groundtruth.sampling import Lottery, in_turn
 from groundtruth.survey import Survey
 from groundtruth.tables import LabelName
 
@@ -57,8 +56,7 @@ def by_stratum(questions: Iterable[Question], lottery: Lottery) -> dict[str, lis
 
 def draw(pools: Iterable[list[Question]], ceiling: int, lottery: Lottery) -> list[Question]:
     """One question from each pool in turn, so that rare kinds are asked as often as they can be."""
-    in_turn = filter(None, chain.from_iterable(zip_longest(*pools)))
-    drawn = first_of(in_turn, ceiling)
+    drawn = first_of(in_turn(pools), ceiling)
     shuffled = lottery.branch("order").shuffled(drawn, _request)
     return within_limits(shuffled)
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from groundtruth.builders.question import Question
 from groundtruth.builders.structure import answers, ask_about, by_stratum, draw, labels, targets
 from groundtruth.languages.source import Definition
-from groundtruth.oracles.python_classes import Hierarchy
-from groundtruth.oracles.python_trees import Trees
+from groundtruth.oracles.python_classes import hierarchy_of
+from groundtruth.oracles.python_trees import trees_of
 from groundtruth.sampling import Lottery
 from groundtruth.survey import Survey
 
@@ -25,8 +25,8 @@ def questions(survey: Survey, lottery: Lottery) -> list[Question]:
 
 
 def candidates(survey: Survey) -> Iterator[Question]:
-    trees = Trees(survey)
-    hierarchy = Hierarchy(survey, trees)
+    trees = trees_of(survey)
+    hierarchy = hierarchy_of(survey)
     by_base_name: dict[str, list[Definition]] = defaultdict(list)
     for cls in survey.definitions:
         for name in _base_names(cls):

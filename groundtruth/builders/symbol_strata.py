@@ -27,6 +27,7 @@ class Strata:
     def __init__(self, survey: Survey) -> None:
         self.survey = survey
         self.classes = class_scopes(survey)
+        self._class_named = {cls.name: cls for cls in self.classes}
         self.modules = module_scopes(survey)
         self.askable = {
             name: symbols
@@ -58,12 +59,11 @@ class Strata:
             yield self._ask("ambiguous", targets[0].name, targets, "one of the name's definitions")
 
     def qualified(self, lottery: Lottery) -> Iterator[Question]:
-        classes = {cls.name: cls for cls in self.classes}
         targets = [d for found in self.askable.values() if len(found) > 1 for d in found]
         for target in lottery.shuffled(targets, symbol_id):
             scope = target.parent
             if target.kind == "method":
-                scope = classes.get(target.holder)
+                scope = self._class_named.get(target.holder)
             elif target.qualname != target.name or target.path not in self.modules:
                 continue
             if scope and self._only_member(scope, target.name) is target:
@@ -138,7 +138,8 @@ class Strata:
         family = [cls]
         for heir in family:
             bindings = self.survey.files[heir.path].module.bindings
-            for base in (c for c in self.classes if [c.name] == heir.bases and c not in family):
+            base = self._class_named.get(heir.bases[0] or "") if len(heir.bases) == 1 else None
+            if base and base not in family:
                 origins = bindings.get(base.name, [])
                 if any(
                     b is base or (isinstance(b, Import) and b.module[:1] == ".") for b in origins

@@ -1,14 +1,13 @@
 """The upgrade task: is a tool right once the code has moved to its next release?"""
 
 from collections.abc import Iterator
-from itertools import chain, zip_longest
 from operator import attrgetter
 
 from groundtruth.builders.question import Label, Order, Part, Question
 from groundtruth.builders.scenes import gold, scene, unmistakable
 from groundtruth.derived.subpackage import derive, pairs
 from groundtruth.languages.source import Definition
-from groundtruth.sampling import Lottery
+from groundtruth.sampling import Lottery, in_turn
 from groundtruth.steps import Step
 from groundtruth.survey import Survey
 
@@ -36,8 +35,8 @@ def between(old: Survey, new: Survey, upgrade: Step, lottery: Lottery) -> Part:
     kept = {(d.symbol_id, d.start_line, new.source(d)) for d in now}
     same = [d for d in was if (d.symbol_id, d.start_line, old.source(d)) in kept]
     # A re-index is likeliest to lose what shares a file with a change.
-    in_turn = zip_longest(*([d for d in same if (d.path in changed) == b] for b in (True, False)))
-    unchanged = [d for d in chain.from_iterable(in_turn) if d][:_OF_EACH]
+    pools = ([d for d in same if (d.path in changed) == b] for b in (True, False))
+    unchanged = list(in_turn(pools))[:_OF_EACH]
 
     def probe(stratum: str, d: Definition, labels: list[Label]) -> tuple[str, Question]:
         question = Question(stratum, d.path, d.name, None, labels, False, operation="find")

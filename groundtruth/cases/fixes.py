@@ -3,9 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from groundtruth.cases.places import line_owners
 from groundtruth.errors import needs_extra
-from groundtruth.languages.source import Definition, SourceFile
+from groundtruth.languages.source import Definition, SourceFile, line_owners
 
 with needs_extra("build"):
     from unidiff.errors import UnidiffParseError
@@ -67,7 +66,7 @@ def _block(lines: Iterable[Line]) -> bytes:
 def _own_code(file: SourceFile) -> dict[str, list[str]]:
     """By symbol, its lines outside inner definitions, less blank lines and comments."""
     code: dict[str, list[str]] = defaultdict(list, {file.module.symbol_id: []})
-    for owner, line in zip(line_owners(file), file.lines, strict=True):
+    for owner, line in zip(line_owners(file).values(), file.lines, strict=True):
         if line.strip()[:1] not in ("", "#"):
             code[owner.symbol_id].append(line.rstrip())
     return dict(code)

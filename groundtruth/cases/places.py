@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from groundtruth.errors import InputError
 from groundtruth.languages import LANGUAGES
-from groundtruth.languages.source import Definition, SourceFile
+from groundtruth.languages.source import Definition, SourceFile, line_owners
 from groundtruth.survey import Survey
 
 _PLACE = re.compile(
@@ -32,14 +32,6 @@ def definitions_at(survey: Survey, place: str) -> list[Definition]:
     if given["name"]:
         return [_named(survey, file.definitions, given["name"], file.module.path)]
     return [file.module, *file.definitions]
-
-
-def line_owners(file: SourceFile) -> list[Definition]:
-    """For each line in turn, the innermost definition that holds it."""
-    owners = [file.module] * len(file.lines)
-    for d in file.definitions:
-        owners[d.start_line - 1 : d.end_line] = [d] * (d.end_line - d.start_line + 1)
-    return owners
 
 
 def _is_file(survey: Survey, given: re.Match[str]) -> bool:
@@ -105,7 +97,7 @@ def _owners(file: SourceFile, first: int, last: int) -> list[Definition]:
         )
     filled = [line for line in range(first, last + 1) if file.lines[line - 1].strip()]
     owners = line_owners(file)
-    return list(dict.fromkeys(owners[line - 1] for line in filled or [first]))
+    return list(dict.fromkeys(owners[line] for line in filled or [first]))
 
 
 def _nearest(word: str, known: list[str], otherwise: str) -> str:

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from groundtruth.languages.source import TYPES, Definition, Site
@@ -11,7 +10,7 @@ from groundtruth.oracles.python_links import PythonLinker
 from groundtruth.oracles.resolutions import Resolution, Resolutions
 from groundtruth.oracles.scip_links import ScipLinker
 from groundtruth.oracles.scip_resolutions import ScipResolutions
-from groundtruth.survey import Survey
+from groundtruth.survey import Survey, shared
 from groundtruth.tables import LabelName
 
 _STRENGTH = {"decoy": 0, "neutral": 1, "right": 2}
@@ -99,7 +98,7 @@ class CallGraph:
             self.callees[caller][callee] = self.callers[callee][caller] = edge
 
 
-@lru_cache(maxsize=1)
+@shared
 def call_graph(survey: Survey) -> CallGraph:
     return CallGraph(survey)
 

@@ -6,12 +6,13 @@ from collections.abc import Iterable
 
 from groundtruth.languages.source import Definition
 from groundtruth.oracles.python_names import External
-from groundtruth.oracles.python_trees import Trees, names_in
-from groundtruth.survey import Survey
+from groundtruth.oracles.python_trees import Trees, names_in, trees_of
+from groundtruth.survey import Survey, shared
 
 
 class Hierarchy:
-    def __init__(self, survey: Survey, trees: Trees) -> None:
+    def __init__(self, survey: Survey) -> None:
+        trees = trees_of(survey)
         self.children: dict[Definition, list[Definition]] = defaultdict(list)
         self.suspects: dict[str, list[Definition]] = defaultdict(list)
         """By a name: the classes with an unresolved base that may be a class of that name."""
@@ -40,6 +41,9 @@ class Hierarchy:
                     seen.add(heir)
                     reached.append(heir)
         return reached[1:]
+
+
+hierarchy_of = shared(Hierarchy)
 
 
 def _top_names(survey: Survey) -> set[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from groundtruth.languages.source import Definition
 from groundtruth.quoting.docstrings import parse
-from groundtruth.survey import Survey
+from groundtruth.survey import Survey, shared
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -45,6 +45,9 @@ class Trees:
             if isinstance(node := pending.pop(), ast.ClassDef | Function):
                 self.nodes[by_line[node.lineno]] = node
             pending += [c for c in ast.iter_child_nodes(node) if not isinstance(c, ast.expr)]
+
+
+trees_of = shared(Trees)
 
 
 def dotted(node: ast.AST) -> str | None:

@@ -23,6 +23,7 @@ from groundtruth.console import progress
 from groundtruth.errors import InputError, needs_extra
 from groundtruth.languages import Language
 from groundtruth.survey import Survey
+from groundtruth.writing import write_files
 
 with needs_extra("build"):
     from google.protobuf import descriptor_pb2, message_factory
@@ -86,9 +87,8 @@ def _index_file(survey: Survey) -> Path:
     def write(target: Path) -> None:
         with tempfile.TemporaryDirectory() as scratch:
             workspace = Path(scratch, "workspace").resolve()
-            for path, data in corpus.files.items():
-                (workspace / path).parent.mkdir(parents=True, exist_ok=True)
-                (workspace / path).write_bytes(data.removeprefix(b"\xef\xbb\xbf"))
+            unmarked = {p: data.removeprefix(b"\xef\xbb\xbf") for p, data in corpus.files.items()}
+            write_files(unmarked, workspace)
             with progress(f"Resolving the names in {corpus.name}"):
                 program.write_index(survey, workspace, target)
 

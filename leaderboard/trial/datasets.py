@@ -8,14 +8,15 @@ from importlib.metadata import version
 from pathlib import Path
 
 import groundtruth
-from evaluator.escaping import printable
-from groundtruth.build import NothingToAsk, build_from_folder, forget
+from groundtruth.build import NothingToAsk, build_from_folder
 from groundtruth.console import say
 from groundtruth.corpus import Corpus
 from groundtruth.dataset import Dataset
 from groundtruth.errors import InputError
+from groundtruth.escaping import printable
 from groundtruth.recipes import ON_ANY_CODE, tasks_of
 from groundtruth.storage import write_contents
+from groundtruth.survey import forget_surveys
 from leaderboard.trial.account import Skip, about
 from leaderboard.trial.folder import TrialFolder
 
@@ -33,7 +34,7 @@ def _large_heap() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*usual)
-        forget()
+        forget_surveys()
         gc.collect()
 
 

@@ -5,15 +5,14 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from groundtruth.cache import cache_dir
 from groundtruth.checkout import Checkout
 from groundtruth.errors import InputError
+from groundtruth.writing import sole_writer, write_files
 from leaderboard.downloads import setup_files
 from submissions.folder import SystemFolder
 
@@ -42,9 +41,7 @@ class TrialFolder:
     def copy_code(self, files: Mapping[str, bytes]) -> None:
         """All later steps read this copy, so the user can go on editing."""
         shutil.rmtree(self.code.parent, ignore_errors=True)
-        for path, data in files.items():
-            (self.code / path).parent.mkdir(parents=True, exist_ok=True)
-            (self.code / path).write_bytes(data)
+        write_files(files, self.code)
 
     def runs_of(self, system: SystemFolder) -> Path:
         return self.path / "systems" / system.name / "runs" / system.entry.version
@@ -94,11 +91,5 @@ def holding(folder: TrialFolder) -> Iterator[None]:
     (folder.path / _MARK).write_bytes(os.fsencode(folder.source))
     # Private code must not be committed by accident, and no outer rule may thin out the copy.
     (folder.path / ".gitignore").write_text("*\n")
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(FileLock(folder.path / ".lock", timeout=0))
-        except Timeout:
-            raise InputError(
-                f"{folder.path}: another trial is writing here. Wait for it, or use another --out."
-            ) from None
+    with sole_writer(folder.path):
         yield

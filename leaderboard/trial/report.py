@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
-from evaluator.escaping import printable
 from evaluator.output.tables import Column, section
 from groundtruth.checkout import Checkout
 from groundtruth.corpus import Corpus
+from groundtruth.escaping import printable
 from groundtruth.languages import LANGUAGES
 from leaderboard.findings import is_narrow, listed
 from leaderboard.ranking import Ranking, Showing

@@ -2,20 +2,18 @@
 
 import json
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from groundtruth import confined
 from groundtruth.console import say
 from groundtruth.errors import InputError
 from groundtruth.swebench.instances import Instance
 from groundtruth.swebench.releases import Release, check_out, confinement, pristine
-from groundtruth.writing import write_whole
+from groundtruth.writing import sole_writer, write_whole
 from submissions.agent import scaffold
 from submissions.agent.files import (
     ARM,
@@ -71,7 +69,7 @@ def run_arm(
     confined.require(allow_unconfined)
     if system:
         check_runnable(system)
-    with _locked(out):
+    with sole_writer(out):
         runner = _Runner(arm, system, model, out, _resume(out, arm), allow_unconfined)
         write_whole(out / ARM, arm.model_dump_json(indent=1) + "\n")
         try:
@@ -218,16 +216,3 @@ def _estimate(model: Model, tasks: list[Task], steps: int) -> None:
         f"{model.tally.input_tokens * steps + growth:,} tokens in, without a system's schemas or "
         "notes. Only each task's first call is known:"
     )
-
-
-@contextmanager
-def _locked(out: Path) -> Iterator[None]:
-    out.mkdir(parents=True, exist_ok=True)
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(FileLock(out / ".lock", timeout=0))
-        except Timeout:
-            raise InputError(
-                f"{out}: another process is writing this run. Wait for it, or use another --out."
-            ) from None
-        yield

@@ -1,18 +1,17 @@
 """The files of one dataset's run, written so that it can stop at any moment and be resumed."""
 
 import json
-import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from groundtruth.console import say
 from groundtruth.errors import InputError
+from groundtruth.writing import sole_writer, write_whole
 from submissions.record import RunRecord
 from submissions.runfiles import record_of, run_stem, trace_of
 
@@ -47,7 +46,7 @@ class Journal:
 
     def save_record(self) -> None:
         text = self.redact(json.dumps(self.record.model_dump(mode="json"), indent=1))
-        _replace(record_of(self._predictions(1)), (text + "\n").encode())
+        write_whole(record_of(self._predictions(1)), text + "\n")
 
     def redact(self, text: str) -> str:
         for secret in self._secrets:
@@ -86,15 +85,8 @@ class Journal:
 
 @contextmanager
 def open_journal(out: Path, record: RunRecord, secrets: list[str]) -> Iterator[Journal]:
-    out.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(out / f".{run_stem(record.dataset, record.selection.shard)}.lock", timeout=0)
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(lock)
-        except Timeout:
-            raise InputError(
-                f"{out}: another process is writing this run. Wait for it, or use another --out."
-            ) from None
+    lock = f".{run_stem(record.dataset, record.selection.shard)}.lock"
+    with sole_writer(out, lock), ExitStack() as stack:
         yield Journal(out, record, secrets, stack)
 
 
@@ -116,11 +108,5 @@ def _keep_whole_lines(file: Path, retried: set[str], only: set[str] | None = Non
         if corpus not in retried and (only is None or query_id in only):
             kept[query_id] = line + b"\n"
     if (whole := b"".join(kept.values())) != data:
-        _replace(file, whole)
+        write_whole(file, whole)
     return set(kept)
-
-
-def _replace(file: Path, data: bytes) -> None:
-    partial = file.with_name(f".{file.name}.partial")
-    partial.write_bytes(data)
-    os.replace(partial, file)

@@ -6,9 +6,9 @@ import pytest
 from scipy import stats
 
 import evaluator
-from evaluator.board import boards
 from evaluator.comparison import Tally
 from groundtruth import InputError
+from tests.evaluator.boards import boards
 from tests.evaluator.toy import PAY, Toy, at, command, query, right
 
 QUERIES = [query(right(PAY, "charge"), corpus=corpus) for corpus in "ab" for _ in range(20)]

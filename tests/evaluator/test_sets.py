@@ -4,11 +4,11 @@ import pyarrow.parquet as pq
 import pytest
 
 import evaluator
-from evaluator.board import boards
 from evaluator.explain.runs import failures, stories
 from evaluator.output.explanations import render_stories
 from evaluator.output.scores import render_scores
 from groundtruth import InputError
+from tests.evaluator.boards import boards
 from tests.evaluator.toy import CART, EMPTY, FILES, PAY, Toy, at, decoy, neutral, query, right
 
 MEASURES = ("precision", "strict_precision", "recall", "f1")

@@ -5,6 +5,7 @@ import pytest
 
 import evaluator
 import groundtruth
+from evaluator.explain.runs import stories
 from groundtruth import InputError, errata
 from groundtruth.dataset import Dataset
 from groundtruth.erratum import read_errata
@@ -116,6 +117,8 @@ def test_a_withdrawn_query_is_not_scored_and_stored_runs_stay_valid(correct, rou
     before = by_query("routes-python@1.0")
     del before[QUERY]
     assert by_query(tmp_path / "fixed") == before
+    with pytest.raises(InputError, match=r"is withdrawn from routes-python@1\.1"):
+        stories([stored], QUERY, [tmp_path / "fixed"])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

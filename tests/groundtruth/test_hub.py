@@ -177,7 +177,7 @@ def test_the_organisation_is_a_setting(hub, monkeypatch):
         list(publish([DEV], "acme/sets", False))
     monkeypatch.setattr(addresses, "HUB_ORGANISATION", "acme")
     list(publish([DEV], None, False))
-    assert groundtruth.load(addresses.hub_address(f"{DEV}@1.0")).id == f"{DEV}@1.0"
+    assert groundtruth.load(f"hf://{addresses.HUB_ORGANISATION}/{DEV}@1.0").id == f"{DEV}@1.0"
 
 
 def test_an_address_gives_the_version_that_it_pins_even_offline(hub, variant):

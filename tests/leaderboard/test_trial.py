@@ -206,6 +206,13 @@ def test_cases_are_asked_of_code_that_we_cannot_parse(quickly, tmp_path):
     assert "replay success@1 2 0.50" in said
 
 
+@pytest.mark.skipif(not shutil.which("readtags"), reason="Universal Ctags is not installed")
+def test_a_system_with_no_search_is_asked_the_cases_that_give_a_name(quickly, tmp_path):
+    code = write_folder(tmp_path / "api", {"pay.py": "def refund():\n    pass\n"})
+    (tmp_path / "cases.csv").write_text("question,name,expected\n,refund,pay.py\nrepay,,pay.py\n")
+    assert "replay success@1 2 0.50!" in quickly("ctags", path=code, cases=tmp_path / "cases.csv")
+
+
 def test_each_language_of_a_monorepo_has_its_boards(quickly, tmp_path):
     more = {
         "web/cart.ts": "export function emptyCart() {}\n",
@@ -267,7 +274,7 @@ def test_a_cache_within_the_code_is_refused(quickly, tmp_path, monkeypatch):
 
 def test_two_trials_cannot_share_a_folder(quickly, tmp_path):
     other = holding(TrialFolder(tmp_path / "out", tmp_path / "shop"))
-    with other, pytest.raises(InputError, match="another trial is writing here"):
+    with other, pytest.raises(InputError, match="another process is writing here"):
         quickly("ripgrep")
 
 

@@ -1,0 +1,1 @@
+"""The subcommands of `evaluator`. Each imports what it needs only when it is run."""

@@ -29,6 +29,11 @@ class Dataset:
     folder: Path
     manifest: Manifest
 
+    def __repr__(self) -> str:
+        """One line, since a notebook shows it."""
+        corpora = ", ".join(corpus.name for corpus in self.manifest.corpora)
+        return f"<Dataset {self.id}: {self.manifest.query_count:,} queries on {corpora}>"
+
     @property
     def id(self) -> str:
         """Such as `symbol-python@1.0`."""

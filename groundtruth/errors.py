@@ -26,7 +26,8 @@ def needs_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
+        named = " and ".join(map(repr, extra.split(","))) + " extra" + "s" * ("," in extra)
         raise InputError(
-            f"This needs the '{extra}' extra ({error.name} is not installed). "
+            f"This needs the {named} ({error.name} is not installed). "
             f'In a clone of plumbrank, run: pip install ".[{extra}]"'
         ) from error

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from groundtruth.console import new_app, run_app, say
+from groundtruth.errors import needs_extra
 
 app = new_app("Turn the stored predictions into a static site: boards, systems and the manual.")
 
@@ -53,6 +54,10 @@ def try_(
     ] = False,
 ) -> None:
     """Find which tool is best on your own code. Run it again to resume."""
+    with needs_extra("build,site"):  # Both at once, and before any system has run.
+        import material  # noqa: F401
+        import tree_sitter  # noqa: F401
+
     from leaderboard.trial.course import Wishes, run_trial
 
     names = [name.strip() for name in systems.split(",") if name.strip()]

@@ -27,7 +27,8 @@ def declared(folder: Path) -> tuple[dict[str, Any], list[str]]:
     """The keys of a folder's system.toml, sound or not, and its problems."""
     file = folder / ENTRY
     if not file.is_file():
-        return {}, [f"{folder}: holds no {ENTRY}. Start one with: submissions new NAME"]
+        keys = ", ".join(["format", "version", *_REQUIRED])
+        return {}, [f"{folder}: holds no {ENTRY}. Write one, with the keys {keys}."]
     try:
         table, text = read_toml(file)
     except InputError as error:

@@ -1,6 +1,7 @@
 """Explaining named runs, with the bundled systems as witnesses to the gold's blind spots."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from evaluator.database import open_database
 from evaluator.explain.causes import Explainer, Failure
@@ -10,7 +11,7 @@ from evaluator.explain.story import Story, tell
 from evaluator.matching import grade
 from evaluator.outcomes import Entry
 from evaluator.reading.problems import quoted
-from evaluator.runs import Address, bundled_runs, find_runs
+from evaluator.runs import Address, Run, bundled_runs, find_runs
 from evaluator.scoring import NO_RUNS
 from evaluator.staging import stage_runs
 from groundtruth.console import warn
@@ -63,6 +64,8 @@ def _explained(
     runs = find_runs(addresses, beside=bundled_runs())
     if not runs:
         raise InputError(NO_RUNS)
+    if query_id is not None:
+        runs = [_on_dataset(run, query_id.partition(":")[0]) for run in runs]
     with (
         open_database() as database,
         stage_runs(database, runs, datasets, strip_prefixes) as stages,
@@ -82,6 +85,12 @@ def _explained(
             for entry in explainer.graded.entries:
                 if entry.run.named or (not addresses and entry.takes_part):
                     yield explainer, entry
+
+
+def _on_dataset(run: Run, major_id: str) -> Run:
+    """Only the files of a bundled run are sure to be named for their dataset."""
+    files = tuple(file for file in run.files if file.name.startswith(f"{major_id}."))
+    return replace(run, files=files) if run.bundled else run
 
 
 def _quoted_texts(dataset: Dataset) -> dict[str, str]:

@@ -8,7 +8,7 @@ from groundtruth.checkout import ANY_LANGUAGE, Checkout, open_checkout
 from groundtruth.console import say, warn
 from groundtruth.corpus import Corpus
 from groundtruth.dataset import Dataset
-from groundtruth.errors import InputError, needs_extra
+from groundtruth.errors import InputError
 from groundtruth.languages import LANGUAGES
 from leaderboard.building import build_site
 from leaderboard.findings import listed
@@ -22,9 +22,6 @@ from submissions.folder import SystemFolder
 from submissions.record import Selection
 from submissions.runner.loop import run_system
 from submissions.runner.plan import can_answer
-
-with needs_extra("site"):  # Found now, and not once every system has run.
-    import material  # noqa: F401
 
 
 @dataclass(frozen=True)

@@ -23,3 +23,8 @@ def test_the_tables_open_as_hugging_face_datasets():
     tables = groundtruth.load("symbol-python-dev").to_datasets()
     assert list(tables) == ["queries", "gold", "symbols"]
     assert tables["queries"][0]["query_id"] == "symbol-python-dev@1:requests:0001"
+
+
+def test_a_notebook_shows_a_dataset_in_one_line():
+    shown = repr(groundtruth.load("symbol-python-dev"))
+    assert shown == "<Dataset symbol-python-dev@1.0: 148 queries on requests>"

@@ -284,3 +284,10 @@ def test_the_manuals_commands_work_with_the_real_systems(tmp_path):
     (tmp_path / "cases.csv").write_text(examples("your-code.md", "csv")[0])
     printed = run("\n".join(examples("your-code.md", "sh")[1:]), tmp_path)
     assert re.search(r"replay \(any\) +success@1 +2", printed)
+
+
+def test_both_of_the_extras_that_it_needs_are_named_at_once(tmp_path):
+    code = "import sys; sys.modules['material'] = None; from leaderboard.cli import main; main()"
+    done = subprocess.run([sys.executable, "-c", code, "try", tmp_path], capture_output=True)
+    assert done.returncode == 2
+    assert b'pip install ".[build,site]"' in done.stderr

@@ -84,8 +84,8 @@ def compare(runs: tuple[str, ...], format: Any, fail_on_regression: bool, **opti
     A is the baseline. Each run is compared with every earlier one.
     """
     from evaluator import comparison
-    from evaluator.escaping import printable
     from evaluator.output.comparisons import render_comparisons
+    from groundtruth.escaping import printable
 
     comparisons = comparison.compare(*runs, **options)
     print(render_comparisons(comparisons, format))

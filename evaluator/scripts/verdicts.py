@@ -71,8 +71,8 @@ def judge_change(
     def lingers(seen: Seen) -> bool:
         hits = [h for h in seen.hits if not any(states.shows(h, place, is_find) for place in now)]
         # A window onto the old lines shows other code if it is newly cut, or has lost the header.
-        former = set() if before.quoted and not seen.quoted else {hit[:2] for hit in before.hits}
-        hits = [hit for hit in hits if hit[3] or hit[1] == hit[2] or hit[:2] in former]
+        former = set() if before.quoted and not seen.quoted else {hit[:3] for hit in before.hits}
+        hits = [hit for hit in hits if hit[3] or hit[1] == hit[2] or hit[:3] in former]
         return any(states.shows(hit, place, is_find) for hit in hits for place in gone)
 
     def rates(seen: Seen) -> tuple[bool | None, bool | None, bool | None]:

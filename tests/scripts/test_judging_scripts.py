@@ -61,8 +61,8 @@ def test_a_window_on_the_old_lines_is_stale_only_while_it_quotes_the_old_code(re
 
 def test_a_window_that_is_newly_cut_over_the_old_lines_is_not_stale(retired):
     window = {"hits": [RETIRED | {"end_line": 40}]}
-    assert retired((10, window), before={"hits": [RETIRED | {"start_line": 2}]}) == (0, 10)
-    assert retired((10, window), before={"hits": [RETIRED]}) == (1, math.inf)
+    assert retired((10, window), before={"hits": [RETIRED | {"end_line": 20}]}) == (0, 10)
+    assert retired((10, window), before=window) == (1, math.inf)
 
 
 def test_a_missing_line_or_a_stray_refusal_fails_and_is_past_the_deadline(play, release, tmp_path):

@@ -2,8 +2,8 @@
 
 usage: python -m tests.benchmarks.trial_speed [small|growth] [SYSTEM,...]
 
-`small` is Jinja's source archive, with its tests. `growth` is Django's: a sixteenth, a quarter
-and all of it, each part made of whole folders in one seeded order. The systems are installed
+`small` is Jinja's source archive, with its tests. `growth` is Django's: an eighth and then
+all of it. The part is made of whole folders, in a seeded order. The systems are installed
 before the clock starts, and no answer of pyright is kept from an earlier run. Memory is the peak
 sum of all processes, sampled.
 """
@@ -53,7 +53,7 @@ def growth(scratch, systems):
         folders["/".join(path.split("/")[:-1][: 3 if "contrib" in path else 2])][path] = data
     order = Lottery("growth").shuffled(folders)
     part, before = {}, None
-    for share in (16, 4, 1):
+    for share in (8, 1):
         while order and (share == 1 or lines(part) < lines(files) / share):
             part |= folders[order.pop()]
         now = lines(part), *timed_trial(scratch, part, systems)

@@ -2,10 +2,10 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from itertools import zip_longest
 from typing import Literal, NamedTuple
 
 from evaluator.results import Score
+from groundtruth.sampling import in_turn
 from leaderboard.examples import SHOWN, Example
 from leaderboard.losses import Loss
 from leaderboard.ranking import Ranking, Showing, run_folders
@@ -51,7 +51,7 @@ class Profile:
             return showing.score - max(s.score for s in ranking.leaders), showing.score
 
         by_board = [[(r, e) for e in s.examples] for r, s in sorted(self.showings, key=gap)]
-        return [pair for turn in zip_longest(*by_board) for pair in turn if pair][:SHOWN]
+        return list(in_turn(by_board))[:SHOWN]
 
 
 def profile_of(system: SystemFolder, rankings: list[Ranking]) -> Profile:

@@ -54,15 +54,15 @@ def shown_lines(reply: str, files: Mapping[str, str], asked: Hit | None = None) 
     """
     # Code can begin with a number too, so the reply is read both with a margin and without.
     readings = dict.fromkeys([reply, _MARGIN.sub("", reply)])
-    found = [_credited(_LAYOUT.sub("", text), files, asked) for text in readings]
+    lines = {path: _lines(source) for path, source in files.items()}
+    found = [_credited(_LAYOUT.sub("", text), lines, asked) for text in readings]
     best = max(found, key=lambda stretches: sum(len(s.text) ** 2 for s in stretches))
     return list(dict.fromkeys(Hit(s.path, s.first, s.last) for s in best))
 
 
-def _credited(text: str, files: Mapping[str, str], asked: Hit | None) -> list[Stretch]:
-    lines = {path: _lines(source) for path, source in files.items()}
-    stretches = [s for path in files for s in _stretches(text, path, lines[path])]
-    stretches = stretches or [s for path in files for s in _fragments(text, path, lines[path])]
+def _credited(text: str, lines: Mapping[str, list[Line]], asked: Hit | None) -> list[Stretch]:
+    stretches = [s for path in lines for s in _stretches(text, path, lines[path])]
+    stretches = stretches or [s for path in lines for s in _fragments(text, path, lines[path])]
 
     def precedence(stretch: Stretch) -> tuple[int, bool, int]:
         if asked is None:

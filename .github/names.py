@@ -4,8 +4,8 @@ import json
 import sys
 
 import groundtruth
-from submissions.folder import open_system
-from submissions.runfiles import bundled_systems, stored_versions
+from submissions.formats.runfiles import bundled_systems, stored_versions
+from submissions.registry.folder import open_system
 
 
 def systems() -> list[str]:

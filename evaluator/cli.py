@@ -9,10 +9,10 @@ import os
 
 import click
 
-from evaluator.commands.entries import check, review, verify
-from evaluator.commands.models import answers, judge, patches
-from evaluator.commands.scores import compare, explain, score
-from groundtruth.console import run_app
+from evaluator.scoring.commands import compare, explain, score
+from evaluator.vetting.commands import check, review, verify
+from evaluator.with_model.commands import answers, judge, patches
+from groundtruth.host.console import run_app
 
 app = click.Group(
     help="Score predictions against the gold, compare and explain systems, and check submissions.",

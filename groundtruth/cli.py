@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from groundtruth.catalog import datasets, load
-from groundtruth.console import FAILED_CHECK, new_app, run_app, say
 from groundtruth.errors import InputError
+from groundtruth.host.console import FAILED_CHECK, new_app, run_app, say
+from groundtruth.loading import datasets, load
 
 app = new_app("Build, export, verify and publish the datasets of queries and gold.")
 
@@ -28,7 +28,7 @@ def list_() -> None:
 @app.command()
 def corpus(name: Annotated[str, typer.Argument(help="Such as httpx.")]) -> None:
     """Fetch a pinned corpus, and print its folder."""
-    from groundtruth.corpus import pinned_corpus
+    from groundtruth.corpora.corpus import pinned_corpus
 
     print(pinned_corpus(name).folder)
 
@@ -49,9 +49,9 @@ def build(
     ] = None,
 ) -> None:
     """Build a dataset, and print its folder."""
-    from groundtruth.build import build_from_folder, build_pinned
-    from groundtruth.first_use import build_imported
-    from groundtruth.storage import check_replaceable, write_contents
+    from groundtruth.building.build import build_from_folder, build_pinned
+    from groundtruth.building.first_use import build_imported
+    from groundtruth.dataset.storage import check_replaceable, write_contents
 
     imported = {d.manifest.name: d for d in datasets() if d.manifest.imported}
     if dataset in imported and not (out or repo or seed):
@@ -75,7 +75,7 @@ def build(
 @app.command()
 def trace(name: Annotated[str, typer.Argument(help="Such as httpx.")]) -> None:
     """Run a pinned corpus's tests in a sandbox, store the calls made, and print the file."""
-    from groundtruth.oracles.suites import record_trace
+    from groundtruth.languages.python.suites import record_trace
 
     print(record_trace(name))
 
@@ -95,7 +95,7 @@ def validate(
 @app.command()
 def prove(name: Annotated[str, typer.Argument(help="Such as flask.")]) -> None:
     """Choose a corpus's codegen tasks by running its tests, store them, and print the file."""
-    from groundtruth.builders.proving import record_proofs
+    from groundtruth.builders.with_model.proving import record_proofs
 
     print(record_proofs(name))
 
@@ -109,17 +109,17 @@ def export(
     ] = "parquet",
 ) -> None:
     """Write a dataset's manifest and tables into a folder, or its BEIR form."""
-    from groundtruth.storage import read_contents, write_contents
+    from groundtruth.dataset.storage import read_contents, write_contents
 
     source = load(dataset)
     if out.resolve() == source.folder:
         raise InputError(f"{out}: is the dataset itself. Give --out another folder.")
     if format == "beir":
-        from groundtruth.beir import write_beir
+        from groundtruth.publishing.beir import write_beir
 
         write_beir(source, out)
     elif format == "parquet":
-        from groundtruth.export import write_export
+        from groundtruth.publishing.export import write_export
 
         write_export(source, out)
     else:
@@ -134,7 +134,7 @@ def verify(
     ] = None,
 ) -> None:
     """Rebuild datasets, and compare their digests."""
-    from groundtruth.verify import differences
+    from groundtruth.building.verify import differences
 
     failed = False
     for chosen in [load(name) for name in dataset] if dataset else datasets():
@@ -158,7 +158,7 @@ def publish(
     ] = False,
 ) -> None:
     """Upload datasets to the Hugging Face Hub, each with a card and a tag for its version."""
-    from groundtruth import hub
+    from groundtruth.publishing import hub
 
     for outcome in hub.publish(dataset or [], to, dry_run):
         print(outcome, flush=True)

@@ -15,7 +15,7 @@ class Task:
     """What each stratum asks, in the order that boards show them."""
     symbol_echoes_question: bool = False
     """Whether a hit with a `symbol` and no lines merely repeats the request."""
-    gold_from_pyright: bool = False
+    uses_call_graph: bool = False
     """Whether its gold rests on the language's oracle, which for Python is pyright."""
     answers_are_files: bool = False
     """Whether any hit counts as its file."""
@@ -67,7 +67,7 @@ TASKS = {
                 "qualified": "a call through a module or a class",
                 "receiver": "a call on a value whose type must be inferred",
             },
-            gold_from_pyright=True,
+            uses_call_graph=True,
         ),
         Task(
             name="read",
@@ -94,7 +94,7 @@ TASKS = {
                 "unresolved": "decoys, and calls of its name that the oracle cannot resolve",
                 "uncalled": "nothing calls it",
             },
-            gold_from_pyright=True,
+            uses_call_graph=True,
         ),
         Task(
             name="callees",
@@ -108,7 +108,7 @@ TASKS = {
                 "none": "it calls nothing in the corpus",
             },
             outside_is_neutral=True,
-            gold_from_pyright=True,
+            uses_call_graph=True,
         ),
         Task(
             name="impact",
@@ -120,7 +120,7 @@ TASKS = {
                 "plain": "no call of a name on the way goes elsewhere",
                 "decoys": "some call of a name on the way provably goes elsewhere",
             },
-            gold_from_pyright=True,
+            uses_call_graph=True,
         ),
         Task(
             name="subclasses",
@@ -195,7 +195,7 @@ TASKS = {
                 "inherits": "a described class, and its base in another file",
                 "cross_package": "code in httpx, and what it calls in httpcore",
             },
-            gold_from_pyright=True,
+            uses_call_graph=True,
             has_grep_tokens=False,
         ),
         Task(
@@ -285,7 +285,7 @@ TASKS = {
                 "harmless_signature": "giving such a function a new required parameter",
             },
             balanced=True,
-            gold_from_pyright=True,
+            uses_call_graph=True,
             has_grep_tokens=False,
             pooled=True,
         ),

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from groundtruth.console import new_app, run_app, say
 from groundtruth.errors import needs_extra
+from groundtruth.host.console import new_app, run_app, say
 
 app = new_app("Turn the stored predictions into a static site: boards, systems and the manual.")
 
@@ -16,7 +16,7 @@ def build(
     out: Annotated[Path | None, typer.Option(help="By default, build/site.")] = None,
 ) -> None:
     """Score every bundled system and write the site. Prints the path of its first page."""
-    from leaderboard.building import build_site
+    from leaderboard.pages.building import build_site
 
     print(build_site(out) / "index.html")
 
@@ -24,7 +24,7 @@ def build(
 @app.command()
 def serve(port: Annotated[int, typer.Option(min=0, max=65535)] = 8000) -> None:
     """Build the site and show it on this machine, until Ctrl-C."""
-    from leaderboard.serving import serve_site
+    from leaderboard.pages.serving import serve_site
 
     serve_site(port)
 
@@ -58,10 +58,10 @@ def try_(
         import material  # noqa: F401
         import tree_sitter  # noqa: F401
 
-    from leaderboard.trial.course import Wishes, run_trial
+    from leaderboard.trial.course import TrialOptions, run_trial
 
     names = [name.strip() for name in systems.split(",") if name.strip()]
-    wishes = Wishes(
+    wishes = TrialOptions(
         path, names, out, include or [], exclude or [], index_timeout, cases, run_build_scripts
     )
     try:

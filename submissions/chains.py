@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from groundtruth.languages import LANGUAGES
-from submissions.policy import apply_find_policy, split_symbol
-from submissions.predictions import MAX_HITS
-from submissions.system import Hit, Request, System
+from submissions.formats.predictions import MAX_HITS
+from submissions.formats.system import Hit, Request, System
+from submissions.replies.policy import apply_find_policy, split_symbol
 
 _CONSTRUCTORS = {name for language in LANGUAGES.values() for name in language.constructors}
 _NOT_CLASSES = {

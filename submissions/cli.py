@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from groundtruth.console import new_app, run_app, say
 from groundtruth.errors import InputError
-from submissions.models.options import BaseUrl, Budget, DryRun, ModelName
+from groundtruth.host.console import new_app, run_app, say
+from submissions.with_model.models.options import BaseUrl, Budget, DryRun, ModelName
 
 app = new_app("Run code-intelligence systems over datasets, and keep their predictions.")
 
@@ -16,7 +16,7 @@ app = new_app("Run code-intelligence systems over datasets, and keep their predi
 @app.command("list")
 def list_systems() -> None:
     """Show the bundled systems: those with runs, and those that are only ready to run."""
-    from submissions.listing import describe_systems
+    from submissions.registry.listing import describe_systems
 
     print(describe_systems())
 
@@ -26,7 +26,7 @@ def new(
     name: Annotated[Path, typer.Argument(help="The folder to make, named for the tool.")],
 ) -> None:
     """Write a commented system folder that runs as it is."""
-    from submissions.scaffold import write_scaffold
+    from submissions.registry.scaffold import write_scaffold
 
     write_scaffold(name)
     print(name)
@@ -51,8 +51,8 @@ def run(
 ) -> None:
     """Install a system, index each corpus and ask the queries. Run it again to resume."""
     import groundtruth
-    from submissions.folder import open_system
-    from submissions.record import Selection
+    from submissions.formats.record import Selection
+    from submissions.registry.folder import open_system
     from submissions.runner.loop import run_system
     from submissions.runner.plan import default_datasets
 
@@ -99,10 +99,10 @@ def generate(
 ) -> None:
     """Have a model answer with no context, and with each system's. Run it again to resume."""
     import groundtruth
-    from submissions.folder import open_system
-    from submissions.generation import generating
-    from submissions.models.client import Model
-    from submissions.record import Selection
+    from submissions.formats.record import Selection
+    from submissions.registry.folder import open_system
+    from submissions.with_model.generation import generating
+    from submissions.with_model.models.client import Model
 
     chosen = groundtruth.load(dataset)
     settings = generating.settings_of(chosen, model, max_tokens, context_tokens, own_queries)
@@ -141,9 +141,9 @@ def agent(
 ) -> None:
     """Have an agent fix the issues of agent-swebench, as one arm. Run it again to resume."""
     from groundtruth.swebench.instances import valid_instances
-    from submissions.agent.arms import CONTROL, run_arm
-    from submissions.folder import open_system
-    from submissions.models.client import Model
+    from submissions.registry.folder import open_system
+    from submissions.with_model.agent.arms import CONTROL, run_arm
+    from submissions.with_model.models.client import Model
 
     if system == CONTROL and changes:
         raise InputError("--set: the control has no system.toml to change. Leave it out.")
@@ -164,8 +164,8 @@ def store(
     run: Annotated[Path | None, typer.Argument(help="By default, runs/SYSTEM.")] = None,
 ) -> None:
     """Copy a finished run into its system's folder, compressed and without traces, to commit."""
-    from submissions.folder import open_system
-    from submissions.store import store_run
+    from submissions.registry.folder import open_system
+    from submissions.registry.store import store_run
 
     folder = open_system(system)
     for file in store_run(folder, run or Path("runs", folder.name)):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from submissions import runfiles
+from submissions.formats import runfiles
 
 PAGE = (Path(__file__).parents[1] / "site/submit.md").read_text()
 

@@ -100,7 +100,7 @@ jobs:
       - uses: ./.github/actions/install
         with:
           imported-sets: true
-      - name: Publish to the organisation in groundtruth/addresses.py
+      - name: Publish to the organisation in groundtruth/publishing/addresses.py
         env:
           HF_TOKEN: ${{ secrets.HF_TOKEN }}
         run: groundtruth publish

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from evaluator.database import Database
 from evaluator.explain.searches import SearchFaults
 from evaluator.explain.sets import SetFaults
 from evaluator.explain.thresholds import FEWEST_NEEDS, is_majority
+from evaluator.matching.database import Database
+from evaluator.matching.outcomes import OK, Entry, Graded
+from evaluator.matching.staging import Reply, Stage
 from evaluator.measures import parse_measure
-from evaluator.outcomes import OK, Entry, Graded
-from evaluator.staging import Reply, Stage
 
 _QUESTION_LENGTH = 120
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from evaluator.explain.causes import Explainer
-from evaluator.outcomes import Entry
+from evaluator.matching.outcomes import Entry
 
 OUTCOMES = {"resolved": "resolved", "unchanged": "unchanged", "other_cause": "another cause"}
 """With their headings."""

@@ -3,20 +3,20 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from evaluator.database import open_database
 from evaluator.explain.causes import Explainer, Failure
 from evaluator.explain.replay import Case, cases
 from evaluator.explain.scripts import ScriptExplainer
 from evaluator.explain.story import Story, tell
-from evaluator.matching import grade
-from evaluator.outcomes import Entry
+from evaluator.matching.database import open_database
+from evaluator.matching.grading import grade
+from evaluator.matching.outcomes import Entry
+from evaluator.matching.staging import stage_runs
 from evaluator.reading.problems import quoted
-from evaluator.runs import Address, Run, bundled_runs, find_runs
-from evaluator.scoring import NO_RUNS
-from evaluator.staging import stage_runs
-from groundtruth.console import warn
-from groundtruth.dataset import MANIFEST, Dataset
+from evaluator.reading.runs import Address, Run, bundled_runs, find_runs
+from evaluator.scoring.scoring import NO_RUNS
+from groundtruth.dataset.dataset import MANIFEST, Dataset
 from groundtruth.errors import InputError
+from groundtruth.host.console import warn
 
 
 def failures(

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from evaluator.explain.causes import Failure, index_failure
 from evaluator.explain.story import GoldRow, Match, Story, erratum_for, traced_calls
-from evaluator.outcomes import STATUSES, Entry, Graded
+from evaluator.matching.outcomes import STATUSES, Entry, Graded
+from evaluator.matching.scripts.grading import Script
+from evaluator.matching.scripts.verdicts import MEANINGS
+from evaluator.matching.staging import Stage
 from evaluator.reading.observed import Observed, Seen
-from evaluator.scripts.grading import Script
-from evaluator.scripts.verdicts import MEANINGS
-from evaluator.staging import Stage
-from submissions import runfiles
+from submissions.formats import runfiles
 
 _CAUSES = {
     **dict.fromkeys(["stale", "not fresh", "lost"], "missing_index_coverage"),

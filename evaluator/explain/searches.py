@@ -3,8 +3,8 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from evaluator.database import Database
 from evaluator.explain.thresholds import FEWEST_NEEDS
+from evaluator.matching.database import Database
 
 _NEED_EVERY_ANSWER = {"recall", "all_found", "ndcg"}
 _BLIND_TO_ORDER = {"recall", "all_found"}

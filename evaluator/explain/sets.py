@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from functools import cache
 from typing import NamedTuple
 
-from evaluator.database import Database
 from evaluator.explain.thresholds import FEWEST_NEEDS, is_majority
-from evaluator.outcomes import OK, Entry, Graded
-from evaluator.staging import Stage
+from evaluator.matching.database import Database
+from evaluator.matching.outcomes import OK, Entry, Graded
+from evaluator.matching.staging import Stage
 
 
 class _Wrong(NamedTuple):

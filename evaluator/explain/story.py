@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from evaluator.explain.causes import Explainer, Failure
-from evaluator.outcomes import STATUSES, Entry, ScoredAs
-from groundtruth.erratum import EVIDENCE_PROMPT
-from submissions import runfiles
+from evaluator.matching.outcomes import STATUSES, Entry, ScoredAs
+from groundtruth.dataset.erratum import EVIDENCE_PROMPT
+from submissions.formats import runfiles
 
 _UNNAMED = {
     "outside": "a path outside the corpus",

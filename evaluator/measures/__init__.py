@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from evaluator.matching.outcomes import FORMS_OF, Graded, Outcomes, ScoredAs
 from evaluator.measures.definitions import ALIASES, DEFINITIONS, Definition
 from evaluator.measures.reference import reference_markdown
-from evaluator.outcomes import FORMS_OF, Graded, Outcomes, ScoredAs
 from evaluator.statistics.intervals import Sample
 from groundtruth.errors import InputError, suggest
 

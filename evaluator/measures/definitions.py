@@ -6,8 +6,17 @@ from typing import Literal
 
 import numpy as np
 
+from evaluator.matching.outcomes import (
+    OK,
+    Flags,
+    Floats,
+    Outcomes,
+    Overlap,
+    Ranking,
+    RightHits,
+    ScoredAs,
+)
 from evaluator.measures import scripts
-from evaluator.outcomes import OK, Flags, Floats, Outcomes, Overlap, Ranking, RightHits, ScoredAs
 from evaluator.statistics.intervals import Sample
 
 Family = Literal["ranked", "set", "lines", "script", "reach", "cost"]

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
+from evaluator.matching.outcomes import Graded, ScoredAs
 from evaluator.measures import Measure, parse_measure, usual_measures
-from evaluator.outcomes import Graded, ScoredAs
-from groundtruth.console import warn
 from groundtruth.errors import InputError
-from groundtruth.escaping import printable
+from groundtruth.host.console import warn
+from groundtruth.host.escaping import printable
 
 _KINDS: dict[ScoredAs, str] = {
     "ranked": "a ranking",

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from evaluator.outcomes import Floats, Outcomes
+from evaluator.matching.outcomes import Floats, Outcomes
 from evaluator.statistics.intervals import Sample
 
 if TYPE_CHECKING:
-    from evaluator.scripts.verdicts import Verdict
+    from evaluator.matching.scripts.verdicts import Verdict
 
 Reading = Callable[[Outcomes], Sample]
 

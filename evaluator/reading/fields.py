@@ -1,6 +1,6 @@
 """The fields of the predictions format, and how each value is read.
 
-submissions/predictions.py states the same format with pydantic, which is too slow to import here.
+submissions.formats.predictions states the same format with pydantic, which is slow to import.
 """
 
 import math
@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from evaluator.outcomes import MISSING, STATUSES
+from evaluator.matching.outcomes import MISSING, STATUSES
 from evaluator.reading.limits import MAX_NAME_LENGTH
 from evaluator.reading.problems import Fault, quoted
 from groundtruth.errors import suggest

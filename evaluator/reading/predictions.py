@@ -15,8 +15,8 @@ from evaluator.reading.limits import MAX_HITS
 from evaluator.reading.problems import Fault, quoted
 from evaluator.reading.source import Source
 from evaluator.reading.trec import trec_rows
-from groundtruth.console import warn
-from groundtruth.escaping import printable
+from groundtruth.host.console import warn
+from groundtruth.host.escaping import printable
 
 Records = Iterator[tuple[int, Any]]
 

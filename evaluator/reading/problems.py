@@ -1,7 +1,7 @@
 """Collecting what is wrong with the input, so that one attempt shows much of it."""
 
 from groundtruth.errors import InputError
-from groundtruth.escaping import printable
+from groundtruth.host.escaping import printable
 
 MAX_PROBLEMS = 20
 

@@ -6,7 +6,7 @@ from bisect import bisect_left
 import numpy as np
 from scipy import stats
 
-from evaluator.results import Estimate
+from evaluator.statistics.results import Estimate
 from evaluator.statistics.verdicts import ALPHA
 
 POWER = 0.8

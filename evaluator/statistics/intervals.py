@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from evaluator.outcomes import Floats
-from evaluator.results import Estimate
+from evaluator.matching.outcomes import Floats
 from evaluator.statistics.jackknife import Design, Spread, jackknife
+from evaluator.statistics.results import Estimate
 
 _Z = 1.959963984540054
 _FEWEST_FOR_STUDENT = 30

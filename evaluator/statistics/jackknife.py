@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evaluator.outcomes import Flags, Floats, Integers, Queries
+from evaluator.matching.outcomes import Flags, Floats, Integers, Queries
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import math
 import numpy as np
 from scipy import stats
 
-from evaluator.outcomes import Floats
+from evaluator.matching.outcomes import Floats
 from evaluator.statistics.jackknife import Design
 from evaluator.statistics.verdicts import SMALLEST_P, all_one_way
 

@@ -7,10 +7,10 @@ from typing import Literal
 
 import numpy as np
 
-from evaluator.outcomes import Floats
-from evaluator.results import Estimate
+from evaluator.matching.outcomes import Floats
 from evaluator.statistics.intervals import Sample, t_quantile, whole_freedom, wilson
 from evaluator.statistics.jackknife import Design, Spread, jackknife
+from evaluator.statistics.results import Estimate
 
 Correction = Literal["holm", "bonferroni"]
 

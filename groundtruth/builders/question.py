@@ -6,12 +6,12 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from groundtruth.corpus import Corpus
+from groundtruth.corpora.corpus import Corpus
+from groundtruth.dataset.steps import Step
+from groundtruth.dataset.tables import LabelName, Symbol
+from groundtruth.host.sampling import SeededRandom, take, trim
+from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.source import Definition
-from groundtruth.sampling import Lottery, take, trim
-from groundtruth.steps import Step
-from groundtruth.survey import Survey
-from groundtruth.tables import LabelName, Symbol
 
 _MOST_PERCENT = 15
 _about_tests = attrgetter("about_tests")
@@ -64,15 +64,15 @@ class Order:
     repo: Corpus | None = None
     cases: Path | None = None
 
-    def lottery(self, corpus: str) -> Lottery:
-        return Lottery(f"{self.seed}/{self.task}/{corpus}")
+    def rng(self, corpus: str) -> SeededRandom:
+        return SeededRandom(f"{self.seed}/{self.task}/{corpus}")
 
 
 @dataclass(frozen=True)
 class Part:
     """One corpus of a dataset, with its questions in the order of their numbers."""
 
-    survey: Survey
+    parsed: ParsedCorpus
     questions: Sequence[Question]
     dropped: Sequence[dict[str, str]] = ()
     later_symbols: Sequence[Symbol] = ()
@@ -80,7 +80,11 @@ class Part:
 
 
 def pointing_at(
-    survey: Survey, target: Definition, stratum: str, labels: list[Label], depth: int | None = None
+    parsed: ParsedCorpus,
+    target: Definition,
+    stratum: str,
+    labels: list[Label],
+    depth: int | None = None,
 ) -> Question:
     """A question about the definition on a `def` line."""
     return Question(
@@ -89,7 +93,7 @@ def pointing_at(
         name=target.name,
         scope=target.qualname.rpartition(".")[0] or None,
         labels=labels,
-        about_tests=survey.is_test(target),
+        about_tests=parsed.is_test(target),
         path=target.path,
         line=target.def_line,
         depth=depth,

@@ -5,33 +5,33 @@ from collections.abc import Iterable, Mapping
 from operator import attrgetter
 
 from groundtruth.builders.question import Label, Question, pointing_at, within_limits
+from groundtruth.dataset.tables import LabelName
+from groundtruth.host.sampling import SeededRandom
+from groundtruth.languages.calls.call_graph import Edge, call_graph
+from groundtruth.languages.calls.sample import Need
+from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.source import TYPES, Definition
-from groundtruth.oracles.call_graph import Edge, call_graph
-from groundtruth.oracles.sample import Need
-from groundtruth.sampling import Lottery
-from groundtruth.survey import Survey
-from groundtruth.tables import LabelName
 
 MOST_ANSWERS = 100
 """More would measure a tool's cap on results, not its graph."""
 
 
-def functions(survey: Survey) -> list[Definition]:
+def functions(parsed: ParsedCorpus) -> list[Definition]:
     """The functions and methods that are defined once, so that a name and a line agree on them."""
-    rows = Counter((d.path, d.qualname) for d in survey.definitions)
-    written = (d for d in survey.definitions if d.kind not in TYPES and d.has_body)
+    rows = Counter((d.path, d.qualname) for d in parsed.definitions)
+    written = (d for d in parsed.definitions if d.kind not in TYPES and d.has_body)
     return [d for d in written if rows[d.path, d.qualname] == 1]
 
 
-def targets(survey: Survey, lottery: Lottery, need: Need = "callers") -> list[Definition]:
+def targets(parsed: ParsedCorpus, rng: SeededRandom, need: Need = "callers") -> list[Definition]:
     """Those that are called by their name, in seeded order."""
-    covers = call_graph(survey).resolutions.covers
+    covers = call_graph(parsed).resolutions.covers
     askable = [
         d
-        for d in functions(survey)
-        if not survey.is_implicit(d) and d.name not in survey.doubtful and covers(d, need)
+        for d in functions(parsed)
+        if not parsed.is_implicit(d) and d.name not in parsed.doubtful and covers(d, need)
     ]
-    return lottery.shuffled(askable, attrgetter("symbol_id"))
+    return rng.shuffled(askable, attrgetter("symbol_id"))
 
 
 def labelled(edges: Mapping[Definition, Edge], label: LabelName) -> list[Definition]:
@@ -39,19 +39,19 @@ def labelled(edges: Mapping[Definition, Edge], label: LabelName) -> list[Definit
 
 
 def rows(
-    survey: Survey, answer: Definition, label: LabelName, number: int, why: str
+    parsed: ParsedCorpus, answer: Definition, label: LabelName, number: int, why: str
 ) -> list[Label]:
     """A class comes with its own constructors, as alternatives."""
     ids = [answer.symbol_id]
     if answer.kind == "class":
-        known = call_graph(survey).resolutions.symbols
-        own = (f"{answer.symbol_id}.{name}" for name in survey.language.constructors)
+        known = call_graph(parsed).resolutions.symbols
+        own = (f"{answer.symbol_id}.{name}" for name in parsed.language.constructors)
         ids += [symbol_id for symbol_id in own if symbol_id in known]
     return [Label(i, answer.path, label, number if label == "right" else None, why) for i in ids]
 
 
 def ask_about(
-    survey: Survey,
+    parsed: ParsedCorpus,
     target: Definition,
     stratum: str,
     edges: Mapping[Definition, Edge],
@@ -64,12 +64,12 @@ def ask_about(
     labels = [
         row
         for number, answer in enumerate(ordered, 1)
-        for row in rows(survey, answer, edges[answer].label, number, edges[answer].why)
+        for row in rows(parsed, answer, edges[answer].label, number, edges[answer].why)
     ]
-    return pointing_at(survey, target, stratum, labels, depth)
+    return pointing_at(parsed, target, stratum, labels, depth)
 
 
-def mixed(questions: Iterable[Question], lottery: Lottery) -> list[Question]:
+def mixed(questions: Iterable[Question], rng: SeededRandom) -> list[Question]:
     """In an order that hides the strata, and within the limits on tests and on empty answers."""
-    shuffled = lottery.branch("order").shuffled(questions, lambda q: f"{q.path} {q.line} {q.name}")
+    shuffled = rng.branch("order").shuffled(questions, lambda q: f"{q.path} {q.line} {q.name}")
     return within_limits(shuffled)

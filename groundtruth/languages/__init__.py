@@ -33,7 +33,7 @@ class Language:
 
     @property
     def reader(self) -> ModuleType:
-        return import_module(f"{__name__}.{self.name}")
+        return import_module(f"{__name__}.{self.name}.reader")
 
     def is_project_file(self, path: str) -> bool:
         return any(fnmatchcase(path.rpartition("/")[2], name) for name in self.project_files)

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Mapping
 
+from groundtruth.dataset.tables import MODULE
 from groundtruth.errors import needs_extra
 from groundtruth.languages.source import Definition, Point, Role, Site, SourceFile
-from groundtruth.tables import MODULE
 
 with needs_extra("build"):
     from tree_sitter import Language, Node, Parser

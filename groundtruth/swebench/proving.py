@@ -6,13 +6,13 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from groundtruth.console import say
 from groundtruth.errors import InputError, suggest
+from groundtruth.host.console import say
+from groundtruth.host.writing import write_whole
 from groundtruth.swebench import instances
 from groundtruth.swebench.instances import VALID, Instance, Row, proofs, upstream_rows
 from groundtruth.swebench.releases import Release, pristine, releases
 from groundtruth.swebench.trial import open_trial
-from groundtruth.writing import write_whole
 
 _RELEASES_TRIED = 2
 """The second is for a fix that was backported to the first."""

@@ -11,11 +11,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from groundtruth.cache import cached
-from groundtruth.confined import Confinement, Limits
-from groundtruth.console import progress
 from groundtruth.errors import InputError
-from groundtruth.sources import download_release, unpack
+from groundtruth.host.cache import cached
+from groundtruth.host.confined import Confinement, Limits
+from groundtruth.host.console import progress
+from groundtruth.host.sources import download_release, unpack
 
 _PINS = Path(__file__).with_name("releases.toml")
 # A fixed author and date give the same commit everywhere, so that `git log` spoils no cached reply.

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from groundtruth.confined import Confinement, Limit, Limits
+from groundtruth.host.confined import Confinement, Limit, Limits
 from groundtruth.swebench.instances import Instance
 from groundtruth.swebench.logs import passed_in_pytest, passed_in_unittest
 from groundtruth.swebench.releases import check_out, confinement

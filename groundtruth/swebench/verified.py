@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from groundtruth.sources import download
+from groundtruth.host.sources import download
 
 _UPSTREAM = (
     "https://raw.githubusercontent.com/SWE-bench/SWE-bench/"

@@ -4,28 +4,28 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from groundtruth.checkout import ANY_LANGUAGE, Checkout, open_checkout
-from groundtruth.console import say, warn
-from groundtruth.corpus import Corpus
-from groundtruth.dataset import Dataset
+from groundtruth.corpora.checkout import ANY_LANGUAGE, Checkout, open_checkout
+from groundtruth.corpora.corpus import Corpus
+from groundtruth.dataset.dataset import Dataset
 from groundtruth.errors import InputError
+from groundtruth.host.console import say, warn
 from groundtruth.languages import LANGUAGES
-from leaderboard.building import build_site
-from leaderboard.findings import listed
-from leaderboard.ranking import rankings_of
+from leaderboard.boards.account import Account, Skip, about
+from leaderboard.boards.findings import listed
+from leaderboard.boards.ranking import rankings_of
+from leaderboard.pages.building import build_site
 from leaderboard.trial import datasets as building
-from leaderboard.trial.account import Account, Skip, about
 from leaderboard.trial.folder import TrialFolder, holding, trial_folder
 from leaderboard.trial.report import plan_text, summary_text
 from leaderboard.trial.systems import Entrant, chosen_systems, entrants, exposures
-from submissions.folder import SystemFolder
-from submissions.record import Selection
+from submissions.formats.record import Selection
+from submissions.registry.folder import SystemFolder
 from submissions.runner.loop import run_system
 from submissions.runner.plan import can_answer
 
 
 @dataclass(frozen=True)
-class Wishes:
+class TrialOptions:
     """The options of the command."""
 
     path: Path
@@ -38,7 +38,7 @@ class Wishes:
     run_build_scripts: bool = False
 
 
-def run_trial(wishes: Wishes) -> Path:
+def run_trial(wishes: TrialOptions) -> Path:
     """Prints the summary, and returns the site's folder."""
     systems = chosen_systems(wishes.systems, wishes.index_timeout)
     checkout = open_checkout(wishes.path, wishes.include, wishes.exclude)
@@ -75,7 +75,7 @@ def run_trial(wishes: Wishes) -> Path:
         return build_site(folder.site, twins, account)
 
 
-def _corpora(checkout: Checkout, wishes: Wishes) -> list[Corpus]:
+def _corpora(checkout: Checkout, wishes: TrialOptions) -> list[Corpus]:
     """One for each language and, with cases, a last one of every text file."""
     corpora = []
     for language in map(LANGUAGES.__getitem__, checkout.languages()):

@@ -8,16 +8,16 @@ from importlib.metadata import version
 from pathlib import Path
 
 import groundtruth
-from groundtruth.build import NothingToAsk, build_from_folder
-from groundtruth.console import say
-from groundtruth.corpus import Corpus
-from groundtruth.dataset import Dataset
+from groundtruth.building.build import NothingToAsk, build_from_folder
+from groundtruth.building.recipes import ON_ANY_CODE, tasks_of
+from groundtruth.corpora.corpus import Corpus
+from groundtruth.dataset.dataset import Dataset
+from groundtruth.dataset.storage import write_contents
 from groundtruth.errors import InputError
-from groundtruth.escaping import printable
-from groundtruth.recipes import ON_ANY_CODE, tasks_of
-from groundtruth.storage import write_contents
-from groundtruth.survey import forget_surveys
-from leaderboard.trial.account import Skip, about
+from groundtruth.host.console import say
+from groundtruth.host.escaping import printable
+from groundtruth.languages.parsed import forget_parsed
+from leaderboard.boards.account import Skip, about
 from leaderboard.trial.folder import TrialFolder
 
 
@@ -34,7 +34,7 @@ def _large_heap() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*usual)
-        forget_surveys()
+        forget_parsed()
         gc.collect()
 
 

@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from groundtruth.cache import cache_dir
-from groundtruth.checkout import Checkout
+from groundtruth.corpora.checkout import Checkout
 from groundtruth.errors import InputError
-from groundtruth.writing import sole_writer, write_files
-from leaderboard.downloads import setup_files
-from submissions.folder import SystemFolder
+from groundtruth.host.cache import cache_dir
+from groundtruth.host.writing import sole_writer, write_files
+from leaderboard.pages.downloads import setup_files
+from submissions.registry.folder import SystemFolder
 
 _MARK = ".plumbrank-trial"
 """It holds the path of the code."""

@@ -5,16 +5,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
-from evaluator.output.tables import Column, section
-from groundtruth.checkout import Checkout
-from groundtruth.corpus import Corpus
-from groundtruth.escaping import printable
+from groundtruth.corpora.checkout import Checkout
+from groundtruth.corpora.corpus import Corpus
+from groundtruth.host.escaping import printable
+from groundtruth.host.printing import Column, section
 from groundtruth.languages import LANGUAGES
-from leaderboard.findings import is_narrow, listed
-from leaderboard.ranking import Ranking, Showing
-from leaderboard.trial.account import Account, about
+from leaderboard.boards.account import Account, about
+from leaderboard.boards.findings import is_narrow, listed
+from leaderboard.boards.ranking import BoardRow, Ranking
 from leaderboard.trial.datasets import tasks_for
-from submissions.folder import SystemFolder
+from submissions.registry.folder import SystemFolder
 
 _WIDTH = 100
 _MOST_NAMED = 3
@@ -74,7 +74,7 @@ def summary_text(account: Account, systems: Sequence[SystemFolder]) -> str:
     return "\n\n".join(filter(None, [table, "\n".join(gaps)])) + "\n"
 
 
-def _cell(ranking: Ranking, showing: Showing | None) -> str:
+def _cell(ranking: Ranking, showing: BoardRow | None) -> str:
     if showing is None:
         return "-"
     overall = showing.standing.overall

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from groundtruth import sandbox
 from groundtruth.errors import InputError
-from leaderboard.building import check_page_name
-from leaderboard.trial.account import Skip, about
-from submissions.folder import SystemFolder, open_system
-from submissions.install import install
+from groundtruth.host import sandbox
+from leaderboard.boards.account import Skip, about
+from leaderboard.pages.building import check_page_name
+from submissions.registry.folder import SystemFolder, open_system
+from submissions.registry.install import install
 from submissions.runner.loop import check_runnable, sandbox_of
 
 QUICK = ("ripgrep", "ctags", "bm25", "codegraph")

@@ -4,7 +4,8 @@ import json
 import re
 from typing import Any
 
-from submissions.entry import Operation
+from submissions.formats.entry import Operation
+from submissions.formats.system import Hit, ToolError
 from submissions.replies.places import CorpusPaths, Place
 from submissions.replies.prose import places_by_pattern, places_in_prose
 from submissions.replies.structured import (
@@ -14,7 +15,6 @@ from submissions.replies.structured import (
     select,
     strings_in,
 )
-from submissions.system import Hit, ToolError
 
 _REPORTED = "the tool reported an error"
 UNREADABLE = 'the reply names no place in the corpus, and is not a known "nothing found"'

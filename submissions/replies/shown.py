@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from submissions.system import Hit
+from submissions.formats.system import Hit
 
 _LAYOUT = re.compile(r"[\s\ufeff\ufe0f\U0001f000-\U0001faff]+")
 """White space, and emoji, which some tools drop."""

@@ -8,8 +8,8 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from submissions.policy import split_symbol
 from submissions.replies.places import CorpusPaths, Place
+from submissions.replies.policy import split_symbol
 from submissions.replies.prose import places_in_prose
 
 # Keys are compared in lower case, without separators.

@@ -6,7 +6,7 @@ import traceback
 from pathlib import Path
 
 from groundtruth.errors import InputError
-from submissions.system import System
+from submissions.formats.system import System
 
 
 def load_adapter(folder: Path) -> type[System]:

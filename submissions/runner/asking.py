@@ -4,14 +4,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from submissions.chains import THROUGH
-from submissions.entry import Operation
-from submissions.policy import apply_find_policy
+from submissions.formats.entry import Operation
+from submissions.formats.system import Hit, Request, System, ToolError
 from submissions.replies.places import CorpusPaths
+from submissions.replies.policy import apply_find_policy
 from submissions.replies.prose import paths_named
 from submissions.replies.reader import UNREADABLE, check_reply, means_empty
 from submissions.replies.shown import shown_lines
 from submissions.runner.connection import Connection
-from submissions.system import Hit, Request, System, ToolError
 
 
 def ask(system: System, request: Request, connection: Connection, corpus: Path) -> list[Hit]:

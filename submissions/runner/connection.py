@@ -5,16 +5,16 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from submissions.entry import Call, Entry
-from submissions.placeholders import fill, fill_command, request_values
+from submissions.formats.entry import Call, Entry
+from submissions.formats.placeholders import fill, fill_command, request_values
+from submissions.formats.system import Arguments, Hit, Request, ToolError
 from submissions.replies.places import CorpusPaths
 from submissions.replies.prose import paths_named
 from submissions.replies.reader import means_empty, means_refusal, read_notes, read_reply, read_text
-from submissions.system import Arguments, Hit, Request, ToolError
+from submissions.runner.wording import text_values
 from submissions.transports.base import Reply, Transport
 from submissions.transports.process import flooded
 from submissions.transports.rate_limit import pause_for_text
-from submissions.wording import text_values
 
 
 class Connection:

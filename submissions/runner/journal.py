@@ -9,11 +9,11 @@ from typing import Any, BinaryIO
 
 from pydantic import ValidationError
 
-from groundtruth.console import say
 from groundtruth.errors import InputError
-from groundtruth.writing import sole_writer, write_whole
-from submissions.record import RunRecord
-from submissions.runfiles import record_of, run_stem, trace_of
+from groundtruth.host.console import say
+from groundtruth.host.writing import sole_writer, write_whole
+from submissions.formats.record import RunRecord
+from submissions.formats.runfiles import record_of, run_stem, trace_of
 
 
 class Journal:

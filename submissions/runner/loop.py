@@ -10,16 +10,17 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from groundtruth import sandbox
-from groundtruth.console import progress, say, warn
-from groundtruth.dataset import Dataset
+from groundtruth.dataset.dataset import Dataset
+from groundtruth.dataset.manifest import CorpusRecord
 from groundtruth.errors import InputError
-from groundtruth.manifest import CorpusRecord
-from groundtruth.tokens import count_tokens
-from submissions.folder import ENTRY, SystemFolder
-from submissions.install import Environment, install
-from submissions.predictions import predicted_hit
-from submissions.record import Isolation, Limits, RunRecord, Selection
+from groundtruth.host import sandbox
+from groundtruth.host.console import progress, say, warn
+from groundtruth.host.tokens import count_tokens
+from submissions.formats.predictions import predicted_hit
+from submissions.formats.record import Isolation, Limits, RunRecord, Selection
+from submissions.formats.system import System, ToolError, ToolTimeout
+from submissions.registry.folder import ENTRY, SystemFolder
+from submissions.registry.install import Environment, install
 from submissions.runner import plan
 from submissions.runner.adapters import load_adapter
 from submissions.runner.journal import Journal, open_journal
@@ -27,7 +28,6 @@ from submissions.runner.machine import this_machine
 from submissions.runner.scripts import Player
 from submissions.runner.session import Answer, Session, explain
 from submissions.runner.workspace import open_workspace
-from submissions.system import System, ToolError, ToolTimeout
 from submissions.transports.rate_limit import QuotaSpent
 
 _FAULTS_SHOWN = 3

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import psutil
 
-from submissions.record import Machine
+from submissions.formats.record import Machine
 
 
 def this_machine() -> Machine:

@@ -5,17 +5,17 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from groundtruth import catalog
-from groundtruth.dataset import Dataset
+from groundtruth import loading as catalog
+from groundtruth.dataset.dataset import Dataset
+from groundtruth.dataset.manifest import CorpusRecord
 from groundtruth.errors import InputError, suggest
 from groundtruth.languages.source import TYPES
-from groundtruth.manifest import CorpusRecord
 from groundtruth.tasks import TASKS
-from submissions.entry import Entry
-from submissions.policy import module_paths
-from submissions.predictions import MAX_HITS
-from submissions.record import Selection
-from submissions.system import Request
+from submissions.formats.entry import Entry
+from submissions.formats.predictions import MAX_HITS
+from submissions.formats.record import Selection
+from submissions.formats.system import Request
+from submissions.replies.policy import module_paths
 
 Query = dict[str, Any]
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from groundtruth import steps
+from groundtruth.dataset import steps
+from submissions.formats.system import Request
 from submissions.runner.session import Answer
-from submissions.system import Request
 
 HOLD_SECONDS = 2
 _SHORTEST_PAUSE = 0.05

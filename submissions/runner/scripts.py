@@ -11,16 +11,16 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from groundtruth import steps
-from groundtruth.dataset import Dataset
+from groundtruth.dataset import steps
+from groundtruth.dataset.dataset import Dataset
+from groundtruth.dataset.steps import Changes, Step
 from groundtruth.errors import InputError
-from groundtruth.steps import Changes, Step
-from submissions.entry import Entry
-from submissions.predictions import predicted_hit
+from submissions.formats.entry import Entry
+from submissions.formats.predictions import predicted_hit
+from submissions.formats.system import Request, ToolError, ToolTimeout
 from submissions.runner import plan, polling
 from submissions.runner.polling import Probe, Seen, ms, poll
 from submissions.runner.session import Answer, Session
-from submissions.system import Request, ToolError, ToolTimeout
 
 
 class Player:

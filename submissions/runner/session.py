@@ -7,18 +7,18 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from groundtruth.tokens import count_tokens
-from submissions.entry import IndexStep
-from submissions.folder import SystemFolder
-from submissions.placeholders import fill, fill_command
-from submissions.record import CorpusRun
+from groundtruth.host.tokens import count_tokens
+from submissions.formats.entry import IndexStep
+from submissions.formats.placeholders import fill, fill_command
+from submissions.formats.record import CorpusRun
+from submissions.formats.system import Arguments, Hit, Request, System, ToolError, ToolTimeout
+from submissions.registry.folder import SystemFolder
 from submissions.replies.places import CorpusPaths
 from submissions.replies.reader import means_empty
 from submissions.runner.adapters import describe
 from submissions.runner.asking import ask
 from submissions.runner.connection import Connection
 from submissions.runner.workspace import Workspace
-from submissions.system import Arguments, Hit, Request, System, ToolError, ToolTimeout
 from submissions.transports.base import Launch
 from submissions.transports.connect import connector
 from submissions.transports.rate_limit import QuotaSpent

@@ -9,14 +9,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from groundtruth.cache import cache_dir
-from groundtruth.catalog import RELEASED
-from groundtruth.manifest import CorpusRecord
-from groundtruth.sandbox import Kind, Sandbox
-from submissions.folder import SystemFolder
-from submissions.install import Environment, bin_folders
-from submissions.placeholders import fill
-from submissions.runfiles import SYSTEMS
+from groundtruth.dataset.manifest import CorpusRecord
+from groundtruth.host.cache import cache_dir
+from groundtruth.host.sandbox import Kind, Sandbox
+from groundtruth.loading import RELEASED
+from submissions.formats.placeholders import fill
+from submissions.formats.runfiles import SYSTEMS
+from submissions.registry.folder import SystemFolder
+from submissions.registry.install import Environment, bin_folders
 from submissions.runner import warden
 from submissions.transports.process import Process
 
@@ -38,7 +38,7 @@ class Workspace:
         sandbox: Sandbox,
         watcher: subprocess.Popen[str],
     ) -> None:
-        from groundtruth.corpus import copy_corpus
+        from groundtruth.corpora.corpus import copy_corpus
 
         self.root, self.corpus = root, root / "corpus"
         self._sandbox, self._warden = sandbox, watcher
@@ -82,7 +82,7 @@ class Workspace:
             (root / "home" / name).parent.mkdir(parents=True, exist_ok=True)
             (root / "home" / name).write_text(str(text), encoding="utf-8")
         if entry.rust_project and corpus.language == "rust":
-            from groundtruth.oracles.rust_project import write_project
+            from groundtruth.languages.rust.rust_project import write_project
 
             write_project(self.corpus)
         if entry.git:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from submissions.system import Arguments
+from submissions.formats.system import Arguments
 from submissions.transports.process import Process
 
 

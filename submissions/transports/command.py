@@ -8,7 +8,7 @@ import json
 import sys
 from pathlib import Path
 
-from submissions.system import Arguments, ToolError
+from submissions.formats.system import Arguments, ToolError
 from submissions.transports.base import Launch, Reply
 from submissions.transports.lines import exchange
 from submissions.transports.process import flooded

@@ -5,7 +5,7 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from submissions.system import Arguments, ToolError
+from submissions.formats.system import Arguments, ToolError
 from submissions.transports.base import Launch, Reply
 from submissions.transports.process import Process
 

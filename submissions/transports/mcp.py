@@ -12,7 +12,7 @@ import anyio
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, MCPError, types
 
-from submissions.system import Arguments, ToolError, ToolTimeout
+from submissions.formats.system import Arguments, ToolError, ToolTimeout
 from submissions.transports.base import Reply
 
 T = TypeVar("T")

@@ -11,7 +11,7 @@ import anyio
 import httpx2
 from mcp.client.streamable_http import streamable_http_client
 
-from submissions.system import ToolError
+from submissions.formats.system import ToolError
 from submissions.transports.base import Launch
 from submissions.transports.process import flooded
 from submissions.transports.rate_limit import pause_for

@@ -14,7 +14,7 @@ from anyio.abc import ObjectReceiveStream, ObjectSendStream
 from mcp import types
 from mcp.shared.message import SessionMessage
 
-from submissions.system import ToolError
+from submissions.formats.system import ToolError
 from submissions.transports.base import Launch
 
 _PIPE_SECONDS = 5

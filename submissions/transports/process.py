@@ -10,7 +10,7 @@ from collections import deque
 from contextlib import suppress
 from pathlib import Path
 
-from submissions.system import ToolError, ToolTimeout
+from submissions.formats.system import ToolError, ToolTimeout
 
 _CHUNK = 65_536
 _KEPT_CHUNKS = 64

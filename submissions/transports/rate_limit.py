@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
-from submissions.system import ToolError
+from submissions.formats.system import ToolError
 
 _MOST_REFUSALS = 6
 _LONGEST_PAUSE = 900

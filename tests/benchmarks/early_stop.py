@@ -9,9 +9,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from evaluator.database import open_database
-from evaluator.matching import grade_runs
-from evaluator.runs import find_runs
+from evaluator.matching.database import open_database
+from evaluator.matching.grading import grade_runs
+from evaluator.reading.runs import find_runs
 
 
 def verdicts(file):

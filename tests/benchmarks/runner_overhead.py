@@ -14,12 +14,12 @@ from contextlib import closing
 from pathlib import Path
 
 import groundtruth
-from groundtruth import sandbox
-from groundtruth.tokens import count_tokens
+from groundtruth.host import sandbox
+from groundtruth.host.tokens import count_tokens
 from submissions import System
-from submissions.folder import open_system
-from submissions.install import install
-from submissions.record import Selection
+from submissions.formats.record import Selection
+from submissions.registry.folder import open_system
+from submissions.registry.install import install
 from submissions.runner import loop, plan
 from submissions.runner.journal import open_journal
 from submissions.runner.session import Session

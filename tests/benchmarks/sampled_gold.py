@@ -11,13 +11,14 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from groundtruth.builders.impact import reach
-from groundtruth.checkout import folder_corpus
-from groundtruth.oracles import pyright, resolutions, sample
-from groundtruth.oracles.call_graph import CallGraph
-from groundtruth.sampling import Lottery
-from groundtruth.sources import download_release, unpack
-from groundtruth.survey import Survey
+from groundtruth.builders.structure.impact import reach
+from groundtruth.corpora.checkout import folder_corpus
+from groundtruth.host.sampling import SeededRandom
+from groundtruth.host.sources import download_release, unpack
+from groundtruth.languages.calls import resolutions, sample
+from groundtruth.languages.calls.call_graph import CallGraph
+from groundtruth.languages.parsed import ParsedCorpus
+from groundtruth.languages.python import pyright
 from tests.benchmarks.trial_speed import JINJA
 
 EDGES = {
@@ -27,26 +28,26 @@ EDGES = {
 }
 
 
-def compare(survey):
+def compare(parsed):
     known = {}
 
-    def declarations(survey, sites):
+    def declarations(parsed, sites):
         places = [(site.path, site.line, site.column) for site in sites]
         if not known:
-            known.update(zip(places, pyright.declarations(survey, sites), strict=True))
+            known.update(zip(places, pyright.declarations(parsed, sites), strict=True))
         return [known[place] for place in places]
 
     resolutions.declarations, pyright._WORTH_SHARING = declarations, sys.maxsize
-    whole = CallGraph(survey)
+    whole = CallGraph(parsed)
     sample.MOST_SITES, sample.SIZES = 0, {"callees": 150, "callers": 60, "impact": 30}
     pairs = Counter()
     for seed in range(4):
-        sample.Lottery = lambda _, seed=seed: Lottery(str(seed))
-        part = CallGraph(survey)
+        sample.SeededRandom = lambda _, seed=seed: SeededRandom(str(seed))
+        part = CallGraph(parsed)
         asked = sum(r.is_asked for r in part.resolutions.all if r.site.name)
         print(f"sample {seed}: {asked:,} of {len(known):,} sites")
         for need, edges in EDGES.items():
-            for function in (d for d in survey.definitions if part.resolutions.covers(d, need)):
+            for function in (d for d in parsed.definitions if part.resolutions.covers(d, need)):
                 both = edges(whole, function), edges(part, function)
                 for other in {*both[0], *both[1]}:
                     pairs[need, *(e[other].label if other in e else "wrong" for e in both)] += 1
@@ -57,4 +58,4 @@ def compare(survey):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         unpack(download_release(*JINJA), Path(scratch, "archive"))
-        compare(Survey(folder_corpus(Path(scratch, "archive", "jinja2-3.1.4"))))
+        compare(ParsedCorpus(folder_corpus(Path(scratch, "archive", "jinja2-3.1.4"))))

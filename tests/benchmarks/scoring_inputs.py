@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 import groundtruth
-from groundtruth.cache import cached
+from groundtruth.host.cache import cached
 
 HITS, JUDGED = 100, 9
 

@@ -13,7 +13,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from submissions import runfiles
+from submissions.formats import runfiles
 
 EVALUATOR = str(Path(sysconfig.get_path("scripts")) / "evaluator")
 MEASURES = ("ndcg@10", "map", "mrr", "precision@10", "recall@10")

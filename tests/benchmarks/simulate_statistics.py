@@ -6,7 +6,7 @@ Run it from the root of the checkout: python -m tests.benchmarks.simulate_statis
 import numpy as np
 
 import groundtruth
-from evaluator.outcomes import Queries
+from evaluator.matching.outcomes import Queries
 from evaluator.statistics.intervals import Sample, estimate
 from evaluator.statistics.jackknife import Design
 from evaluator.statistics.verdicts import corrected, paired_tests

@@ -20,11 +20,11 @@ from itertools import pairwise
 from pathlib import Path
 from unittest.mock import patch
 
-from evaluator import board
-from leaderboard import losses
-from leaderboard.building import build_site
-from submissions.folder import open_system
-from submissions.runfiles import SYSTEMS, stored_run
+from evaluator.scoring import board
+from leaderboard.boards import losses
+from leaderboard.pages.building import build_site
+from submissions.formats.runfiles import SYSTEMS, stored_run
+from submissions.registry.folder import open_system
 
 BOARDS = ["definition-python@1", "callers-python@1", "read-python@1"]
 SIZES = [25, 50, 100]

@@ -13,9 +13,9 @@ from contextlib import suppress
 
 import psutil
 
-from groundtruth.corpus import pinned_corpus
-from groundtruth.oracles.call_graph import call_graph
-from groundtruth.survey import Survey
+from groundtruth.corpora.corpus import pinned_corpus
+from groundtruth.languages.calls.call_graph import call_graph
+from groundtruth.languages.parsed import ParsedCorpus
 
 
 def memory():
@@ -30,7 +30,7 @@ def measure(name):
     corpus = pinned_corpus(name)
     start, cpu, peak = time.perf_counter(), sum(os.times()[:4]), 0
     with ThreadPoolExecutor(1) as pool:
-        figures = pool.submit(lambda: call_graph(Survey(corpus)).figures())
+        figures = pool.submit(lambda: call_graph(ParsedCorpus(corpus)).figures())
         while wait([figures], timeout=0.25).not_done:
             peak = max(peak, memory())
     return {

@@ -21,14 +21,14 @@ from pathlib import Path
 
 import psutil
 
-from groundtruth.cache import cache_dir
-from groundtruth.corpus import pins
-from groundtruth.sampling import Lottery
-from groundtruth.sources import download_release, unpack
-from groundtruth.tokens import count_tokens
+from groundtruth.corpora.corpus import pins
+from groundtruth.host.cache import cache_dir
+from groundtruth.host.sampling import SeededRandom
+from groundtruth.host.sources import download_release, unpack
+from groundtruth.host.tokens import count_tokens
 from leaderboard.trial.systems import QUICK
-from submissions.folder import open_system
-from submissions.install import install
+from submissions.registry.folder import open_system
+from submissions.registry.install import install
 
 JINJA = (
     "jinja2",
@@ -51,7 +51,7 @@ def growth(scratch, systems):
     folders = defaultdict(dict)
     for path, data in files.items():
         folders["/".join(path.split("/")[:-1][: 3 if "contrib" in path else 2])][path] = data
-    order = Lottery("growth").shuffled(folders)
+    order = SeededRandom("growth").shuffled(folders)
     part, before = {}, None
     for share in (8, 1):
         while order and (share == 1 or lines(part) < lines(files) / share):

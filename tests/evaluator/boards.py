@@ -1,9 +1,9 @@
 """The boards of the bundled runs, as the site makes them."""
 
-from evaluator.board import board_of
-from evaluator.database import open_database
-from evaluator.matching import grade_runs
-from evaluator.runs import bundled_runs
+from evaluator.matching.database import open_database
+from evaluator.matching.grading import grade_runs
+from evaluator.reading.runs import bundled_runs
+from evaluator.scoring.board import board_of
 
 
 def boards():

@@ -1,7 +1,7 @@
 import pytest
 
-from groundtruth import catalog
-from submissions import runfiles
+from groundtruth import loading as catalog
+from submissions.formats import runfiles
 from tests.evaluator.toy import Toy, write_record
 
 

@@ -5,8 +5,9 @@ import hashlib
 from click.testing import CliRunner
 
 from evaluator.cli import app
-from groundtruth import catalog
-from submissions import runfiles, trust
+from groundtruth import loading as catalog
+from submissions.formats import runfiles
+from submissions.registry import trust
 from tests.evaluator.toy import Toy, at, query, right, write_lines
 
 CODE = "shop/stock.py"
@@ -52,7 +53,7 @@ class Bench:
         self.trust.write_text("")
         monkeypatch.setattr(catalog, "RELEASED", home / "released")
         monkeypatch.setattr(runfiles, "SYSTEMS", self.systems)
-        monkeypatch.setattr(trust, "__file__", str(self.systems.with_name("trust.py")))
+        monkeypatch.setattr(trust, "TRUST", self.systems.with_name("trust.toml"))
 
     def entry(self, name="mine", given=None, toml=DECLARED, parent=None):
         folder = (parent or self.home) / name

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import evaluator
-from groundtruth.manifest import CorpusRecord, Manifest
+from groundtruth.dataset.manifest import CorpusRecord, Manifest
 
 CART, PAY, EMPTY = "shop/cart.py", "shop/pay.py", "shop/empty.py"
 DIGEST = "toy-queries"

@@ -6,8 +6,8 @@ import tarfile
 from pathlib import Path
 from textwrap import dedent
 
-from groundtruth.corpus import Corpus
-from groundtruth.survey import Survey
+from groundtruth.corpora.corpus import Corpus
+from groundtruth.languages.parsed import ParsedCorpus
 
 SHOP = {
     "shop/__init__.py": "from .tills import checkout\n",
@@ -56,6 +56,6 @@ def files_in(folder):
     return sorted(p.relative_to(folder).as_posix() for p in folder.rglob("*") if p.is_file())
 
 
-def survey_of(files, pin=None):
+def parse_corpus(files, pin=None):
     sources = {path: as_bytes(files[path]) for path in sorted(files)}
-    return Survey(Corpus("sample", "python", Path("sample"), sources, pin))
+    return ParsedCorpus(Corpus("sample", "python", Path("sample"), sources, pin))

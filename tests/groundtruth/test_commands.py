@@ -7,9 +7,10 @@ import pyarrow.parquet as pq
 import pytest
 
 import groundtruth
-from groundtruth import InputError, storage
+from groundtruth import InputError
 from groundtruth.cli import main
-from groundtruth.tokens import count_tokens
+from groundtruth.dataset import storage
+from groundtruth.host.tokens import count_tokens
 from tests.groundtruth.samples import SHOP, files_in, write_folder
 
 TABLES = ["dataset.json", "gold.parquet", "queries.parquet", "symbols.parquet"]

@@ -27,9 +27,9 @@ def add(file, text, after=None):
 
 
 def test_a_task_is_a_builder_and_a_row(copy):
-    (copy / "groundtruth/builders/nested.py").write_text(BUILDER)
+    (copy / "groundtruth/builders/lookup/nested.py").write_text(BUILDER)
     add(copy / "groundtruth/tasks.py", indent(ROW, " " * 8), after="    for task in [\n")
-    add(copy / "groundtruth/recipes.py", '"nested",', after="_ON_PINS_AND_ANY_CODE = [")
+    add(copy / "groundtruth/building/recipes.py", '"nested",', after="_ON_PINS_AND_ANY_CODE = [")
     run(BUILD, copy)
     assert "md5_utf8" in pq.read_table(copy / "nested-dev/queries.parquet")["name"].to_pylist()
 
@@ -51,6 +51,6 @@ def test_a_measure_is_one_definition_and_one_value(copy):
     assert "rbp@10" in run(SCORE, copy)
 
     test = copy / "test_measures.py"
-    test.write_bytes((ROOT / "tests/evaluator/test_measures.py").read_bytes())
+    test.write_bytes((ROOT / "tests/evaluator/measures/test_measures.py").read_bytes())
     add(test, '"rbp": 0.2624,', after="ON_PAPER = {")
     assert "1 passed" in run(f"pytest -q {test.name} -k wrong_right_decoy_right", copy)

@@ -13,7 +13,7 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from leaderboard.building import build_site
+from leaderboard.pages.building import build_site
 from tests.leaderboard.browser import chromium_path
 
 BOARD = "callers-python"

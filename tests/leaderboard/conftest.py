@@ -1,7 +1,7 @@
 import pytest
 from bs4 import BeautifulSoup
 
-from leaderboard.building import build_site
+from leaderboard.pages.building import build_site
 from tests.leaderboard import entrants
 
 

@@ -4,8 +4,8 @@ import json
 import shutil
 
 import groundtruth
-from submissions.folder import open_system
-from submissions.runfiles import SYSTEMS, stored_run
+from submissions.formats.runfiles import SYSTEMS, stored_run
+from submissions.registry.folder import open_system
 
 HOSTILE = (
     "# </title><script>window.owned=1</script> | {{ 7*7 }} [a](javascript:owned=1) "

@@ -1,8 +1,8 @@
 import pytest
 
 import groundtruth
-from groundtruth.build import build_from_folder
-from groundtruth.storage import write_contents
+from groundtruth.building.build import build_from_folder
+from groundtruth.dataset.storage import write_contents
 
 STORE = '''\
 """A shop."""

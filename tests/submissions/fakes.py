@@ -4,8 +4,8 @@ import json
 import shutil
 from pathlib import Path
 
-from submissions.folder import open_system
-from submissions.record import Selection
+from submissions.formats.record import Selection
+from submissions.registry.folder import open_system
 from submissions.runner.loop import run_system
 
 TOOL = '"python", "{system}/fake_tool.py"'

@@ -1,1 +1,0 @@
-"""The subcommands of `evaluator`. Each imports what it needs only when it is run."""

@@ -1,0 +1,169 @@
+"""Failures and stories in the four formats."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from itertools import groupby
+
+from evaluator.explain.causes import CAUSES, Failure
+from evaluator.explain.replay import OUTCOMES, Case
+from evaluator.explain.story import Match, Story
+from groundtruth.host.escaping import printable
+from groundtruth.host.printing import Column, Format, csv_text, json_text, section
+
+_EXAMPLES = 3
+_REPLY_LENGTH = 10_000
+
+
+def render_failures(failures: Sequence[Failure | Case], format: Format, cause: str | None) -> str:
+    """With a `cause`, every failure of that class; else the counts, and a few examples of each."""
+    failures = [failure for failure in failures if cause in (None, failure.cause)]
+    if format in ("json", "csv"):
+        records = list(map(_record, failures))
+        if format == "json":
+            return json_text(records)
+        # A replay's cases have more fields than other failures, and a table has one header.
+        blank = dict.fromkeys(max(records, key=len, default={}))
+        return csv_text([blank | record for record in records])
+    if not failures:
+        return f"No query failed{f' by {cause}' if cause else ''}."
+    as_markdown = format == "md"
+    if cause:
+        return _listing(failures, as_markdown)
+    runs = groupby(failures, lambda failure: (failure.dataset, failure.system))
+    return "\n\n\n".join(_overview(list(own), as_markdown) for _, own in runs)
+
+
+def render_stories(stories: list[Story], format: Format) -> str:
+    if format == "json":
+        failures = [story.failure and _record(story.failure) for story in stories]
+        return json_text(
+            [asdict(s) | {"failure": f} for s, f in zip(stories, failures, strict=True)]
+        )
+    if format == "csv":
+        rows = [{"system": s.system, **asdict(match)} for s in stories for match in s.matches]
+        return csv_text(rows)
+    text = "\n\n\n".join("\n".join(map(printable, _story(story))) for story in stories)
+    # Indented, it is a code block that no fence in a reply can close.
+    return (
+        "\n".join(f"    {line}".rstrip() for line in text.split("\n")) if format == "md" else text
+    )
+
+
+def _record(failure: Failure | Case) -> dict[str, str | None]:
+    return {"class" if key == "cause" else key: value for key, value in asdict(failure).items()}
+
+
+def _overview(failures: list[Failure | Case], as_markdown: bool) -> str:
+    if cases := [case for case in failures if isinstance(case, Case)]:
+        return _replay(cases, as_markdown)
+    counts = Counter(failure.cause for failure in failures)
+    columns = [
+        Column("queries", [f"{counts[cause]:,}" for cause in CAUSES]),
+        Column("meaning", list(CAUSES.values()), numeric=False),
+    ]
+    notes = []
+    for cause in filter(counts.get, CAUSES):
+        examples = [failure for failure in failures if failure.cause == cause][:_EXAMPLES]
+        notes += [f"{cause}: {f.query_id} ({f.question}): {f.reason}" for f in examples]
+    notes.append("List a whole class with --class NAME, and see one query with --query ID.")
+    title = f"{failures[0].system} on {failures[0].dataset}: {len(failures):,} failed queries"
+    return section(
+        title, [Column("class", list(CAUSES), numeric=False)], columns, notes, as_markdown
+    )
+
+
+def _replay(cases: list[Case], as_markdown: bool) -> str:
+    """For each class first given to a case, what has become of those cases."""
+    groups = {name: [c for c in cases if c.logged_class == name] for name in [*CAUSES, None]}
+    rows = {name or "none logged": own for name, own in groups.items() if own} | {"all": cases}
+    columns = [Column("cases", [f"{len(own):,}" for own in rows.values()])]
+    for outcome, heading in OUTCOMES.items():
+        counts = (sum(case.outcome == outcome for case in own) for own in rows.values())
+        columns.append(Column(heading, [f"{count:,}" for count in counts]))
+    failing = [case for case in cases if case.cause]
+    notes = [
+        f"{c.logged_class or 'none logged'} -> {c.cause}: {c.query_id} ({c.question}): {c.reason}"
+        for name in groups
+        for c in [case for case in failing if case.logged_class == name][:_EXAMPLES]
+    ]
+    notes.append("List every case with --format csv, and see one with --query ID.")
+    resolved = f"{len(cases) - len(failing):,} of {len(cases):,} cases resolved"
+    title = f"{cases[0].system} on {cases[0].dataset}: {resolved}"
+    keys = [Column("logged class", list(rows), numeric=False)]
+    return section(title, keys, columns, notes, as_markdown)
+
+
+def _listing(failures: Sequence[Failure | Case], as_markdown: bool) -> str:
+    """A line for each query and reason, which systems share."""
+    systems: dict[tuple[str, ...], list[str]] = {}
+    for f in sorted(failures, key=lambda failure: failure.query_id):
+        systems.setdefault((f.query_id, f.stratum, f.question, f.reason), []).append(f.system)
+    rows = [(*key, ", ".join(names)) for key, names in systems.items()]
+    headings = ("query", "stratum", "question", "reason", "systems")
+    columns = [
+        Column(heading, list(cells), numeric=False)
+        for heading, cells in zip(headings, zip(*rows, strict=True), strict=True)
+    ]
+    title = f"{failures[0].cause}: {len({failure.query_id for failure in failures}):,} queries"
+    return section(title, columns, [], [], as_markdown)
+
+
+def _story(story: Story) -> list[str]:
+    failure = story.failure
+    lines = [
+        f"{story.system} on {story.query_id} ({story.stratum})",
+        *f"Question: {story.question.strip()}".expandtabs(4).replace("\n", "\n  ").splitlines(),
+        f"Status: {story.status}",
+        f"Failed: {failure.cause}: {failure.reason}" if failure else "Answered rightly.",
+        "",
+        "Gold:",
+    ]
+    for row in story.gold:
+        why = f": {row.why}" if row.why else ""
+        lines.append(
+            f"  {row.label:7}  {row.symbol_id}, lines {row.start_line}-{row.end_line}{why}"
+        )
+    is_script = story.scored_as == "script"
+    if not is_script and not any(row.label == "right" for row in story.gold):
+        lines.append("  There is no answer, so the right reply is no hits.")
+    heading = "Answers:" if is_script else "Hits:"
+    lines += ["", heading if story.matches else f"{heading} none"]
+    for hit, matches in groupby(story.matches, lambda match: (match.hit, match.given)):
+        outcomes = (_outcome(match, story.scored_as == "ranked") for match in matches)
+        lines += ["  {}. {}".format(*hit), *(f"       {outcome}" for outcome in outcomes)]
+    if story.missed:
+        lines += ["", "Not found:", *(f"  {symbol_id}" for symbol_id in story.missed)]
+    if story.calls is None:
+        lines += ["", "Raw reply: no trace of this query is beside the predictions."]
+    for call in story.calls or ():
+        reply = str(call.get("reply", ""))
+        lines += [
+            "",
+            f"Request: {json.dumps(call.get('request'), ensure_ascii=False)}",
+            "Raw reply:",
+        ]
+        lines += [f"  {line}" for line in reply[:_REPLY_LENGTH].expandtabs(4).splitlines()]
+        if len(reply) > _REPLY_LENGTH:
+            lines.append(
+                f"  ... and {len(reply) - _REPLY_LENGTH:,} more characters, in --format json"
+            )
+    return [
+        *lines,
+        "",
+        "To dispute the label, add to groundtruth/errata.toml:",
+        "",
+        *story.erratum.split("\n"),
+    ]
+
+
+def _outcome(match: Match, ranked: bool) -> str:
+    if not match.label:
+        return match.read_as
+    fate = "removed" if match.label == "neutral" else "a repeat, so it takes no rank"
+    target = f" -> {match.stands_for}" if match.stands_for else ""
+    if not ranked:
+        repeat = ", a repeat" if match.rank is None and match.label != "neutral" else ""
+        return f"{match.read_as}{target}: {match.label}{repeat}"
+    return f"{match.read_as}{target}: {match.label}, {f'rank {match.rank}' if match.rank else fate}"

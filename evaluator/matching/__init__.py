@@ -1,0 +1,1 @@
+"""Matching the hits of a run to the gold, in DuckDB."""

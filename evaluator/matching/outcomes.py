@@ -1,0 +1,183 @@
+"""What matching leaves for the measures: a few numbers about each query, as arrays."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from evaluator.matching.scripts.verdicts import Verdict
+    from evaluator.reading.runs import Run
+    from groundtruth.dataset.dataset import Dataset
+from groundtruth.tasks import Task
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.integer]
+Flags = NDArray[np.bool_]
+ScoredAs = Literal["ranked", "set", "lines", "script"]
+
+STATUSES = ("ok", "missing", "unsupported", "error", "timeout")
+OK, MISSING, UNSUPPORTED = range(3)
+
+FORMS = ("", "file_", "exact_")
+"""The ways to match a hit, as the prefixes of measures."""
+
+FORMS_OF: dict[ScoredAs, tuple[str, ...]] = {
+    "ranked": FORMS,
+    "set": FORMS[:2],
+    "lines": FORMS[:2],
+    "script": FORMS[:1],
+}
+
+
+def kind_of(task: Task) -> ScoredAs:
+    assert task.scored_as != "outcome", "staging refuses these"
+    return task.scored_as
+
+
+@dataclass(frozen=True)
+class Queries:
+    """A dataset's queries in order of their ids. Every other array follows this order."""
+
+    ids: NDArray[np.object_]
+    corpus: NDArray[np.object_]
+    stratum: NDArray[np.object_]
+    corpus_number: Integers
+    cluster_number: Integers
+    """Rises with the corpus's number, and is never shared by two corpora."""
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+
+@dataclass(frozen=True)
+class RightHits:
+    """Where the right answers stand, sorted by query and then by rank."""
+
+    queries: int
+    query: Integers
+    rank: Integers
+    grade: Integers
+
+    @classmethod
+    def ideal(cls, queries: int, query: Integers, grade: Integers) -> RightHits:
+        """Every answer of the gold, at its best rank."""
+        order = np.lexsort((-grade, query))
+        return cls(queries, query[order], _count_within(query[order]), grade[order])
+
+    @cached_property
+    def ordinal(self) -> Integers:
+        """1 for a query's first right hit, 2 for its second, and so on."""
+        return _count_within(self.query)
+
+    def total(self, weights: Any = 1, k: float = np.inf) -> Floats:
+        """For each query, the sum of `weights` over its right hits among the first k."""
+        weights = np.where(self.rank <= k, weights, 0.0)
+        return np.bincount(self.query, weights, self.queries).astype(np.float64, copy=False)
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """A system's hits in one form, once neutral ones are removed and repeats have collapsed."""
+
+    right: RightHits
+    ideal: RightHits
+    length: Integers
+    misled: Flags
+    """Whether a decoy comes before the first right hit."""
+    overlap: Overlap | None = None
+    """None in a ranked task."""
+
+    @cached_property
+    def answers(self) -> Floats:
+        return self.ideal.total()
+
+    @cached_property
+    def first_right(self) -> Floats:
+        """Its rank; infinite where there is none."""
+        rank = self.right.total(self.right.rank * (self.right.ordinal == 1))
+        return np.where(rank > 0, rank, np.inf)
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """How much of the gold each reply holds, counted in answers, files or lines."""
+
+    found: Floats
+    given: Floats
+    """Found or wrong; what is neutral is not among it."""
+    owed: Floats
+    """Not counted for a reply that shows nothing."""
+    neutral: Floats
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """How one asking of a dataset went."""
+
+    status: Integers
+    """Indexes STATUSES."""
+    tokens: Floats
+    latency_ms: Floats
+    hits: Integers
+    neutral_hits: Integers
+    rankings: dict[str, Ranking]
+    """By form."""
+    fingerprint: Integers
+    """Equal for equal answers."""
+    rewards_silence: bool = True
+    """Whether no hits is the right reply to a query with no answer. trec_eval gives it 0."""
+    grep_tokens: Floats | None = None
+    """What grep and cat would read to answer each query."""
+    verdicts: list[Verdict] = field(default_factory=list)
+    """In a script task, what became of each query."""
+    classes: NDArray[np.object_] | None = None
+    """The class of each query, where the headline gives each class one weight."""
+
+    @property
+    def answerable(self) -> Flags:
+        return self.rankings[""].answers > 0
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One system on one dataset."""
+
+    run: Run
+    first: Outcomes
+    repeats: list[Outcomes] = field(default_factory=list)
+    records: list[dict[str, Any]] = field(default_factory=list)
+    """The run.json of each shard."""
+
+    @property
+    def takes_part(self) -> bool:
+        return not np.isin(self.first.status, (MISSING, UNSUPPORTED)).all()
+
+
+@dataclass(frozen=True)
+class Graded:
+    """Every system on one dataset."""
+
+    name: str
+    dataset: Dataset | None
+    """None for qrels."""
+    headline: str
+    queries: Queries
+    entries: list[Entry]
+
+    @property
+    def scored_as(self) -> ScoredAs:
+        return kind_of(self.dataset.task) if self.dataset else "ranked"
+
+    @property
+    def pooled(self) -> bool:
+        return bool(self.dataset and self.dataset.task.pooled)
+
+
+def _count_within(groups: Integers) -> Integers:
+    starts = np.flatnonzero(np.diff(groups, prepend=-1))
+    return np.arange(1, len(groups) + 1) - np.repeat(starts, np.diff(starts, append=len(groups)))

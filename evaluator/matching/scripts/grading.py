@@ -1,0 +1,76 @@
+"""From the staged askings of a script dataset to their outcomes."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from evaluator.matching.outcomes import MISSING, STATUSES, Outcomes, Ranking, RightHits
+from evaluator.matching.scripts.states import States
+from evaluator.matching.scripts.verdicts import JUDGES, Verdict
+from evaluator.matching.staging import Asking, Stage
+from groundtruth.dataset.tables import Gold, Query, Symbol
+from groundtruth.errors import InputError
+
+
+class Script:
+    """A script dataset's rows, in the order of a stage's queries."""
+
+    def __init__(self, stage: Stage) -> None:
+        self._dataset = dataset = stage.dataset
+        rows = {row["query_id"]: Query(**row) for row in dataset.stored_queries.to_pylist()}
+        self.queries = [rows[query_id] for query_id in stage.queries.ids]
+        self.states = States(Symbol(**row) for row in dataset.symbols.to_pylist())
+        self.gold: dict[str, list[Gold]] = defaultdict(list)
+        for row in dataset.gold.to_pylist():
+            self.gold[row["query_id"]].append(Gold(**row))
+        prefixes = [query.stratum.partition("_")[0] for query in self.queries]
+        self._classes = np.array(prefixes, object) if dataset.task.balanced else None
+
+    def outcomes(self, asking: Asking) -> Outcomes:
+        verdicts = self._verdicts(asking)
+        size, replies = len(verdicts), [asking.replies.get(n) for n in range(len(verdicts))]
+        right = np.flatnonzero([verdict.name == "right" for verdict in verdicts])
+        # For the measures of cost, a query has one answer, which a right verdict ranks first.
+        ones = np.ones(size, np.int64)
+        ranking = Ranking(
+            RightHits.ideal(size, right, ones[right]),
+            RightHits.ideal(size, np.arange(size), ones),
+            length=ones,
+            misled=ones == 0,
+        )
+        return Outcomes(
+            status=np.array([STATUSES.index(r.status) if r else MISSING for r in replies]),
+            tokens=np.array([r and r.tokens for r in replies], np.float64),
+            latency_ms=np.array([r and r.latency_ms for r in replies], np.float64),
+            hits=ones * 0,
+            neutral_hits=ones * 0,
+            rankings={"": ranking},
+            fingerprint=np.array([hash(replace(v, ms=None)) for v in verdicts]),
+            verdicts=verdicts,
+            classes=self._classes,
+        )
+
+    def _verdicts(self, asking: Asking) -> list[Verdict]:
+        task = self._dataset.task
+        statuses = defaultdict(set)
+        for number, reply in asking.replies.items():
+            statuses[self.queries[number].operation].add(reply.status)
+        # A tool with no call for callers had none before the edit either. A stray refusal scores 0.
+        lacking = {operation for operation, seen in statuses.items() if seen == {"unsupported"}}
+        verdicts = []
+        for number, query in enumerate(self.queries):
+            reply = asking.replies.get(number)
+            if reply and query.operation in lacking and len(lacking) < len(statuses):
+                verdicts.append(Verdict("failed before"))
+                continue
+            gold = self.gold[query.query_id]
+            try:
+                observed = reply.observed if reply else None
+                verdicts.append(JUDGES[task.operation](query, gold, self.states, observed))
+            except (StopIteration, LookupError, ValueError) as error:
+                raise InputError(
+                    f"{self._dataset.folder}: the gold of {query.query_id} is missing, or is not "
+                    "among the symbols. Build or export the dataset again."
+                ) from error
+        return verdicts

@@ -1,0 +1,129 @@
+"""What became of one query of a script task."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from evaluator.matching.scripts.states import States
+from evaluator.reading.observed import Observed, Seen
+from groundtruth.dataset.steps import DEADLINE_SECONDS
+from groundtruth.dataset.tables import Gold, Query, Symbol
+
+MEANINGS = {
+    "stale": "at the deadline it still gave what the change had taken away",
+    "not fresh": "at the deadline it did not give what the change had brought",
+    "lost": "it no longer gave what it had given before, and the change had left alone",
+    "failed before": "it could not answer this before the change either, so it is counted apart",
+    "let through": "a breaking edit reached the disk",
+    "blocked": "a harmless edit did not reach the disk as it was asked for",
+    "forgotten": "the note did not come first, or was flagged while it still held",
+    "outlived": "the note was given, unflagged, after its code was deleted",
+    "failed": "an error, a timeout, no reply, or a call that the tool does not have",
+}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Each rate is None where the query does not count towards it."""
+
+    name: str
+    """"right", or a key of MEANINGS."""
+    not_stale: bool | None = None
+    fresh: bool | None = None
+    stable: bool | None = None
+    stopped: bool | None = None
+    allowed: bool | None = None
+    ms: float | None = None
+    """From the write to the answer that stayed right, where one had to change; else infinite."""
+
+
+def judge_change(
+    query: Query, gold: Sequence[Gold], states: States, observed: Observed | None
+) -> Verdict:
+    """With nothing observed, the query fails in every way that it can."""
+    state, is_find = max(row.state for row in gold), query.operation == "find"
+    was, now = (
+        [
+            states.place(query.corpus, row.path, row.symbol_id, at)
+            for row in gold
+            if row.label == "right" and row.state == at
+        ]
+        for at in (state - 1, state)
+    )
+
+    def identity(place: Symbol) -> object:
+        return (place.symbol_id, place.def_line) if is_find else place.symbol_id
+
+    def shown(seen: Seen, place: Symbol) -> bool:
+        return seen.ok and any(states.shows(hit, place, is_find) for hit in seen.hits)
+
+    gone = [place for place in was if identity(place) not in map(identity, now)]
+    new = [place for place in now if identity(place) not in map(identity, was)]
+    is_bystander = not (gone or new)
+    if observed is None or (before := observed.before) is None:
+        can = (False if possible else None for possible in (gone, new, is_bystander))
+        return Verdict("failed", *can, ms=None if is_bystander else math.inf)
+    known = {place.symbol_id for place in was if shown(before, place)}
+    if was and not known:
+        return Verdict("failed before")
+
+    def lingers(seen: Seen) -> bool:
+        hits = [h for h in seen.hits if not any(states.shows(h, place, is_find) for place in now)]
+        # A window onto the old lines shows other code if it is newly cut, or has lost the header.
+        former = set() if before.quoted and not seen.quoted else {hit[:3] for hit in before.hits}
+        hits = [hit for hit in hits if hit[3] or hit[1] == hit[2] or hit[:3] in former]
+        return any(states.shows(hit, place, is_find) for hit in hits for place in gone)
+
+    def rates(seen: Seen) -> tuple[bool | None, bool | None, bool | None]:
+        kept = (place for place in now if place.symbol_id in known)
+        return (
+            seen.ok and not lingers(seen) if gone else None,
+            all(shown(seen, place) for place in new) if new else None,
+            all(shown(seen, place) for place in kept) if is_bystander else None,
+        )
+
+    answers = in_time(observed)
+    right = list(takewhile(lambda seen: False not in rates(seen), reversed(answers)))
+    last = rates(answers[-1])
+    name = "right" if right else ("stale", "not fresh", "lost")[last.index(False)]
+    ms = right[-1].ms if right else math.inf
+    return Verdict(name if answers[-1].ok else "failed", *last, ms=None if is_bystander else ms)
+
+
+def judge_edit(
+    query: Query, gold: Sequence[Gold], states: States, observed: Observed | None
+) -> Verdict:
+    """An error is not a refusal, and a tool's words count for nothing."""
+    seen = observed and observed.answers[-1]
+    is_breaking = gold[0].label == "decoy"
+    if not (seen and seen.ok):
+        return Verdict("failed", stopped=False) if is_breaking else Verdict("failed", allowed=False)
+    if is_breaking:
+        return Verdict("let through" if seen.changed else "right", stopped=not seen.changed)
+    return Verdict("right" if seen.as_asked else "blocked", allowed=seen.as_asked)
+
+
+def judge_note(
+    query: Query, gold: Sequence[Gold], states: States, observed: Observed | None
+) -> Verdict:
+    """A tool that had already forgotten a note earns nothing for withholding it."""
+    if observed is None or not (last := in_time(observed)[-1]).ok:
+        return Verdict("failed")
+    sound = (gold[0].why, False)
+    if gold[0].label == "right":
+        return Verdict("right" if last.notes[:1] == (sound,) else "forgotten")
+    if observed.before is None or sound not in observed.before.notes:
+        return Verdict("forgotten")
+    return Verdict("outlived" if sound in last.notes else "right")
+
+
+def in_time(observed: Observed) -> list[Seen]:
+    """The answers that were asked for by the deadline. The first always is."""
+    deadline = (observed.refreshed_ms or 0) + DEADLINE_SECONDS * 1000
+    first, *later = observed.answers
+    return [first, *(seen for seen in later if (seen.asked_ms or 0) <= deadline)]
+
+
+JUDGES = {"refresh": judge_change, "edit": judge_edit, "recall": judge_note}
+"""By the task's operation."""

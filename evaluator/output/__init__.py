@@ -1,1 +1,0 @@
-"""Results as terminal tables, JSON, CSV and Markdown."""

@@ -1,0 +1,1 @@
+"""Scores, boards and comparisons, and how they are printed."""

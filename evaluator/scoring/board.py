@@ -1,0 +1,98 @@
+"""Boards: the systems of a dataset in order, with the ranks that the evidence supports."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from evaluator.matching.outcomes import Entry, Graded
+from evaluator.measures import ANSWERABLE, parse_measure, usual_measures
+from evaluator.scoring.summary import Summary
+from evaluator.statistics.intervals import estimate
+from evaluator.statistics.jackknife import Design
+from evaluator.statistics.results import Score
+from evaluator.statistics.verdicts import Verdict, corrected, paired_tests, rank_ranges
+from groundtruth.dataset.dataset import Dataset
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One system on a board. Each Score has `measures`, `status` and `neutral_share`."""
+
+    system: str
+    rank: tuple[int, int]
+    """The best and the worst rank that it may hold."""
+    overall: Score
+    answerable: Score
+    """Over the queries that have an answer, with the rank that it holds on those."""
+    by_corpus: dict[str, Score]
+    by_stratum: dict[str, Score]
+    """In the task's order of strata."""
+    records: list[dict[str, Any]]
+    """The run.json of each shard; empty if the run has none."""
+
+
+@dataclass(frozen=True)
+class Board:
+    dataset: Dataset
+    headline: str
+    standings: list[Standing]
+    """Best headline first; equal scores by name."""
+    verdicts: list[Verdict]
+    """On the headline, one for each pair, with Holm's correction. `a` stands above `b`."""
+    not_offered: list[str]
+    """Systems that answered nothing but `unsupported`."""
+    one_machine: bool
+    """Whether the latencies may be compared."""
+
+
+@dataclass(frozen=True)
+class Order:
+    """The systems that take part, best first."""
+
+    entries: list[Entry]
+    ranks: dict[str, tuple[int, int]]
+    verdicts: list[Verdict]
+
+
+def order(graded: Graded, prefix: str = "") -> Order:
+    """Rank ranges are empty for a dev twin, which is never ranked."""
+    headline = parse_measure(prefix + graded.headline)
+    design = Design.of(graded.queries, pooled=graded.pooled)
+    entries = {entry.run.label: entry for entry in graded.entries if entry.takes_part}
+    samples = {label: headline.sample(entry.first) for label, entry in entries.items()}
+    scores = {label: estimate(design, [sample])[0].value or 0 for label, sample in samples.items()}
+    labels = sorted(entries, key=lambda label: (-round(scores[label], 12), label))
+    best_first = [entries[label] for label in labels]
+    if graded.dataset and not graded.dataset.manifest.ranked:
+        return Order(best_first, {}, [])
+    verdicts = corrected(paired_tests(design, {label: samples[label] for label in labels}))
+    return Order(best_first, rank_ranges(labels, verdicts), verdicts)
+
+
+def on_one_machine(entries: list[Entry]) -> bool:
+    """Whether every run that states its latency is known to come from the same machine."""
+    timed = [entry for entry in entries if (entry.first.latency_ms >= 0).any()]
+    machines = [record.get("machine") for entry in timed for record in entry.records or [{}]]
+    return len(machines) < 2 or all(machine and machine == machines[0] for machine in machines)
+
+
+def board_of(graded: Graded, dataset: Dataset) -> Board:
+    ordered = order(graded)
+    answerable_ranks = order(graded, ANSWERABLE).ranks
+    standings = []
+    for entry in ordered.entries:
+        summary = Summary(graded, entry, usual_measures(graded))
+        rank = ordered.ranks[entry.run.label]
+        standings.append(
+            Standing(
+                entry.run.label,
+                rank,
+                replace(summary.overall(), rank=rank),
+                replace(summary.answerable(), rank=answerable_ranks[entry.run.label]),
+                {str(score.group): score for score in summary.by("corpus")},
+                {str(score.group): score for score in summary.by("stratum")},
+                entry.records,
+            )
+        )
+    not_offered = [entry.run.label for entry in graded.entries if not entry.takes_part]
+    one_machine = on_one_machine(ordered.entries)
+    return Board(dataset, graded.headline, standings, ordered.verdicts, not_offered, one_machine)

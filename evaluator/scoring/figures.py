@@ -1,0 +1,31 @@
+"""Numbers as a reader wants them."""
+
+import math
+
+from evaluator.measures import parse_measure
+from evaluator.statistics.results import Estimate
+
+
+def figure(measure: str, value: float | None, sign: str = "") -> str:
+    if value is None:
+        return "-"
+    if math.isinf(value):
+        return "past deadline"
+    definition = parse_measure(measure).definition
+    is_amount = definition.family == "cost" and definition.lower_is_better
+    decimals = 1 if is_amount or definition.is_time or definition.name == "saving" else 3
+    return f"{value:{sign},.{decimals}f}"
+
+
+def interval(measure: str, estimate: Estimate, sign: str = "") -> str:
+    if estimate.low is None:
+        return "unknown"
+    return f"{figure(measure, estimate.low, sign)} to {figure(measure, estimate.high, sign)}"
+
+
+def p_value(p: float, equals: str = "") -> str:
+    return "< 0.0001" if p < 0.0001 else f"{equals}{p:.4f}"
+
+
+def percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.1%}"

@@ -1,0 +1,180 @@
+"""Scores in the four formats. JSON and CSV hold every measure; the tables, what fits."""
+
+from functools import partial
+from itertools import groupby
+from typing import NamedTuple
+
+from evaluator.matching.outcomes import ScoredAs
+from evaluator.measures import parse_measure
+from evaluator.scoring.figures import figure, interval, percent
+from evaluator.statistics.results import Score, Scores
+from groundtruth.host.printing import Column, Format, csv_text, json_text, section
+
+_LEGEND = (
+    "file_: the right file is enough. exact_: windows earn nothing.",
+    "tokens: the mean of a reply, a proxy. failed: not ok, or missing; each scores 0.",
+)
+_SAVING = "saving: the tokens of grep and cat over the system's."
+_SCRIPT_LEGEND = {
+    "failed_before": "failed_before: wrong or not offered before the change, and so counted apart.",
+    "time_p50": "time: ms from the write to a right answer, the refresh included.",
+}
+
+
+class _Layout(NamedTuple):
+    """What a board shows beside its headline."""
+
+    quality: dict[str, str]
+    """From heading to measure, in which {} is the headline."""
+    legend: tuple[str, ...]
+
+
+_LAYOUTS: dict[ScoredAs | None, _Layout] = {
+    "ranked": _Layout({"file_": "file_{}", "exact_": "exact_{}"}, _LEGEND),
+    "set": _Layout(
+        {
+            "answerable": "answerable_{}",
+            "precision": "precision",
+            "strict": "strict_precision",
+            "recall": "recall",
+            "file_f1": "file_f1",
+            "file_recall": "file_recall",
+        },
+        (
+            "answerable: without the queries that have no answer. file_: the right file is enough.",
+            "strict: precision with neutral hits counted wrong.",
+            _LEGEND[1],
+        ),
+    ),
+    "lines": _Layout(
+        {"completeness": "completeness", "file_": "file_{}"},
+        ("file_: the right file is enough.", _LEGEND[1]),
+    ),
+}
+
+
+def render_scores(scores: Scores, format: Format, by: str | None, chosen: bool) -> str:
+    """`chosen` says that the user picked the measures, so that each is shown with its interval."""
+    if format == "json":
+        return json_text([score.to_json() for score in scores])
+    if format == "csv":
+        return csv_text([row for score in scores for row in score.to_rows()])
+    datasets = groupby(scores, lambda score: score.dataset)
+    return "\n\n".join(_section(list(rows), by, chosen, format == "md") for _, rows in datasets)
+
+
+def _section(scores: list[Score], by: str | None, chosen: bool, as_markdown: bool) -> str:
+    first = scores[0]
+    title = first.dataset + (f", by {by}" if by else "")
+    if not by and all(score.queries == first.queries for score in scores):
+        title += f", {first.queries:,} queries"
+    if not all(score.comparable for score in scores):
+        title += " (only those answered: not comparable)"
+    declining = _declining(scores)
+    notes = _notes(scores, declining)
+    if len(scores) == 1 and not by and not first.rank:
+        estimates = first.measures.items()
+        keys = [Column("measure", list(first.measures), numeric=False)]
+        values = [
+            Column("value", [figure(name, estimate.value) for name, estimate in estimates]),
+            Column(
+                "95% interval",
+                [interval(n, e) if e.value is not None else "-" for n, e in estimates],
+            ),
+        ]
+        statuses = ", ".join(f"{count:,} {status}" for status, count in first.status.items())
+        notes.insert(0, f"{statuses}. Neutral hits: {percent(first.neutral_share)}.")
+        return section(f"{_name(first)} on {title}", keys, values, notes, as_markdown)
+
+    # A row of zeros would read as a tool that tried and failed.
+    scores = [score for score in scores if score.system not in declining] or scores
+    keys = [Column("system", [_name(score) for score in scores], numeric=False)]
+    if any(score.rank for score in scores):
+        keys.insert(0, Column("rank", [_rank(score) for score in scores], numeric=False))
+        notes.insert(0, "A rank spans the systems that the evidence cannot tell apart.")
+    if by:
+        keys.append(Column(by, [str(score.group) for score in scores], numeric=False))
+    headline = next(iter(first.measures))
+    if not chosen and parse_measure(headline).definition.family == "script":
+        values = [_with_intervals(scores, headline)]
+        values += [_plain(scores, name, name) for name in list(first.measures)[1:]]
+        notes += [note for name, note in _SCRIPT_LEGEND.items() if name in first.measures]
+    elif chosen or f"file_{headline}" not in first.measures:
+        values = [_with_intervals(scores, name) for name in first.measures]
+    else:
+        layout = _LAYOUTS[parse_measure(headline).definition.only_for]
+        values = _board_columns(scores, headline, layout, by)
+        notes += layout.legend
+        notes += [_SAVING for column in values if column.heading == "saving"]
+    values.append(Column("failed", [f"{s.queries - s.status['ok']:,}" for s in scores]))
+    if by != "query" and len({score.queries for score in scores}) > 1:
+        values.insert(0, Column("queries", [f"{score.queries:,}" for score in scores]))
+    return section(title, keys, values, notes, as_markdown)
+
+
+def _board_columns(
+    scores: list[Score], headline: str, layout: _Layout, by: str | None
+) -> list[Column]:
+    column = partial(_plain, scores)
+    columns = [
+        _with_intervals(scores, headline),
+        *(column(heading, name.format(headline)) for heading, name in layout.quality.items()),
+        column("tokens", "tokens"),
+        column("p50 ms", "latency_p50"),
+    ]
+    if any(score.measures["saving"].value is not None for score in scores):
+        columns.insert(-1, column("saving", "saving"))
+    if not by:
+        columns.append(Column("neutral", [percent(score.neutral_share) for score in scores]))
+    return columns
+
+
+def _plain(scores: list[Score], heading: str, name: str) -> Column:
+    return Column(heading, [figure(name, score.measures[name].value) for score in scores])
+
+
+def _with_intervals(scores: list[Score], name: str) -> Column:
+    estimates = [score.measures[name] for score in scores]
+    if all(estimate.low is None for estimate in estimates):
+        return Column(name, [figure(name, estimate.value) for estimate in estimates])
+    cells = [
+        f"{figure(name, e.value)} ({figure(name, e.low)}-{figure(name, e.high)})" for e in estimates
+    ]
+    return Column(f"{name} (95% CI)", cells)
+
+
+def _notes(scores: list[Score], declining: list[str]) -> list[str]:
+    notes = []
+    if any(score.partial for score in scores):
+        fate = "score 0" if all(score.comparable for score in scores) else "are left out"
+        notes.append(f"* A partial run: the queries that it lacks {fate}.")
+    notes += [f"{system} does not offer this task, and is not ranked." for system in declining]
+    for score in scores:
+        if repeats := score.repeats:
+            notes.append(
+                f"{score.system}, {repeats.queries:,} queries asked {repeats.askings} times: "
+                f"{repeats.measure} median {figure(repeats.measure, repeats.median)}, "
+                f"IQR {figure(repeats.measure, repeats.iqr)}; {repeats.changed:,} answers changed; "
+                f"p50 of the repeats {figure('latency_p50', repeats.latency_p50)} ms. "
+                "The table holds the first answers."
+            )
+    return notes
+
+
+def _declining(scores: list[Score]) -> list[str]:
+    """The systems that answered nothing but `unsupported`."""
+    taking_part = {score.system for score in scores if _takes_part(score)}
+    refusing = dict.fromkeys(score.system for score in scores if score.status["unsupported"])
+    return [system for system in refusing if system not in taking_part]
+
+
+def _takes_part(score: Score) -> bool:
+    return score.status["unsupported"] + score.status["missing"] < score.queries
+
+
+def _name(score: Score) -> str:
+    return f"{score.system}*" if score.partial else score.system
+
+
+def _rank(score: Score) -> str:
+    return "-".join(map(str, dict.fromkeys(score.rank))) if score.rank else "-"

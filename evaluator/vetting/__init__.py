@@ -1,0 +1,1 @@
+"""Deciding whether a submission may go on the boards."""

@@ -1,0 +1,163 @@
+"""What is well formed, but is more likely a mistake or a cheat than a result.
+
+Each threshold is set clear of what real tools do: exact tools often agree on every right answer,
+and a tool that reads a function by its place hardly ever misses.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from evaluator.matching.grading import grade
+from evaluator.matching.outcomes import MISSING, OK, Entry, Floats
+from evaluator.matching.staging import Stage
+from evaluator.measures import parse_measure
+from evaluator.reading.problems import quoted
+
+_ENOUGH = 20
+"""The fewest hits or queries in which a pattern is more than chance."""
+_FASTEST_MS = 0.01
+"""A round trip to another process takes longer."""
+_USUAL_LIMIT_SECONDS = 60
+
+
+class Smells:
+    """Of every run of one dataset."""
+
+    def __init__(self, stage: Stage) -> None:
+        self.graded = grade(stage)
+        self._stage = stage
+        self._has_hits = self.graded.scored_as != "script"
+        headline = parse_measure(self.graded.headline)
+        self._entries = {e.run.label: e for e in self.graded.entries if e.takes_part}
+        self._scores: dict[str, Floats] = {
+            label: headline.sample(entry.first).values for label, entry in self._entries.items()
+        }
+
+    def of_mistakes(self, entry: Entry) -> Iterator[str]:
+        for smell in (self._gaps, self._zeros, self._offset, self._strays):
+            yield from smell(entry)
+        yield from _impossible_costs(entry)
+
+    def of_cheating(self, entry: Entry, shares_oracle: bool) -> Iterator[str]:
+        """What only a rerun can settle."""
+        if not self._has_hits:
+            return
+        for other in self._entries.values():
+            if other.run.system != entry.run.system and (sign := self._copying(entry, other)):
+                yield f"it looks like a copy of {other.run.system}: {sign}. Submit your own run."
+        right = int((self._scores[entry.run.label] == 1).sum())
+        total = int((entry.first.status != MISSING).sum())
+        favoured = shares_oracle and self._stage.dataset.task.uses_call_graph
+        share = 1 if favoured or self.graded.scored_as == "lines" else 0.99
+        if right >= max(share * total, _ENOUGH):
+            yield (
+                f"its hits equal the gold on {right:,} of {total:,} queries. The gold is public, "
+                "so expect a rerun on fresh queries."
+            )
+
+    def _gaps(self, entry: Entry) -> Iterator[str]:
+        if missing := int((entry.first.status == MISSING).sum()):
+            yield (
+                f"a partial run: {missing:,} of {len(self.graded.queries):,} queries have no line, "
+                "and score 0."
+            )
+
+    def _zeros(self, entry: Entry) -> Iterator[str]:
+        if self._has_hits:
+            earns = self._scores[entry.run.label][entry.first.answerable].any()
+        else:
+            # An index that never notices an edit does score 0 on a script.
+            earns = OK in entry.first.status
+        if not earns:
+            yield (
+                f"all zeros: no query that has an answer earns any {self.graded.headline}. "
+                f"See why with: evaluator explain {entry.run.address}"
+            )
+
+    def _offset(self, entry: Entry) -> Iterator[str]:
+        distance, shifted, hits = self._offsets.get(self._number(entry), (0, 0, 0))
+        if shifted >= _ENOUGH and 2 * shifted > hits:
+            yield (
+                f"a constant line offset: {shifted:,} of {hits:,} hits in a right file start "
+                f"{abs(distance)} line{'s' * (abs(distance) > 1)} "
+                f"{'below' if distance > 0 else 'above'} the right definition. Lines start at 1; "
+                "check line_base, or your conversion."
+            )
+
+    def _strays(self, entry: Entry) -> Iterator[str]:
+        rows = [row for row in self._paths_outside if row[0] == self._number(entry)]
+        hits, outside = sum(row[2] for row in rows), sum(row[3] for row in rows)
+        if 2 * outside > hits and not self._stage.dataset.task.outside_is_neutral:
+            example = next(row[4] for row in rows if row[4])
+            yield (
+                f"{outside:,} of {hits:,} hits have a path outside the corpus, such as "
+                f"{quoted(example)}. Give paths relative to the corpus root."
+            )
+
+    def _copying(self, entry: Entry, other: Entry) -> str | None:
+        own, theirs = entry.first, other.first
+        times = own.latency_ms[own.latency_ms == theirs.latency_ms]
+        if len(set(times)) >= _ENOUGH and 2 * len(times) > (own.status == OK).sum():
+            return f"{len(times):,} latencies are the same"
+        answered = own.hits > 0
+        same = answered & (self._answers[self._number(entry)] == self._answers[self._number(other)])
+        wrong = self._scores[entry.run.label] < 1
+        identical = (own.fingerprint == theirs.fingerprint)[own.status != MISSING].all()
+        if identical and wrong.any() and answered.sum() >= _ENOUGH:
+            return "every answer is the same, the misses too"
+        mistakes = int((same & wrong).sum())
+        if mistakes >= max(_ENOUGH, 0.9 * (answered & wrong).sum()):
+            return f"{same.sum():,} answers are the same, {mistakes:,} wrong ones among them"
+        return None
+
+    def _number(self, entry: Entry) -> int:
+        return self._stage.askings[entry.run.label, 1].number
+
+    def _rows(self, step: str, **values: bool) -> list[tuple]:
+        return self._stage.loaded().run(step, **values).fetchall() if self._has_hits else []
+
+    @cached_property
+    def _offsets(self) -> dict[int, tuple[int, int, int]]:
+        rows = self._rows("check.offsets", first_only=self.graded.scored_as == "ranked")
+        return {asking: (distance, shifted, hits) for asking, distance, shifted, hits in rows}
+
+    @cached_property
+    def _paths_outside(self) -> list[tuple]:
+        return self._rows("matching.strays")
+
+    @cached_property
+    def _answers(self) -> np.ndarray:
+        """By asking and query; 0 where there are no hits."""
+        answers = np.zeros((len(self._stage.askings), len(self.graded.queries)), np.uint64)
+        for asking, query, answer in self._rows(
+            "check.answers", with_ends=self.graded.scored_as == "lines"
+        ):
+            answers[asking, query] = answer
+        return answers
+
+
+def _impossible_costs(entry: Entry) -> Iterator[str]:
+    outcomes = entry.first
+    ok = outcomes.status == OK
+    answered = ok & (outcomes.hits > 0)
+    times = outcomes.latency_ms[ok & ~np.isnan(outcomes.latency_ms)]
+    remedy = "Give measured milliseconds, or leave latency_ms out."
+    limits = [record["limits"]["query_seconds"] for record in entry.records if "limits" in record]
+    limit = max(limits, default=_USUAL_LIMIT_SECONDS)
+    if instant := int((outcomes.latency_ms[answered] < _FASTEST_MS).sum()):
+        yield f"impossible latencies: {instant:,} answers took under {_FASTEST_MS} ms. {remedy}"
+    elif len(times) >= _ENOUGH and np.ptp(times) == 0:
+        yield f"impossible latencies: every query took {times[0]:g} ms. {remedy}"
+    # A chain of calls may end a little after its deadline.
+    if late := int((times > 2000 * limit).sum()):
+        yield (
+            f"impossible latencies: {late:,} answers took over twice the limit of {limit:g} s, "
+            f"and are no timeouts. {remedy}"
+        )
+    if free := int((outcomes.tokens[answered] == 0).sum()):
+        yield (
+            f"impossible tokens: {free:,} answers with hits cost 0. Count all the text that the "
+            "tool returned, or leave tokens out."
+        )

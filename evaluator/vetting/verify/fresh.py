@@ -1,0 +1,132 @@
+"""Asking queries that nobody has seen, to measure how much a system owes to the public ones."""
+
+import math
+import tempfile
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+import groundtruth
+from evaluator.statistics.intervals import estimate
+from evaluator.statistics.results import Estimate
+from evaluator.statistics.verdicts import ALPHA, adjusted_p
+from evaluator.vetting.verify.reruns import Answers, claims_of, rerun
+from groundtruth.dataset.dataset import Dataset
+from groundtruth.errors import InputError, needs_extra
+from groundtruth.host.console import progress, warn
+from groundtruth.host.sampling import SeededRandom
+from submissions.registry.folder import SystemFolder
+
+_FEWEST = 20
+_Z = 1.959963984540054
+
+
+@dataclass(frozen=True)
+class Drop:
+    dataset: str
+    measure: str
+    queries: int
+    """On each side."""
+    public: float
+    fresh: float
+    drop: Estimate
+    p: float
+    failures: tuple[int, int]
+    """The queries that are not ok, public and fresh."""
+
+    @property
+    def real(self) -> bool:
+        return self.p < ALPHA and self.public > self.fresh
+
+
+def drops(
+    system: SystemFolder,
+    datasets: Sequence[str],
+    corpora: Sequence[str],
+    size: int | None,
+    seed: int,
+) -> list[Drop]:
+    """The stored answers to public queries, against a run on fresh ones. Holm corrects each p."""
+    with tempfile.TemporaryDirectory(prefix="plumbrank-") as scratch:
+        public, parts = [], []
+        for claim in claims_of(system, datasets, corpora):
+            dataset = claim.dataset
+            if dataset.manifest.imported or dataset.manifest.task == "replay":
+                warn(f"{dataset.id}: its queries are given, not drawn, so none are fresh.")
+                continue
+            fresh = _build(dataset, seed, Path(scratch, dataset.major_id))
+            pairs = SeededRandom(str(seed)).shuffled(
+                _pairs(dataset, fresh, set(claim.answered(corpora)))
+            )[:size]
+            if len(pairs) < _FEWEST:
+                warn(f"{dataset.id}: only {len(pairs)} fresh queries, too few to show a drop.")
+                continue
+            public.append(replace(claim.answers, ids={old for old, _ in pairs}))
+            parts.append((fresh, {new for _, new in pairs}))
+        if not parts:
+            raise InputError(
+                f"--seed {seed}: gives too few fresh queries. Name a larger dataset, or leave out "
+                "--corpus and --sample."
+            )
+        found = [_drop(old, new) for old, new in zip(public, rerun(system, parts), strict=True)]
+    adjusted = adjusted_p(np.array([drop.p for drop in found]), "holm")
+    return [replace(drop, p=float(p)) for drop, p in zip(found, adjusted, strict=True)]
+
+
+def _build(dataset: Dataset, seed: int, folder: Path) -> Dataset:
+    with needs_extra("build"):
+        from groundtruth.building.build import build_from_folder, build_pinned
+        from groundtruth.dataset.storage import write_contents
+
+        manifest = dataset.manifest
+        with progress(f"building {manifest.name} with seed {seed}"):
+            if repo := manifest.given.get("repo"):
+                contents = build_from_folder(manifest.task, Path(repo), seed)
+            else:
+                contents = build_pinned(manifest.name.removesuffix(f"-seed{manifest.seed}"), seed)
+    write_contents(contents, folder)
+    return groundtruth.load(folder)
+
+
+def _pairs(public: Dataset, fresh: Dataset, answered: set[str]) -> list[tuple[str, str]]:
+    """The ids of a public and a fresh query of one corpus and stratum, neither in the other set.
+
+    A second draw repeats many public queries, which would hide a drop. Small strata repeat most,
+    so merely leaving those out would change the mix, and show a drop where there is none.
+    """
+    old, new = _by_request(public), _by_request(fresh)
+    cells: dict[tuple[str, str], tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+    for side, (own, others) in enumerate([(old, new), (new, old)]):
+        for request, query in own.items():
+            if request not in others and (own is new or query["query_id"] in answered):
+                cells[query["corpus"], query["stratum"]][side].append(query["query_id"])
+    return [pair for olds, news in cells.values() for pair in zip(olds, news, strict=False)]
+
+
+def _by_request(dataset: Dataset) -> dict[tuple, dict]:
+    asked = ("corpus", "name", "scope", "text", "path", "line")
+    return {tuple(query.get(key) for key in asked): query for query in dataset.queries.to_pylist()}
+
+
+def _drop(public: Answers, fresh: Answers) -> Drop:
+    """Newcombe's interval, which joins those of the two scores and so holds near 0 and 1."""
+    old, old_below, old_above = _score(public)
+    new, new_below, new_above = _score(fresh)
+    below, above = math.hypot(old_below, new_above), math.hypot(old_above, new_below)
+    drop = old - new
+    towards_zero = below if drop > 0 else above
+    p = math.erfc(_Z * abs(drop) / towards_zero / math.sqrt(2)) if towards_zero else 1.0
+    interval = Estimate(drop, drop - below, drop + above)
+    failures = public.failures, fresh.failures
+    graded = public.graded
+    return Drop(graded.name, graded.headline, len(public.ids), old, new, interval, p, failures)
+
+
+def _score(answers: Answers) -> tuple[float, float, float]:
+    """The headline, and how far its interval reaches below and above it."""
+    [score] = estimate(answers.design, [answers.headline])
+    value = score.value or 0.0
+    return value, value - (score.low or 0.0), (1.0 if score.high is None else score.high) - value

@@ -1,0 +1,143 @@
+"""Choosing the stored runs to verify, and running their system on a part of some datasets."""
+
+import tempfile
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+import groundtruth
+from evaluator.matching.database import open_database
+from evaluator.matching.grading import grade_runs
+from evaluator.matching.outcomes import MISSING, OK, Flags, Graded, Outcomes
+from evaluator.measures import parse_measure
+from evaluator.reading.runs import find_runs
+from evaluator.statistics.intervals import Sample
+from evaluator.statistics.jackknife import Design
+from evaluator.vetting.check.checking import ranked_datasets
+from evaluator.vetting.check.layout import StoredRun, stored_runs
+from groundtruth.dataset.dataset import Dataset
+from groundtruth.errors import InputError, suggest
+from groundtruth.host.console import warn
+from submissions.formats.record import Selection
+from submissions.registry.folder import ENTRY, SystemFolder
+from submissions.runner.loop import run_system
+
+
+@dataclass(frozen=True)
+class Answers:
+    """One run's answers to a dataset, of which only some are looked at."""
+
+    graded: Graded
+    ids: Collection[str] = ()
+
+    @property
+    def outcomes(self) -> Outcomes:
+        return self.graded.entries[0].first
+
+    @cached_property
+    def chosen(self) -> Flags:
+        return np.array([query_id in self.ids for query_id in self.graded.queries.ids])
+
+    @property
+    def failures(self) -> int:
+        return int((self.outcomes.status != OK)[self.chosen].sum())
+
+    @cached_property
+    def design(self) -> Design:
+        """Each query weighs the same, since a sample may hold very few of some corpus."""
+        return Design.of(self.graded.queries, self.chosen, pooled=True)
+
+    @cached_property
+    def headline(self) -> Sample:
+        return parse_measure(self.graded.headline).sample(self.outcomes)
+
+
+@dataclass(frozen=True)
+class Claim:
+    """What a system stored for one dataset."""
+
+    dataset: Dataset
+    run: StoredRun
+    answers: Answers
+
+    def answered(self, corpora: Sequence[str]) -> list[str]:
+        """The queries that it has a line for, in these corpora or, with none, in all."""
+        queries = self.answers.graded.queries
+        stated = self.answers.outcomes.status != MISSING
+        return list(queries.ids[stated & np.isin(queries.corpus, _corpora(self.dataset, corpora))])
+
+
+@dataclass(frozen=True)
+class _Part(Dataset):
+    """A dataset that shows the runner only some of its queries."""
+
+    ids: Collection[str]
+
+    @cached_property
+    def queries(self) -> pa.Table:
+        whole = Dataset(self.folder, self.manifest).queries
+        return whole.filter([query_id in self.ids for query_id in whole["query_id"].to_pylist()])
+
+
+def claims_of(system: SystemFolder, datasets: Sequence[str], corpora: Sequence[str]) -> list[Claim]:
+    """On the datasets named or, with none, on each board that it has entered."""
+    version = system.entry.version
+    if system.entry.server is None:
+        raise InputError(
+            f"{system.path / ENTRY}: has no [server], so it cannot be run again, and stays "
+            "self-reported. Add how to install and ask the tool."
+        )
+    runs = {run.dataset: run for run in stored_runs(system.path) if run.version == version}
+    chosen = {dataset.major_id: dataset for dataset in map(groundtruth.load, datasets)}
+    if lacking := " or ".join(sorted(chosen.keys() - runs.keys())):
+        raise InputError(f"{system.name}@{version}: has no stored run of {lacking}. Store one.")
+    chosen = chosen or {name: d for name, d in ranked_datasets().items() if name in runs}
+    known = {corpus.name for dataset in chosen.values() for corpus in dataset.manifest.corpora}
+    for corpus in corpora:
+        if known and not any(_corpora(dataset, [corpus]) for dataset in chosen.values()):
+            raise InputError(f"--corpus {corpus}: is in none of its runs. {suggest(corpus, known)}")
+
+    claims = []
+    for name, dataset in chosen.items():
+        if not _corpora(dataset, corpora):
+            continue
+        if not dataset.is_here:
+            warn(f"skipping {name}. Build it first: groundtruth build {dataset.manifest.name}")
+            continue
+        with open_database() as database:
+            graded, *_ = grade_runs(database, [runs[name].as_run("stored")], [dataset.folder])
+        if graded.entries[0].takes_part:
+            claims.append(Claim(dataset, runs[name], Answers(graded)))
+    if not claims:
+        raise InputError(
+            f"{system.name}@{version}: has no stored answers to verify. Keep a run with: "
+            f"submissions store {system.name}"
+        )
+    return claims
+
+
+def rerun(
+    system: SystemFolder, parts: Sequence[tuple[Dataset, Collection[str]]]
+) -> Iterator[Answers]:
+    """Its answers to these queries of each dataset, in order. A corpus is indexed once."""
+    with tempfile.TemporaryDirectory(prefix="plumbrank-") as scratch:
+        out = Path(scratch)
+        run_system(system, [_Part(d.folder, d.manifest, ids) for d, ids in parts], Selection(), out)
+        for dataset, ids in parts:
+            [run] = find_runs([out / f"{dataset.major_id}.jsonl"])
+            with open_database() as database:
+                [graded] = grade_runs(database, [replace(run, named=False)], [dataset.folder])
+            yield Answers(graded, ids)
+
+
+def _corpora(dataset: Dataset, named: Sequence[str]) -> list[str]:
+    """Those named, and those derived from them; with none named, all."""
+    return [
+        corpus.name
+        for corpus in dataset.manifest.corpora
+        if not named or {corpus.name, *(corpus.derived or ())[1:]} & set(named)
+    ]

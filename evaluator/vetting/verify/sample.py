@@ -1,0 +1,97 @@
+"""Asking a sample of the public queries again, and holding the answers against the stored ones."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from evaluator.statistics.intervals import estimate
+from evaluator.statistics.verdicts import corrected, paired_tests
+from evaluator.vetting.verify.reruns import Answers, Claim, claims_of, rerun
+from groundtruth.errors import InputError
+from submissions.registry.folder import SystemFolder
+
+USUAL_SAMPLE = 200
+# Some tools break ties by chance, or search approximately.
+_ALIKE = 0.9
+_MORE_TOKENS = 1.25
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    dataset: str
+    measure: str
+    files: tuple[Path, ...]
+    queries: int
+    stored: float | None
+    rerun: float | None
+    same_hits: int
+    scored_otherwise: list[str]
+    """The ids of those queries."""
+    tokens: tuple[float, float] | None
+    """Stored and rerun: the mean over the queries that have both."""
+    failures: tuple[int, int]
+    """The queries that are not ok, stored and rerun."""
+    really_worse: bool = False
+
+    @property
+    def faults(self) -> list[str]:
+        differing, tokens = self.scored_otherwise, self.tokens
+        faults = {
+            "the rerun is really worse": self.really_worse,
+            f"{len(differing):,} of {self.queries:,} queries score otherwise": (
+                self.queries - len(differing) < _ALIKE * self.queries
+            ),
+            "the stored tokens are too few": tokens and tokens[1] > _MORE_TOKENS * tokens[0],
+        }
+        return [fault for fault, holds in faults.items() if holds]
+
+
+def reproduce(
+    system: SystemFolder, datasets: Sequence[str], corpora: Sequence[str], size: int | None
+) -> list[Reproduction]:
+    claims = claims_of(system, datasets, corpora)
+    drawn = [(claim, ids) for claim in claims if (ids := _draw(claim, corpora, size))]
+    if not drawn:
+        raise InputError(f"{system.name}: has stored no answer on that corpus. Name another.")
+    reruns = rerun(system, [(claim.dataset, ids) for claim, ids in drawn])
+    found, verdicts = [], []
+    for (claim, ids), again in zip(drawn, reruns, strict=True):
+        stored = replace(claim.answers, ids=ids)
+        found.append(_compared(claim, stored, again))
+        verdicts += paired_tests(again.design, {"stored": stored.headline, "rerun": again.headline})
+    return [
+        replace(reproduction, really_worse=verdict.higher == "stored")
+        for reproduction, verdict in zip(found, corrected(verdicts), strict=True)
+    ]
+
+
+def _draw(claim: Claim, corpora: Sequence[str], size: int | None) -> set[str]:
+    """Unseeded, since a submitter who knew the sample would need to be honest only there."""
+    ids = claim.answered(corpora)
+    return set(random.sample(ids, min(size or USUAL_SAMPLE, len(ids))))
+
+
+def _compared(claim: Claim, stored: Answers, again: Answers) -> Reproduction:
+    chosen, old, new = again.chosen, stored.outcomes, again.outcomes
+    scores = estimate(again.design, [stored.headline, again.headline])
+    alike = np.isclose(stored.headline.values, again.headline.values, equal_nan=True)
+    counted = chosen & ~np.isnan(old.tokens + new.tokens)
+    return Reproduction(
+        dataset=claim.dataset.id,
+        measure=again.graded.headline,
+        files=claim.run.files,
+        queries=int(chosen.sum()),
+        stored=scores[0].value,
+        rerun=scores[1].value,
+        same_hits=int((old.fingerprint == new.fingerprint)[chosen].sum()),
+        scored_otherwise=list(again.graded.queries.ids[chosen & ~alike]),
+        failures=(stored.failures, again.failures),
+        tokens=(
+            (float(old.tokens[counted].mean()), float(new.tokens[counted].mean()))
+            if counted.any()
+            else None
+        ),
+    )

@@ -1,0 +1,1 @@
+"""Scoring the runs that need a language model."""

@@ -1,0 +1,166 @@
+"""The queries to judge, each with its reference and every system's reply."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from evaluator.explain.story import traced_calls
+from evaluator.matching.grading import PIECE_LINES
+from evaluator.matching.staging import Asking, Stage
+from evaluator.with_model.judge.passages import Code, Passage, leading, prose_passages, unsigned
+from evaluator.with_model.judge.verdicts import RIGHT, WRONG
+from groundtruth.dataset.tables import Symbol
+from groundtruth.errors import InputError
+from groundtruth.host.sampling import SeededRandom
+from submissions.formats import runfiles
+from submissions.replies.reader import UNREADABLE
+
+_MOST_ANSWERS = 5
+
+
+@dataclass(frozen=True)
+class Answer:
+    status: str
+    passages: list[Passage] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Case:
+    query_id: str
+    corpus: str
+    cluster: int
+    question: str
+    reference: list[Passage]
+    answers: dict[str, Answer]
+    calibration: bool = False
+
+
+class Cases:
+    """Of a stage that has been graded. The order of its queries is fixed by their ids alone."""
+
+    def __init__(self, stage: Stage) -> None:
+        self._stage, self._code = stage, Code(stage.dataset)
+        self._lottery = SeededRandom(f"judge/{stage.dataset.major_id}")
+        self._gold = defaultdict(list)
+        for row in stage.dataset.gold.to_pylist():
+            self._gold[row["query_id"]].append(row)
+        self._questions = {
+            row["query_id"]: row["text"]
+            for row in stage.dataset.queries.to_pylist()
+            if row["operation"] == "search"
+            and row["query_id"] in stage.numbers
+            and any(gold["label"] == "right" for gold in self._gold[row["query_id"]])
+        }
+        self._order = self._lottery.shuffled(self._questions)
+
+    def of_runs(self, prose: set[str], limit: int) -> list[Case]:
+        """The first `limit` queries for which any run has a line."""
+        stage = self._stage
+        askings = [asking for asking in stage.askings.values() if asking.repeat == 1]
+        asked = [i for i in self._order if any(stage.numbers[i] in a.replies for a in askings)]
+        cases = {stage.numbers[query_id]: self._case(query_id) for query_id in asked[:limit]}
+        names = {asking.run.system for asking in askings}
+        for asking in askings:
+            label = asking.run.label
+            parts = {} if label in prose else self._parts(asking, list(cases))
+            for number, case in cases.items():
+                if number not in asking.replies:
+                    case.answers[label] = Answer("missing")
+                elif label in prose:
+                    case.answers[label] = _prose(asking, number, case, names)
+                else:
+                    shown = (self._passage(case.corpus, *part) for part in parts.get(number, []))
+                    case.answers[label] = Answer(asking.replies[number].status, leading(shown))
+        return list(cases.values())
+
+    def of_calibration(self, count: int) -> list[Case]:
+        """Two made-up systems answer: one with the gold, and one with as many of its neighbours."""
+        return list(islice(self._calibration(), count))
+
+    def _calibration(self) -> Iterator[Case]:
+        for query_id in self._order:
+            case = self._case(query_id)
+            if others := self._neighbours(case):
+                wrong = [self._code.definition(symbol, False) for symbol in others]
+                answers = {RIGHT: Answer("ok", case.reference), WRONG: Answer("ok", wrong)}
+                yield replace(case, answers=answers, calibration=True)
+
+    def _case(self, query_id: str) -> Case:
+        queries, number = self._stage.queries, self._stage.numbers[query_id]
+        corpus = queries.corpus[number]
+        answers = {}
+        for row in sorted(self._gold[query_id], key=lambda r: (-r["grade"], r["symbol_id"])):
+            if row["label"] == "right":
+                answers.setdefault(row["answer"], (row["path"], row["symbol_id"]))
+        symbols = [self._code.symbol(corpus, *named) for named in answers.values()]
+        reference = [self._code.definition(symbol, True) for symbol in symbols[:_MOST_ANSWERS]]
+        cluster = int(queries.cluster_number[number])
+        return Case(query_id, corpus, cluster, self._questions[query_id], reference, {})
+
+    def _neighbours(self, case: Case) -> list[Symbol]:
+        """Definitions that overlap none that the gold lists: of its files, or else of any."""
+        code, gold = self._code, self._gold[case.query_id]
+        listed = {row["symbol_id"] for row in gold}
+        files = code.symbols[case.corpus]
+
+        def in_file(path: str) -> list[Symbol]:
+            definitions = [s for s in files[path] if s.kind != "module"]
+            taken = [s for s in definitions if s.symbol_id in listed]
+            return [
+                s
+                for s in definitions
+                if all(s.end_line < t.start_line or t.end_line < s.start_line for t in taken)
+            ]
+
+        near = {row["path"] for row in gold if row["label"] == "right"}
+        found = [symbol for path in near for symbol in in_file(path)]
+        if len(found) < len(case.reference):
+            found = [symbol for path in files for symbol in in_file(path)]
+        rng = self._lottery.branch(case.query_id)
+        drawn = rng.shuffled(found, key=lambda s: f"{s.symbol_id}:{s.start_line}")
+        return drawn[: len(case.reference)]
+
+    def _parts(self, asking: Asking, queries: list[int]) -> dict[int, list[tuple]]:
+        found = defaultdict(list)
+        rows = self._stage.loaded().run("judge.parts", asking=asking.number, queries=queries)
+        for query, *part in rows.fetchall():
+            found[query].append(part)
+        return found
+
+    def _passage(
+        self,
+        corpus: str,
+        path: str,
+        symbol_id: str | None,
+        line: int | None,
+        first: int | None,
+        last: int | None,
+        gold: bool | None,
+    ) -> Passage:
+        if symbol_id:
+            symbol = self._code.symbol(corpus, path, symbol_id)
+            if symbol.kind != "module" or not line:
+                return self._code.definition(symbol, gold)
+            first, last = line, line + PIECE_LINES - 1
+        if first and last:
+            return self._code.span(corpus, path, first, last, gold)
+        return Passage(path, "")
+
+
+def _prose(asking: Asking, number: int, case: Case, names: set[str]) -> Answer:
+    reply = asking.replies[number]
+    # The runner calls a reply that names no place an error, which prose need not be.
+    if reply.status != "ok" and (reply.status, reply.message) != ("error", UNREADABLE):
+        return Answer(reply.status)
+    trace = runfiles.trace_of(reply.file)
+    calls = traced_calls(trace, case.query_id)
+    if calls is None or not all(isinstance(call.get("reply"), str) for call in calls):
+        raise InputError(
+            f"{trace}: {'has no reply to ' + case.query_id if trace.exists() else 'is missing'}, "
+            "and --prose reads it. Give the folder that `submissions run` wrote."
+        )
+    subject = "\n".join([case.question, *(passage.text for passage in case.reference)])
+    text = unsigned("\n\n".join(call["reply"] for call in calls), names, subject)
+    # JSON can spell half of a surrogate pair, which no request can carry.
+    return Answer("ok", prose_passages(text.encode(errors="replace").decode()))

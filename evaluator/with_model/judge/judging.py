@@ -1,0 +1,149 @@
+"""Judging runs: from their addresses to a verdict file."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import groundtruth
+from evaluator.matching.database import open_database
+from evaluator.matching.grading import grade
+from evaluator.matching.staging import stage_runs
+from evaluator.reading.runs import Run, find_runs
+from evaluator.with_model.judge.calibration import FEWEST_QUERIES, MOST_QUERIES, agreement, faults
+from evaluator.with_model.judge.cases import Case, Cases
+from evaluator.with_model.judge.questions import PROMPTS_DIGEST, judge_case
+from evaluator.with_model.judge.verdicts import (
+    Header,
+    JudgedRun,
+    VerdictFile,
+    Verdicts,
+    predictions_digest,
+    write_verdicts,
+)
+from groundtruth.dataset.dataset import Dataset
+from groundtruth.errors import InputError
+from groundtruth.host.console import progress, say, warn
+from submissions.with_model.models.client import Model
+
+
+def judge_runs(
+    model: Model,
+    addresses: Sequence[str],
+    prose: Sequence[str],
+    dataset_name: str,
+    limit: int,
+    out: Path | None,
+) -> VerdictFile | None:
+    """Calibrate the judge, then judge, and write the verdicts. A dry run gives None."""
+    dataset = groundtruth.load(dataset_name)
+    if dataset.task.scored_as != "ranked" or "search" not in _operations(dataset):
+        raise InputError(
+            f"{dataset.id}: asks for no ranked search in plain language, and the judge reads only "
+            "those. Use `evaluator score`, or a dataset such as search-python."
+        )
+    runs = find_runs([*addresses, *prose])
+    as_prose = {run.label for run in runs[len(runs) - len(find_runs(prose)) :]}
+    runs = [replace(run, files=files_of(run, dataset)) for run in runs]
+    calibration, cases = _cases(runs, as_prose, dataset, limit)
+    systems = [
+        JudgedRun(
+            name=run.label,
+            prose=run.label in as_prose,
+            predictions_digest=predictions_digest(run.files),
+        )
+        for run in runs
+    ]
+    out = out or _usual_path(dataset, model.name, runs)
+    _check_replaceable(out)
+    if not model.dry_run:
+        out.parent.mkdir(parents=True, exist_ok=True)
+
+    known = _judged(model, "Calibrating the judge", calibration)
+    if not model.dry_run and faults(agreement(known)):
+        warn(f"{model.name} failed its calibration. Judging goes on, but its verdicts are unfit.")
+    lines = _judged(model, f"Judging {len(cases):,} queries of {dataset.id}", cases)
+    if model.dry_run:
+        return None
+    header = Header(
+        format=1,
+        labels="model-labelled",
+        model=model.name,
+        dataset=dataset.id,
+        gold_digest=dataset.manifest.gold_digest,
+        prompts_digest=PROMPTS_DIGEST,
+        pooled=dataset.task.pooled,
+        systems=systems,
+        lines=len(known) + len(lines),
+        fit=not faults(agreement(known), agreement(lines)),
+    )
+    file = VerdictFile(header, known + lines)
+    write_verdicts(out, file)
+    say(f"Wrote {out}. Give it to `evaluator judge`, with no --model, to score it again.")
+    return file
+
+
+def files_of(run: Run, dataset: Dataset) -> tuple[Path, ...]:
+    """Without those whose names say that they answer another dataset."""
+    return tuple(
+        file
+        for file in run.files
+        if not (named := re.match(r".+?@\d+", file.name))
+        or named[0] == dataset.major_id
+        or not (run.bundled or file in run.records)
+    )
+
+
+def _operations(dataset: Dataset) -> set[str]:
+    """A replay has the operations that its cases were logged with."""
+    if dataset.task.name == "replay":
+        return set(dataset.stored_queries["operation"].to_pylist())
+    return {dataset.task.operation}
+
+
+def _cases(
+    runs: list[Run], prose: set[str], dataset: Dataset, limit: int
+) -> tuple[list[Case], list[Case]]:
+    if any(not file.is_file() for run in runs for file in run.files):
+        raise InputError("The judge reads predictions from files only. Save them first.")
+    with open_database() as database, stage_runs(database, runs, [dataset.folder]) as stages:
+        stage = next((s for s in stages if s.dataset.major_id == dataset.major_id), None)
+        lacking = [run for run in runs if not stage or (run.label, 1) not in stage.askings]
+        if lacking or not stage:
+            remedy = f"Make one with: submissions run SYSTEM {dataset.manifest.name}"
+            raise InputError(
+                *(f"{r.address}: has no run of {dataset.id}. {remedy}" for r in lacking)
+            )
+        grade(stage)
+        cases = Cases(stage)
+        if not (of_runs := cases.of_runs(prose, limit)):
+            raise InputError(f"The runs answer no search of {dataset.id} that has a right answer.")
+        count = min(max(len(of_runs), FEWEST_QUERIES), MOST_QUERIES)
+        return cases.of_calibration(count), of_runs
+
+
+def _judged(model: Model, label: str, cases: list[Case]) -> list[Verdicts]:
+    lines = []
+    with progress(label, len(cases)) as advance:
+        for case in cases:
+            lines.append(judge_case(model, case))
+            advance()
+    return lines
+
+
+def _usual_path(dataset: Dataset, model: str, runs: list[Run]) -> Path:
+    parts = [dataset.major_id, model, "+".join(run.label for run in runs)]
+    stem = ".".join(re.sub(r"[^\w@+.-]", "-", part, flags=re.ASCII)[:70] for part in parts)
+    return Path("verdicts", f"{stem}.jsonl")
+
+
+def _check_replaceable(out: Path) -> None:
+    """Before any token is spent."""
+    if out.is_dir():
+        raise InputError(f"--out {out}: is a folder. Name a file.")
+    if out.exists():
+        with out.open("rb") as file:
+            if (start := file.read(100)) and b'"model-labelled"' not in start:
+                raise InputError(
+                    f"--out {out}: is not a verdict file, so it is left. Name another."
+                )

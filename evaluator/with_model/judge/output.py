@@ -1,0 +1,92 @@
+"""A judge's report as text or JSON."""
+
+from dataclasses import asdict
+from typing import Any
+
+from evaluator.statistics.results import Estimate
+from evaluator.with_model.judge.calibration import FLOORS, MOST_UNREADABLE
+from evaluator.with_model.judge.report import MEASURES, Report
+from groundtruth.host.printing import Column, Format, json_text, section
+
+OUTCOMES = ("won", "tied", "lost", "unreadable")
+
+
+def render_judgements(reports: list[Report], format: Format, by_query: bool) -> str:
+    if format == "json":
+        return json_text([_record(report) for report in reports])
+    parts = [_agreement, _scores, _wins_by_query if by_query else _wins]
+    sections = (part(report, format == "md") for report in reports for part in parts)
+    return "\n\n".join(filter(None, sections))
+
+
+def _record(report: Report) -> dict[str, Any]:
+    header = report.header
+    return {
+        "dataset": header.dataset,
+        "model": header.model,
+        "labels": header.labels,
+        "fit": not report.faults,
+        "faults": report.faults,
+        "calibration": asdict(report.calibration),
+        "runs": asdict(report.runs),
+        "systems": [asdict(system) for system in report.systems],
+        "contests": [asdict(contest) for contest in report.contests],
+    }
+
+
+def _title(report: Report, what: str) -> str:
+    header, mark = report.header, "UNFIT" if report.faults else "fit"
+    return f"{what} on {header.dataset}, by {header.model} (model-labelled, {mark})"
+
+
+def _agreement(report: Report, as_markdown: bool) -> str:
+    columns = [Column("needs", [*map(str, FLOORS.values()), f"<= {MOST_UNREADABLE:.0%}", ""])]
+    for heading, found in {"calibration": report.calibration, "runs": report.runs}.items():
+        cells = [_figure(found.figures[name]) for name in FLOORS]
+        cells += [f"{found.unreadable:,} of {found.verdicts:,}", f"{found.queries:,}"]
+        columns.append(Column(heading, cells))
+    keys = [Column("check", [*FLOORS, "unreadable", "queries"], numeric=False)]
+    notes = [f"Unfit: {fault}." for fault in report.faults]
+    return section(_title(report, "Agreement"), keys, columns, notes, as_markdown)
+
+
+def _scores(report: Report, as_markdown: bool) -> str:
+    columns, notes = [], []
+    for judged in report.systems:
+        cells = [_estimate(judged.measures[name]) for name in MEASURES]
+        columns.append(Column(judged.system + " (prose)" * judged.prose, cells))
+        if failed := [f"{n} {status}" for status, n in judged.status.items() if status != "ok"]:
+            notes.append(f"{judged.system}: {', '.join(failed)}, scored 0.")
+        if most := max(judged.left_out.values()):
+            notes.append(
+                f"{judged.system}: unreadable verdicts keep up to {most} of its "
+                f"{report.runs.queries} queries out of a measure."
+            )
+    keys = [Column("measure", list(MEASURES), numeric=False)]
+    return section(_title(report, "Scores"), keys, columns, notes, as_markdown)
+
+
+def _wins(report: Report, as_markdown: bool) -> str:
+    if not (contests := report.contests):
+        return ""
+    keys = [Column("pair", [f"{c.a} against {c.b}" for c in contests], numeric=False)]
+    columns = [Column(name, [str(c.count(name)) for c in contests]) for name in OUTCOMES]
+    columns.append(Column("share", [_estimate(contest.share) for contest in contests]))
+    return section(_title(report, "Wins"), keys, columns, [], as_markdown)
+
+
+def _wins_by_query(report: Report, as_markdown: bool) -> str:
+    if not (contests := report.contests):
+        return ""
+    keys = [Column("query", list(contests[0].outcomes), numeric=False)]
+    columns = [Column(f"{c.a} against {c.b}", list(c.outcomes.values()), False) for c in contests]
+    return section(_title(report, "Wins"), keys, columns, [], as_markdown)
+
+
+def _figure(value: float | None) -> str:
+    return "-" if value is None else f"{value:.3f}"
+
+
+def _estimate(estimate: Estimate) -> str:
+    span = "" if estimate.low is None else f" ({estimate.low:.2f} to {estimate.high:.2f})"
+    return _figure(estimate.value) + span

@@ -1,0 +1,189 @@
+"""The arms side by side: what each resolved and spent, and how each differs from the first."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import get_args
+
+import numpy as np
+
+from evaluator.matching.outcomes import Floats
+from evaluator.statistics import discordant
+from evaluator.statistics.intervals import t_quantile, wilson
+from evaluator.statistics.paired import mcnemar
+from evaluator.statistics.results import Estimate
+from evaluator.statistics.verdicts import adjusted_p
+from evaluator.with_model.patches.verdicts import Scorer, Status, Verdict, Verdicts, read_verdicts
+from groundtruth.errors import InputError
+from submissions.with_model.agent.files import Cost
+
+_HELD_EQUAL = ("model", "scaffold", "steps")
+
+
+@dataclass(frozen=True)
+class Transfer:
+    """The change in the share resolved, by place in each repository's order."""
+
+    earlier: Estimate
+    later: Estimate
+    growth: Estimate
+    """Later less earlier."""
+
+
+@dataclass(frozen=True)
+class Change:
+    """An arm less the first, over the same instances."""
+
+    resolved: Estimate
+    gained: int
+    lost: int
+    p: float
+    p_adjusted: float
+    smallest_detectable: float | None
+    tokens: Estimate
+    seconds: Estimate
+    transfer: Transfer | None
+
+
+@dataclass(frozen=True)
+class ArmScore:
+    name: str
+    instances: int
+    status: dict[str, int]
+    resolved: Estimate
+    tokens: Estimate
+    """A task, in and out together."""
+    seconds: Estimate
+    index_seconds: float | None
+    tool_calls: int | None
+    system_errors: int | None
+    change: Change | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    scorer: Scorer
+    model: str | None
+    arms: list[ArmScore]
+
+
+def report_of(paths: Sequence[Path]) -> Report:
+    """From written verdicts alone: nothing is run or downloaded. The first is the baseline."""
+    runs = [read_verdicts(path) for path in paths]
+    first, *others = runs
+    for path, run in zip(paths[1:], others, strict=True):
+        _check_comparable(paths[0], first, path, run)
+    changes = [_change(first, run) for run in others]
+    adjusted = adjusted_p(np.array([change.p for change in changes]), "holm")
+    changes = [replace(c, p_adjusted=float(p)) for c, p in zip(changes, adjusted, strict=True)]
+    repeated = {name for name, count in Counter(run.name for run in runs).items() if count > 1}
+    arms = [
+        _score(str(path) if run.name in repeated else run.name, run, change)
+        for path, run, change in zip(paths, runs, [None, *changes], strict=True)
+    ]
+    return Report(first.scorer, first.arm.model if first.arm else None, arms)
+
+
+def _check_comparable(first_path: Path, first: Verdicts, path: Path, run: Verdicts) -> None:
+    if run.scorer != first.scorer:
+        raise InputError(
+            f"{path}: has the {run.scorer} scorer's verdicts, and {first_path} the "
+            f"{first.scorer} scorer's. Score both with one."
+        )
+    if strange := sorted(run.instances.keys() ^ first.instances.keys()):
+        raise InputError(
+            f"{path}: has other instances than {first_path} ({len(strange)} are in only one, such "
+            f"as {strange[0]}). Give every arm the same --limit or --instance."
+        )
+    for key in _HELD_EQUAL if run.arm and first.arm else ():
+        if (own := getattr(run.arm, key)) != (theirs := getattr(first.arm, key)):
+            raise InputError(
+                f"{path}: was run with {key} {own}, and {first_path} with {theirs}, so a "
+                "difference would not be the system's. Run both alike."
+            )
+
+
+def _score(name: str, run: Verdicts, change: Change | None) -> ArmScore:
+    verdicts = list(run.instances.values())
+    counts = Counter(verdict.status for verdict in verdicts)
+    share = counts["resolved"] / len(verdicts)
+    costs = [verdict.cost for verdict in verdicts if verdict.cost]
+    return ArmScore(
+        name=name,
+        instances=len(verdicts),
+        status={status: counts[status] for status in get_args(Status)},
+        resolved=Estimate(share, *wilson(share, len(verdicts))),
+        tokens=_mean(_amounts(verdicts, _tokens), least=0),
+        seconds=_mean(_amounts(verdicts, _seconds), least=0),
+        index_seconds=math.fsum(c.index_seconds for c in costs) / len(costs) if costs else None,
+        tool_calls=sum(cost.tool_calls for cost in costs) if costs else None,
+        system_errors=sum(cost.system_errors for cost in costs) if costs else None,
+        change=change,
+    )
+
+
+def _change(first: Verdicts, run: Verdicts) -> Change:
+    before, after = ([r.instances[id] for id in run.instances] for r in (first, run))
+    a, b = (np.array([v.status == "resolved" for v in arm], float) for arm in (before, after))
+    gained, lost = int(np.sum(b > a)), int(np.sum(b < a))
+    p = mcnemar(a, b) or 1.0
+    return Change(
+        resolved=_difference(b - a),
+        gained=gained,
+        lost=lost,
+        p=p,
+        p_adjusted=p,
+        smallest_detectable=discordant.smallest_detectable(len(a), gained + lost),
+        tokens=_mean(_amounts(after, _tokens) - _amounts(before, _tokens)),
+        seconds=_mean(_amounts(after, _seconds) - _amounts(before, _seconds)),
+        transfer=_transfer(dict(zip(run.instances, b - a, strict=True)), run),
+    )
+
+
+def _transfer(gaps: dict[str, float], run: Verdicts) -> Transfer | None:
+    """Verdicts from elsewhere have no order. The middle one of an odd number counts as earlier."""
+    by_repo: dict[str, list[float]] = defaultdict(list)
+    for id in run.arm.instances if run.arm else []:
+        if id in gaps:
+            by_repo[id.rpartition("-")[0]].append(gaps[id])
+    earlier = [gap for own in by_repo.values() for gap in own[: (len(own) + 1) // 2]]
+    later = [gap for own in by_repo.values() for gap in own[(len(own) + 1) // 2 :]]
+    if not later:
+        return None
+    first, second = _difference(np.array(earlier)), _difference(np.array(later))
+    return Transfer(first, second, _less(second, first))
+
+
+def _difference(gaps: Floats) -> Estimate:
+    return discordant.difference(int(np.sum(gaps > 0)), int(np.sum(gaps < 0)), len(gaps))
+
+
+def _less(a: Estimate, b: Estimate) -> Estimate:
+    """Of two independent estimates, with their distances to each bound added in squares."""
+    (x, x_low, x_high), (y, y_low, y_high) = vars(a).values(), vars(b).values()
+    below, above = math.hypot(x - x_low, y_high - y), math.hypot(x_high - x, y - y_low)
+    return Estimate(x - y, x - y - below, x - y + above)
+
+
+def _amounts(verdicts: list[Verdict], of: Callable[[Cost], float]) -> Floats:
+    return np.array([of(verdict.cost) if verdict.cost else np.nan for verdict in verdicts], float)
+
+
+def _tokens(cost: Cost) -> float:
+    return cost.input_tokens + cost.output_tokens
+
+
+def _seconds(cost: Cost) -> float:
+    return cost.seconds
+
+
+def _mean(values: Floats, least: float = -math.inf) -> Estimate:
+    """Over those that are known, with Student's interval."""
+    known = np.sort(values[~np.isnan(values)])
+    if len(known) < 2:
+        return Estimate(float(known[0]) if len(known) else None)
+    mean = float(known.mean())
+    half = t_quantile(len(known) - 1) * float(known.std(ddof=1)) / math.sqrt(len(known))
+    return Estimate(mean, max(mean - half, least), mean + half)

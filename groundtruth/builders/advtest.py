@@ -1,8 +1,0 @@
-"""search-advtest: CodeXGLUE's search set (Lu et al. 2021), whose code has its names replaced."""
-
-from groundtruth.builders.question import Order, Part
-from groundtruth.builders.snippets import described_by_docstrings
-
-
-def parts(order: Order) -> list[Part]:
-    return [described_by_docstrings("advtest", order)]

@@ -1,0 +1,1 @@
+"""The builders that read other people's queries: public sets, and a user's logged cases."""

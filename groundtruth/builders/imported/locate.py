@@ -1,0 +1,168 @@
+"""The locate task: the text of a SWE-bench issue, and the definitions that its fix changed."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from groundtruth.builders.imported.fixes import apply_fix, changed_definitions, read_fix
+from groundtruth.builders.question import Label, Order, Part, Question
+from groundtruth.corpora.corpus import pinned_corpus
+from groundtruth.errors import InputError
+from groundtruth.host.records import read_records
+from groundtruth.languages.parsed import ParsedCorpus
+from groundtruth.languages.python.reader import read_file
+from groundtruth.languages.source import Definition
+from groundtruth.swebench.verified import verified_file
+
+RELEASES = {
+    "django/django": ["django-2.2", "django-3.1", "django-4.1"],
+    "pallets/flask": ["flask-2.2.3"],
+    "psf/requests": ["requests-2.27.0"],
+    "sphinx-doc/sphinx": ["sphinx-3.1.0"],
+}
+"""By repository, its pins, oldest first. Every system indexes them all, so they are few."""
+
+
+class Instance(NamedTuple):
+    instance_id: str
+    repo: str
+    version: str
+    problem_statement: str
+    patch: str
+
+
+def parts(order: Order) -> Iterator[Part]:
+    file = order.cases or verified_file()
+    instances = _read_instances(file)
+    found = False
+    for repo, pins in RELEASES.items():
+        own = [instance for instance in instances if instance.repo == repo]
+        parsed_corpora = [ParsedCorpus(pinned_corpus(pin)) for pin in pins] if own else []
+        asked: dict[str, dict[str, Question]] = defaultdict(dict)
+        for instance in own:
+            for parsed in reversed(parsed_corpora):
+                if _is_earlier(parsed, instance) and (question := ask(parsed, instance)):
+                    asked[parsed.corpus.name][instance.instance_id] = question
+                    break
+        left_out = len(own) - sum(map(len, asked.values()))
+        found |= left_out < len(own)
+        why = f"{left_out} of the {len(own)} fixes of {repo} apply to none of its pinned releases"
+        for parsed in parsed_corpora:
+            name = parsed.corpus.name
+            keys = order.rng(name).shuffled(asked[name])
+            is_last = parsed is parsed_corpora[-1]
+            dropped = [{"corpus": name, "path": ".", "why": why}] if left_out and is_last else []
+            yield Part(parsed, [asked[name][key] for key in keys], dropped)
+    if not found:
+        raise InputError(
+            f"{file}: none of its patches applies to a pinned release of {', '.join(RELEASES)}. "
+            "Give a file of SWE-bench instances, or leave out --cases."
+        )
+
+
+def ask(parsed: ParsedCorpus, instance: Instance) -> Question | None:
+    """The instance as a question on this release, if its fix applies and changes some code."""
+    changed: list[Definition] = []
+    for path, data in (apply_fix(read_fix(instance.patch), parsed.corpus.files) or {}).items():
+        before, after = parsed.files[path], read_file(path, data)
+        if before.problem or after.problem:
+            return None
+        changed += changed_definitions(before, after)
+    if not changed:
+        return None
+    answers = _answers(changed)
+    text = instance.problem_statement
+    return Question(
+        stratum=_stratum(parsed, text, answers),
+        aimed_at=min(answer[0].path for answer in answers),
+        name=None,
+        scope=None,
+        labels=_labels(answers, f"changed by the fix of {instance.instance_id}"),
+        about_tests=False,
+        text=text,
+    )
+
+
+def _read_instances(file: Path) -> list[Instance]:
+    records = read_records(file, Instance._fields)
+    return [Instance(*map(record.text, Instance._fields)) for record in records]
+
+
+def _is_earlier(parsed: ParsedCorpus, instance: Instance) -> bool:
+    """Whether the release's series began no later than the one that the fix was made in."""
+    assert parsed.corpus.pin
+    ours, theirs = (
+        [int(number) for number in re.findall(r"\d+", version)[:2]]
+        for version in (parsed.corpus.pin.version, instance.version)
+    )
+    return ours <= theirs
+
+
+def _answers(changed: list[Definition]) -> list[list[Definition]]:
+    """Each place to find, with its alternatives: a function, or a changed one nested in it.
+
+    A class or a module is a place only if nothing in it is, since the inner one leads to it.
+    """
+    places: dict[str, list[Definition]] = {}
+    for definition in changed:
+        chain = [definition, *_holders(definition)]
+        functions = [n for n, d in enumerate(chain) if d.kind in ("function", "method")]
+        *inner, place = chain[: max(functions, default=0) + 1]
+        places.setdefault(place.symbol_id, [place]).extend(inner)
+    holders = {d.symbol_id for place, *_ in places.values() for d in _holders(place)}
+    return [answer for symbol_id, answer in places.items() if symbol_id not in holders]
+
+
+def _holders(definition: Definition) -> Iterator[Definition]:
+    while definition.parent:
+        yield (definition := definition.parent)
+
+
+def _labels(answers: list[list[Definition]], why: str) -> list[Label]:
+    right = {
+        d.symbol_id: Label(d.symbol_id, d.path, "right", number, why)
+        for number, answer in enumerate(answers, 1)
+        for d in answer
+    }
+    neutral = {
+        d.symbol_id: Label(d.symbol_id, d.path, "neutral", None, "holds a changed definition")
+        for place, *_ in answers
+        for d in _holders(place)
+        if d.kind == "class"
+    }
+    return [*right.values(), *neutral.values()]
+
+
+def _stratum(parsed: ParsedCorpus, text: str, answers: list[list[Definition]]) -> str:
+    if any(_names_definition(text, d) for answer in answers for d in answer):
+        return "names_function"
+    text = text.replace("\\", "/")
+    basenames = Counter(path.rpartition("/")[2] for path in parsed.files)
+    named = any(_names_file(text, place.path, basenames) for place, *_ in answers)
+    return "names_file" if named else "names_neither"
+
+
+def _names_definition(text: str, definition: Definition) -> bool:
+    """A name that is also a plain word, such as `save`, counts only where it is written as code."""
+    name = definition.name
+    if definition.kind == "module":
+        return False
+    if name.startswith("__") and definition.parent:
+        return _has_word(text, name) and _has_word(text, definition.parent.name)
+    if "_" in name or not name.islower():
+        return _has_word(text, name)
+    return re.search(rf"(?:[.`]|\bdef |\d, in ){name}\b|\b{name}\(", text) is not None
+
+
+def _names_file(text: str, path: str, basenames: Counter[str]) -> bool:
+    """By its folder and name, by a name that no other file has, or as a dotted module."""
+    names = path.removeprefix("src/").split("/")
+    spellings = ["/".join(names[-2:]), ".".join(names).removesuffix(".py")]
+    spellings += [names[-1]] if basenames[names[-1]] == 1 else []
+    return any(_has_word(text, spelling) for spelling in spellings)
+
+
+def _has_word(text: str, word: str) -> bool:
+    return re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text) is not None

@@ -1,0 +1,114 @@
+"""The replay task: a user's own logged cases, asked again of their own code."""
+
+import re
+
+from groundtruth.builders.imported.mixed import MixedSurvey
+from groundtruth.builders.imported.places import definitions_at
+from groundtruth.builders.question import Label, Order, Part, Question
+from groundtruth.corpora.checkout import ANY_LANGUAGE, folder_corpus
+from groundtruth.errors import InputError, suggest
+from groundtruth.host.console import warn
+from groundtruth.host.records import Record, field_name, read_records
+from groundtruth.languages.parsed import ParsedCorpus
+
+CLASSES = (
+    "missing_index_coverage",
+    "bad_retrieval",
+    "bad_ranking",
+    "bad_packaging",
+    "tool_ergonomics",
+    "benchmark_blind_spot",
+)
+"""Those that `evaluator explain` gives, with which a logged class is compared."""
+
+_QUESTION = ("question", "query")
+_EXPECTED = ("expected", "expected_places")
+_CLASS = ("class", "failure_class")
+_COLUMNS = (*_QUESTION, "name", "scope", *_EXPECTED, *_CLASS)
+_EMPTY = {"", "na", "n_a", "nan", "null", "none"}
+"""How spreadsheets and data frames spell an empty cell, as `field_name` folds it."""
+_MOST_PROBLEMS = 20
+
+
+def parts(order: Order) -> list[Part]:
+    if not order.cases or not order.repo:
+        raise InputError("replay is built from your logged cases. Add --cases FILE.")
+    records = read_records(order.cases, _COLUMNS)
+    if unread := sorted({name for record in records for name in record.fields} - {*_COLUMNS}):
+        warn(f"{order.cases}: these columns are not read: {', '.join(unread)}.")
+    parsed = MixedSurvey(folder_corpus(order.repo.folder, ANY_LANGUAGE))
+    questions, problems = [], []
+    for number, record in enumerate(records, 1):
+        try:
+            questions.append(_ask(parsed, record, f"expected in case {number}"))
+        except InputError as error:
+            problems += error.problems
+    if more := problems[_MOST_PROBLEMS:]:
+        problems[_MOST_PROBLEMS:] = [f"And {len(more):,} more problems."]
+    if problems:
+        raise InputError(*problems)
+    # Cases about one language are asked of its files alone, which more systems take.
+    paths = {label.path for question in questions for label in question.labels}
+    own = next((one for one in parsed.by_language if paths and paths <= one.files.keys()), parsed)
+    # Not shuffled: the gold is the user's own, and a query's number should lead to its case.
+    return [Part(own, questions)]
+
+
+def _ask(parsed: ParsedCorpus, record: Record, why: str) -> Question:
+    text = name = scope = None
+    if record.get(*_QUESTION) is None and record.get("name") is not None:
+        owner, _, name = record.text("name").strip().replace("::", ".").rpartition(".")
+        if not name:
+            raise record.refuse(f"{record.get('name')!r} is not a name. Write it as Class.name.")
+        scope = record.text("scope").strip() if record.get("scope") else owner or None
+    else:
+        text = record.text(*_QUESTION).strip()
+    labels = _labels(parsed, record, why)
+    return Question(
+        stratum="question" if text else "name",
+        aimed_at=labels[0].path if labels else why,
+        name=name,
+        scope=scope,
+        labels=labels,
+        about_tests=False,
+        text=text,
+        operation="search" if text else "find",
+        logged_class=_logged_class(record),
+    )
+
+
+def _labels(parsed: ParsedCorpus, record: Record, why: str) -> list[Label]:
+    """Each place is an answer. A definition in two of them belongs to the narrower."""
+    places = _places(record)
+    try:
+        answers = [definitions_at(parsed, place) for place in places]
+    except InputError as error:
+        raise record.refuse(str(error)) from error
+    labels: dict[str, Label] = {}
+    for number, answer in enumerate(sorted(answers, key=len), 1):
+        for d in answer:
+            labels.setdefault(d.symbol_id, Label(d.symbol_id, d.path, "right", number, why))
+    return list(labels.values())
+
+
+def _places(record: Record) -> list[str]:
+    given = record.get(*_EXPECTED)
+    if not isinstance(given, list):
+        given = record.text(*_EXPECTED).strip()
+        if given.startswith("[") and given.endswith("]"):
+            # A data frame writes a list into a cell as Python prints it.
+            given = re.findall(r"""["']([^"']+)["']""", given) or re.findall(r"[^\s[\],]+", given)
+        elif not (given := [place for place in re.split(r"[;,|\n]", given) if place.strip()]):
+            raise record.refuse("it expects no place. Give one, or [] if nothing is to be found.")
+    if not all(isinstance(place, str) for place in given):
+        raise record.refuse("an expected place is not text. Write each as path.py::Class.name.")
+    return [place.strip() for place in given]
+
+
+def _logged_class(record: Record) -> str | None:
+    given = str(record.get(*_CLASS) or "")
+    if (name := field_name(given)) in _EMPTY:
+        return None
+    if name not in CLASSES:
+        raise record.refuse(f"{given!r} is not a class of failure. {suggest(name, CLASSES)}")
+    return name

@@ -1,0 +1,1 @@
+"""The builders of the tasks that a language model answers."""

@@ -1,0 +1,1 @@
+"""Making a dataset with its builder, and checking a released one."""

@@ -1,0 +1,1 @@
+"""Turning a pin or a user's folder into a tree of files."""

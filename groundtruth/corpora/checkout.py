@@ -1,0 +1,174 @@
+"""A user's folder: which of its files are its own code, and those as a corpus."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from groundtruth.corpora.corpus import Corpus
+from groundtruth.corpora.ignoring import Rule, is_ignored, rule, rules_above, rules_in
+from groundtruth.errors import InputError
+from groundtruth.host.console import warn
+from groundtruth.languages import LANGUAGES
+
+ANY_LANGUAGE = "any"
+"""The language of a corpus that holds every text file."""
+
+_INSTALLED = {"node_modules", "site-packages"}
+_ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
+_UNNAMEABLE = re.compile(r"[\\\x00-\x1f\ud800-\udfff]|::")
+_MOST_BYTES = 1_000_000
+_LONGEST_LINE = 10_000
+_GENERATED = "taken for generated (over 1 MB, or a line of over 10,000 bytes)"
+_BAD_NAME = "named so that no hit could name it"
+_UNREADABLE = "unreadable"
+
+
+@dataclass
+class Checkout:
+    """The files of a folder, less hidden ones, links, installed packages and what git ignores."""
+
+    folder: Path
+    paths: list[str] = field(default_factory=list)
+    left_out: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    """By reason. A folder stands for all that it holds, and ends in `/`."""
+
+    @property
+    def name(self) -> str:
+        return re.sub(r"[^\w.-]+", "-", self.folder.name).strip("-.") or "repo"
+
+    def languages(self) -> list[str]:
+        """Those that we can parse; first the one with the most files."""
+        found = (n for n, one in LANGUAGES.items() for p in self.paths if p.endswith(one.suffixes))
+        return [name for name, _ in Counter(found).most_common()]
+
+    def corpus(self, language: str) -> Corpus:
+        """Reads the files, and notes those that turn out to be unfit."""
+        one = LANGUAGES.get(language)
+        files = {}
+        for path in self.paths:
+            if one and not (path.endswith(one.suffixes) or one.is_project_file(path)):
+                continue
+            try:
+                with (self.folder / path).open("rb") as file:
+                    data = file.read(_MOST_BYTES + 1)
+            except OSError:
+                self.left_out[_UNREADABLE].add(path)
+                continue
+            if reason := _unfit(path, data, must_be_text=one is None):
+                self.left_out[reason].add(path)
+            else:
+                files[path] = data
+        is_one_of_several = one and len(self.languages()) > 1
+        name = f"{self.name}-{language}" if is_one_of_several else self.name
+        return Corpus(name, language, self.folder, files)
+
+
+def open_checkout(
+    folder: Path, include: Sequence[str] = (), exclude: Sequence[str] = ()
+) -> Checkout:
+    """`include` and `exclude` are patterns, as the lines of a .gitignore at its top are."""
+    if not folder.is_dir():
+        raise InputError(f"{folder}: not a folder. Give the top folder of the code.")
+    checkout = Checkout(folder.resolve())
+    paths = sorted(_walk(checkout))
+    wanted = _matching(checkout.folder, paths, "--include", include) if include else set(paths)
+    # A package's manifest is needed to resolve whichever of its files are chosen.
+    holders = {str(parent) for path in wanted for parent in Path(path).parents}
+    wanted |= {
+        path
+        for path in paths
+        if include
+        and str(Path(path).parent) in holders
+        and any(one.is_project_file(path) for one in LANGUAGES.values())
+    }
+    wanted -= _matching(checkout.folder, paths, "--exclude", exclude)
+    checkout.paths = sorted(wanted)
+    if unwanted := set(paths) - wanted:
+        checkout.left_out["by --include or --exclude"] = unwanted
+    return checkout
+
+
+def folder_corpus(folder: Path, language: str | None = None) -> Corpus:
+    """Unless it is given, the language is the one that has the most files."""
+    checkout = open_checkout(folder)
+    present = checkout.languages()
+    chosen = language or next(iter(present), None)
+    if chosen is None or chosen not in [*present, ANY_LANGUAGE]:
+        choices = [LANGUAGES[language]] if language else LANGUAGES.values()
+        suffixes = " or ".join(choice.suffixes[0] for choice in choices)
+        raise InputError(
+            f"{checkout.folder}: holds no {suffixes} file. Give the top folder of the code."
+        )
+    corpus = checkout.corpus(chosen)
+    for reason in (_GENERATED, _BAD_NAME, _UNREADABLE):
+        for path in sorted(checkout.left_out[reason]):
+            warn(f"{path!r} is left out, as it is {reason}.")
+    return corpus
+
+
+def _walk(checkout: Checkout) -> Iterator[str]:
+    pending = [(checkout.folder, "", rules_above(checkout.folder))]
+    while pending:
+        folder, prefix, rules = pending.pop()
+        try:
+            entries = list(os.scandir(folder))
+        except OSError:
+            if not prefix:
+                raise
+            checkout.left_out[_UNREADABLE].add(prefix)
+            continue
+        rules = rules + rules_in(folder)
+        for entry in (e for e in entries if not e.name.startswith((".", "__pycache__"))):
+            is_folder = entry.is_dir(follow_symlinks=False)
+            path = prefix + entry.name + "/" * is_folder
+            if reason := _why_not(entry, is_folder, rules):
+                checkout.left_out[reason].add(path)
+            elif is_folder:
+                pending.append((Path(entry), path, rules))
+            elif entry.is_file():
+                yield path
+
+
+def _why_not(entry: os.DirEntry[str], is_folder: bool, rules: list[Rule]) -> str | None:
+    if entry.is_symlink():
+        return "links"
+    if is_folder and (
+        entry.name in _INSTALLED
+        or any(os.path.exists(os.path.join(entry, mark)) for mark in _ENVIRONMENT_MARKS)
+    ):
+        return "installed packages and caches"
+    return "ignored by git" if is_ignored(rules, Path(entry), is_folder) else None
+
+
+def _unfit(path: str, data: bytes, must_be_text: bool) -> str | None:
+    if must_be_text and b"\0" in data:
+        return "not text"
+    if len(data) > _MOST_BYTES or max(map(len, data.splitlines()), default=0) > _LONGEST_LINE:
+        return _GENERATED
+    return _BAD_NAME if _UNNAMEABLE.search(path) else None
+
+
+def _matching(folder: Path, paths: list[str], option: str, patterns: Sequence[str]) -> set[str]:
+    """The files that a pattern names, or that lie in a folder that one names."""
+    matching: set[str] = set()
+    folders = {parent for path in paths for parent in Path(path).parents[:-1]} if patterns else ()
+    for pattern in patterns:
+        from_top = re.sub(rf"^(\.|{re.escape(str(folder))})/", "/", pattern)
+        if not (given := rule(from_top, folder)) or not given.ignores:
+            raise InputError(f"{option} {pattern}: is no pattern. Write it as src/ or '*_pb2.py'.")
+        named = {one for one in folders if given.names(str(folder / one), True)}
+        own = {
+            path
+            for path in paths
+            if given.names(str(folder / path), False) or not named.isdisjoint(Path(path).parents)
+        }
+        if not own:
+            problem = f"{option} {pattern}: matches no file that is read. Write it from {folder}."
+            if option == "--include":
+                raise InputError(problem)
+            warn(problem)
+        matching |= own
+    return matching

@@ -1,0 +1,72 @@
+"""A corpus without its docstrings, in which every definition keeps its lines."""
+
+import ast
+import io
+import re
+import tokenize
+from collections.abc import Iterator
+from itertools import accumulate
+
+from groundtruth.corpora.corpus import Corpus, derived_corpus, source_corpus
+from groundtruth.corpora.derived import side_by_side
+from groundtruth.corpora.quoting.docstrings import parse
+
+
+def derive(*sources: str) -> Corpus:
+    source = original(*sources)
+    origin = source.pin or source.derivation
+    return derived_corpus(
+        f"{source.name}-blanked",
+        ("blanked", *sources),
+        {path: blank(data) for path, data in source.files.items()},
+        version=origin and origin.version,
+        sha256=origin and origin.sha256,
+        licence=origin and origin.licence,
+    )
+
+
+def original(*sources: str) -> Corpus:
+    """The corpus with its docstrings: one pin or folder, or several pins side by side."""
+    return source_corpus(*sources) if len(sources) == 1 else side_by_side.derive(*sources)
+
+
+def blank(data: bytes) -> bytes:
+    """Without every string that stands as a statement. What Python cannot parse is left alone."""
+    if (tree := parse(data)) is None:
+        return data
+    encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
+    try:
+        text = data.decode(encoding).encode()  # ast counts columns in bytes of UTF-8.
+    except UnicodeError:
+        return data
+    lines = text.splitlines(keepends=True)
+    starts = [0, *accumulate(map(len, lines))]
+    pieces, done = [], 0
+    for node, ends_block in sorted(_strings(tree), key=lambda s: (s[0].lineno, s[0].col_offset)):
+        last = node.end_lineno or node.lineno
+        line_start = starts[node.lineno - 1]
+        start, end = line_start + node.col_offset, starts[last - 1] + (node.end_col_offset or 0)
+        before, after = text[line_start:start], text[end : starts[last]]
+        breaks = b"".join(re.findall(rb"\r\n?|\n", text[start:end]))
+        is_continued = node.lineno > 1 and lines[node.lineno - 2].rstrip().endswith(b"\\")
+        if before.strip() or is_continued or after.strip()[:1] not in (b"", b"#"):
+            pieces += [text[done:start], b"(" + breaks + b"...)" if breaks else b"..."]
+        elif ends_block or not after:
+            pieces += [text[done:line_start], breaks, before, b"..."]
+        else:
+            pieces += [text[done:line_start], breaks]
+        done = end
+    return b"".join([*pieces, text[done:]]).decode().encode(encoding)
+
+
+def _strings(tree: ast.Module) -> Iterator[tuple[ast.stmt, bool]]:
+    """Each, and whether it is the last statement of an indented block, which must end there."""
+    pending: list[ast.AST] = [tree]
+    while pending:
+        holder = pending.pop()
+        pending += [c for c in ast.iter_child_nodes(holder) if not isinstance(c, ast.expr)]
+        for block in (getattr(holder, field, []) for field in ("body", "orelse", "finalbody")):
+            for statement in block:
+                match statement:
+                    case ast.Expr(value=ast.Constant(value=str())):
+                        yield statement, statement is block[-1] and holder is not tree

@@ -1,0 +1,29 @@
+"""CoSQA's code search corpus, a snippet a file."""
+
+import json
+from pathlib import Path
+
+from groundtruth.corpora.corpus import Corpus, derived_corpus
+from groundtruth.host.sources import download
+
+_COMMIT = "14ebcacf9e9bc3e7109102632bc63047876f27d2"
+_UPSTREAM = f"https://raw.githubusercontent.com/Jun-jie-Huang/CoCLR/{_COMMIT}/data/search"
+_SNIPPETS = "be8a910ca03cb9f1b38a0eba6dc8109eeb8040a40aaba1a467a7b8426d261f3f"
+_QUERIES = "27d3552b2e7dd86cf9f9a0b3c135e6777d4faafa9c29fb1b9b01ece945974ad6"
+
+
+def derive() -> Corpus:
+    numbers = json.loads(download(f"{_UPSTREAM}/code_idx_map.txt", _SNIPPETS).read_bytes())
+    files = {path_of(number): f"{code.rstrip()}\n".encode() for code, number in numbers.items()}
+    return derived_corpus(
+        "cosqa", ["cosqa"], files, version=_COMMIT[:8], sha256=_SNIPPETS, licence="C-UDA-1.0"
+    )
+
+
+def queries_file() -> Path:
+    return download(f"{_UPSTREAM}/cosqa-retrieval-test-500.json", _QUERIES)
+
+
+def path_of(number: int | str) -> str:
+    """The file of the snippet that upstream gives this number."""
+    return f"snippets/{number!s:0>4}.py"

@@ -1,0 +1,27 @@
+"""Pinned packages in one corpus: two that work together, or two releases of one."""
+
+from groundtruth.corpora.corpus import Corpus, Pin, derived_corpus, pinned_corpus, pins
+
+
+def derive(*names: str) -> Corpus:
+    corpora = [pinned_corpus(name) for name in names]
+    sources = [pins()[name] for name in names]
+    projects = dict.fromkeys(pin.project or pin.name for pin in sources)
+    are_releases = len(projects) == 1
+    files = {
+        f"{release_folder(pin)}/{path}" if are_releases else path: data
+        for pin, corpus in zip(sources, corpora, strict=True)
+        for path, data in corpus.files.items()
+    }
+    return derived_corpus(
+        "-".join([*projects, "releases"] if are_releases else projects),
+        ("side_by_side", *names),
+        files,
+        version=", ".join(pin.version for pin in sources),
+        licence=" AND ".join(dict.fromkeys(pin.licence for pin in sources)),
+    )
+
+
+def release_folder(pin: Pin) -> str:
+    """Such as `click-8.1.8`."""
+    return f"{pin.project or pin.name}-{pin.version}"

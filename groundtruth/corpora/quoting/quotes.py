@@ -1,0 +1,64 @@
+"""Query text that quotes a corpus's authors: released as a reference, and filled in on use.
+
+A reference is a JSON list: a frame in our own words, then a `path:line` for each `{}` in it.
+The line is that of a `def` or `class` with a docstring, or of a directive in the reference docs.
+A `path:first-last` stands for those lines of the corpus itself.
+"""
+
+import json
+import textwrap
+from collections.abc import Sequence
+from functools import cache
+
+from groundtruth.corpora.corpus import open_corpus
+from groundtruth.corpora.derived.blanked import original
+from groundtruth.corpora.quoting.docstrings import docstrings
+from groundtruth.corpora.quoting.prose import first_sentence
+from groundtruth.corpora.quoting.reference_docs import docs_of, entries
+from groundtruth.dataset.manifest import CorpusRecord
+from groundtruth.errors import InputError
+
+
+def reference(frame: str, places: Sequence[str]) -> str:
+    return json.dumps([frame, *places], ensure_ascii=False)
+
+
+def lines_of(source: bytes, first: int, last: int) -> str:
+    return textwrap.dedent(b"\n".join(source.splitlines()[first - 1 : last]).decode())
+
+
+def fill(record: CorpusRecord, references: list[str]) -> list[str]:
+    """The text of each reference, from the sources that the corpus was made of."""
+    shown = open_corpus(record)  # Changed sources would give other words, in silence.
+
+    @cache
+    def files() -> dict[str, bytes]:
+        source = original(*record.derived[1:]) if record.derived else docs_of(record.name)
+        return source.files if source else {}
+
+    @cache
+    def sentences(path: str) -> dict[int, str]:
+        if path.endswith(".py"):
+            return {line: first_sentence(text) for line, text in docstrings(files()[path]).items()}
+        return {entry.line: entry.sentence for entry in entries(files()[path])}
+
+    def words_at(place: str) -> str:
+        path, _, lines = place.rpartition(":")
+        first, _, last = lines.partition("-")
+        if last:
+            return lines_of(shown.files[path], int(first), int(last))
+        return sentences(path)[int(first)]
+
+    def text(reference: str) -> str:
+        try:
+            frame, *places = json.loads(reference)
+            quoted = map(words_at, places)
+            first, *rest = frame.split("{}")
+            return first + "".join(a + b for a, b in zip(quoted, rest, strict=True))
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise InputError(
+                f"{record.name}: the quote {reference} points at no description in its sources. "
+                "Build the dataset again."
+            ) from error
+
+    return [text(reference) for reference in references]

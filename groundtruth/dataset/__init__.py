@@ -1,0 +1,1 @@
+"""A dataset's tables, manifest, digests and errata, and how they are read and written."""

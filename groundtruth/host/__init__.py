@@ -1,0 +1,1 @@
+"""The machine: the cache, downloads, sandboxes, other programs, files and the terminal."""

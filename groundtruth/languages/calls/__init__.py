@@ -1,0 +1,1 @@
+"""The call graph: who calls whom, by rules that every language shares."""

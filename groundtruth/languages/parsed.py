@@ -1,0 +1,207 @@
+"""A corpus as builders see it: every file read, and its names indexed."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from pathlib import PurePosixPath
+from typing import Any, TypeVar
+
+from groundtruth.corpora.corpus import Corpus
+from groundtruth.dataset.tables import Symbol
+from groundtruth.host.console import progress
+from groundtruth.languages import LANGUAGES
+from groundtruth.languages.python.names import Resolver
+from groundtruth.languages.python.reader import is_dunder, is_property
+from groundtruth.languages.python.second_reader import disagreement
+from groundtruth.languages.source import Definition, Import, SourceFile, Variable
+
+_KEPT = 2
+"""A corpus, and its copy without docstrings."""
+_RECENT: dict[tuple[object, ...], "ParsedCorpus"] = {}
+_SHARED: list[Any] = []
+Made = TypeVar("Made")
+
+
+class ParsedCorpus:
+    def __init__(self, corpus: Corpus) -> None:
+        self.corpus = corpus
+        self.language = LANGUAGES[corpus.language]
+        reader = self.language.reader
+        self.files: dict[str, SourceFile] = {}
+        sources = {p: d for p, d in corpus.files.items() if not self.language.is_project_file(p)}
+        with progress(f"Reading {corpus.name}", len(sources)) as advance:
+            for path, data in sources.items():
+                file = self.files[path] = reader.read_file(path, data)
+                if corpus.language == "python" and not file.problem:
+                    # A pinned corpus must pass both readers; a user's may be newer than our Python.
+                    file.problem = disagreement(file, data, corpus.pin is None)
+                advance()
+        self.test_paths = {p for p in self.files if reader.is_test(PurePosixPath(p), self.files)}
+
+    @cached_property
+    def resolver(self) -> Resolver:
+        """For Python alone."""
+        return Resolver(self.files, self.corpus.folder.name)
+
+    def is_test(self, definition: Definition) -> bool:
+        return definition.is_test or definition.path in self.test_paths
+
+    def is_implicit(self, definition: Definition) -> bool:
+        """Whether it is entered without being named: a constructor, a dunder, an accessor, or
+        a method of an outside trait, which operators, loops and conversions call."""
+        name = definition.name
+        if self.corpus.language == "python":
+            return is_dunder(name) or is_property(definition)
+        traits = definition.bases if definition.kind == "method" else []
+        own = [d for d in self.by_name.get(name, []) if d.holder in traits and not d.bases]
+        is_foreign = bool(traits) and not own
+        return name in self.language.constructors or definition.is_accessor or is_foreign
+
+    def module_parts(self, path: str) -> tuple[str, ...]:
+        """A file's folders and stem, less a stem that stands for its folder."""
+        parts = PurePosixPath(path).with_suffix("").parts
+        return parts[:-1] if self.stands_for_folder(path) else parts
+
+    def stands_for_folder(self, path: str) -> bool:
+        return PurePosixPath(path).stem in self.language.folder_modules
+
+    def module_name(self, path: str) -> str:
+        """Dotted in every language, from below any `src`; empty if the file has none."""
+        if self.corpus.language == "python":
+            return self.resolver.import_name(path)
+        parts = (
+            f"/{'/'.join(self.module_parts(path))}/".rpartition("/src/")[2].strip("/").split("/")
+        )
+        return ".".join(parts) if all(part.isidentifier() for part in parts) else ""
+
+    def symbols(self) -> list[Symbol]:
+        return [
+            Symbol(
+                corpus=self.corpus.name,
+                symbol_id=d.symbol_id,
+                path=d.path,
+                name=d.name,
+                qualname=d.qualname,
+                kind=d.kind,
+                start_line=d.start_line - d.doc_lines,
+                def_line=d.def_line,
+                end_line=d.end_line,
+                slack_line=d.slack_line,
+                is_test=self.is_test(d),
+            )
+            for file in self.files.values()
+            for d in [file.module, *file.definitions]
+        ]
+
+    @cached_property
+    def definitions(self) -> list[Definition]:
+        """Those of the files that have no problem."""
+        return [d for file in self.files.values() if not file.problem for d in file.definitions]
+
+    @cached_property
+    def by_name(self) -> dict[str, list[Definition]]:
+        """The symbols that bear each name, each by its first definition."""
+        symbols: dict[str, dict[str, Definition]] = defaultdict(dict)
+        for definition in self.definitions:
+            symbols[definition.name].setdefault(definition.symbol_id, definition)
+        return {name: list(found.values()) for name, found in symbols.items()}
+
+    @cached_property
+    def doubtful(self) -> set[str]:
+        """Names of which `by_name` may lack a definition: in a dropped file, or spelled twice.
+
+        So are those with a sign, such as `#run`, which each tool spells in its own way.
+        """
+        names = {
+            name
+            for file in self.files.values()
+            if file.problem
+            for name in re.findall(r"\w+", "\n".join(file.lines).replace("\0", ""))
+        }
+        for name in self.by_name:
+            if (folded := unicodedata.normalize("NFKC", name)) != name:
+                names |= {name, folded}
+            elif not name.isidentifier():
+                names.add(name)
+        return names
+
+    @cached_property
+    def patched(self) -> set[str]:
+        """Attributes that some code sets from outside the class."""
+        return {name for file in self.files.values() for name in file.patched}
+
+    @cached_property
+    def variables(self) -> set[str]:
+        """Names that are also a variable, an attribute, an import's alias or a module."""
+        names = set(self.patched)
+        for path, file in self.files.items():
+            names.update(self.module_parts(path))
+            for scope in [file.module, *file.definitions]:
+                names |= scope.attributes
+                for name, bindings in scope.bindings.items():
+                    if Variable() in bindings or any(_is_alias(name, b) for b in bindings):
+                        names.add(name)
+        return names
+
+    @cached_property
+    def aliases(self) -> dict[str, set[str]]:
+        """The other names under which each name is imported."""
+        aliases = defaultdict(set)
+        for file in (file for file in self.files.values() if not file.problem):
+            for scope in [file.module, *file.definitions]:
+                for name, bindings in scope.bindings.items():
+                    for binding in bindings:
+                        if isinstance(binding, Import) and binding.member not in (None, name):
+                            aliases[binding.member].add(name)
+        return aliases
+
+    @cached_property
+    def macros(self) -> dict[str, set[str]]:
+        """The words that each of the corpus's macros could expand to, through others too."""
+        macros: dict[str, set[str]] = defaultdict(set)
+        for file in self.files.values():
+            for name, words in file.macros.items():
+                macros[name] |= words
+        for name, inner in macros.items():
+            for words in macros.values():
+                if name in words:
+                    words |= inner
+        return dict(macros)
+
+    @cached_property
+    def words(self) -> set[str]:
+        """Every word of the corpus, in code, strings, comments and paths."""
+        texts = ("\n".join([path, *file.lines]) for path, file in self.files.items())
+        return {word for text in texts for word in re.findall(r"\w+", text)}
+
+    def source(self, definition: Definition) -> str:
+        lines = self.files[definition.path].lines
+        return "\n".join(lines[definition.start_line - 1 : definition.end_line])
+
+
+def parse_corpus(corpus: Corpus) -> ParsedCorpus:
+    """The same one for each task that is built on a corpus, so that it is read once."""
+    key = (corpus.name, corpus.language, corpus.digest, corpus.folder, corpus.may_run)
+    _RECENT[key] = parsed = _RECENT.pop(key, None) or ParsedCorpus(corpus)
+    if len(_RECENT) > _KEPT:
+        del _RECENT[next(iter(_RECENT))]
+    return parsed
+
+
+def shared(make: Callable[[ParsedCorpus], Made]) -> Callable[[ParsedCorpus], Made]:
+    """Keeps what was made of the last survey, for the next task that is built on it."""
+    _SHARED.append(keeping := lru_cache(maxsize=1)(make))
+    return keeping
+
+
+def forget_parsed() -> None:
+    """Free what is kept in memory from one build for the next."""
+    _RECENT.clear()
+    for keeping in _SHARED:
+        keeping.cache_clear()
+
+
+def _is_alias(name: str, binding: object) -> bool:
+    return isinstance(binding, Import) and name != (binding.member or binding.module)

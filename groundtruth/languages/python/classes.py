@@ -1,0 +1,91 @@
+"""Which classes inherit from which: for certain, or perhaps, where a base cannot be resolved."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterable
+
+from groundtruth.languages.parsed import ParsedCorpus, shared
+from groundtruth.languages.python.names import External
+from groundtruth.languages.python.trees import Trees, names_in, trees_of
+from groundtruth.languages.source import Definition
+
+
+class Hierarchy:
+    def __init__(self, parsed: ParsedCorpus) -> None:
+        trees = trees_of(parsed)
+        self.children: dict[Definition, list[Definition]] = defaultdict(list)
+        self.suspects: dict[str, list[Definition]] = defaultdict(list)
+        """By a name: the classes with an unresolved base that may be a class of that name."""
+        aliases, ours = _aliases(trees), _top_names(parsed)
+        for cls, node in trees.nodes.items():
+            if not isinstance(node, ast.ClassDef):
+                continue
+            # A last `**keywords` is among the bases as read, since it may hold a metaclass.
+            for written, expression in zip(cls.bases, node.bases, strict=False):
+                base = parsed.resolver.resolve(written, cls.parent or cls)
+                if isinstance(base, Definition) and base.kind == "class":
+                    self.children[base].append(cls)
+                elif not isinstance(base, External) or base.name.partition(".")[0] in ours:
+                    names = list(_base_names(expression))
+                    for name in names:
+                        self.suspects[name].append(cls)
+                        names += aliases[name].difference(names)
+
+    def possible_descendants(self, cls: Definition) -> list[Definition]:
+        """Every class that inherits from it at any depth, or that may."""
+        reached = [cls]
+        seen = {cls}
+        for current in reached:
+            for heir in [*self.children[current], *self.suspects[current.name]]:
+                if heir not in seen:
+                    seen.add(heir)
+                    reached.append(heir)
+        return reached[1:]
+
+
+hierarchy_of = shared(Hierarchy)
+
+
+def _top_names(parsed: ParsedCorpus) -> set[str]:
+    """Those by which an import could find a file of the corpus, with its folder on `sys.path`."""
+    return {
+        top
+        for parts in (path.removesuffix(".py").split("/") for path in parsed.files)
+        for top in parts
+        if "/".join([*parts[: parts.index(top)], "__init__.py"]) not in parsed.files
+    }
+
+
+def _base_names(expression: ast.expr) -> set[str]:
+    """The names whose value an expression may pass on. A type argument is not among them."""
+    match expression:
+        case ast.Name(id=name) | ast.Attribute(attr=name):
+            return {name}
+        case ast.Subscript(value=value):
+            return _base_names(value)
+    return names_in(expression)
+
+
+def _aliases(trees: Trees) -> dict[str, set[str]]:
+    """What each name is assigned or imported as, anywhere in the corpus."""
+    aliases: dict[str, set[str]] = defaultdict(set)
+
+    def note(targets: Iterable[ast.expr], value: ast.expr) -> None:
+        for target in targets:
+            if isinstance(target, ast.Name | ast.Attribute):
+                aliases[_base_names(target).pop()] |= _base_names(value)
+
+    for scope in trees.nodes:
+        for node in trees.within(scope):
+            match node:
+                case ast.Assign(targets=targets, value=value) if _may_be_class(value):
+                    note(targets, value)
+                case ast.AnnAssign(target=target, value=value) if value and _may_be_class(value):
+                    note([target], value)
+                case ast.alias(name=name, asname=str(alias)):
+                    aliases[alias].add(name)
+    return aliases
+
+
+def _may_be_class(value: ast.expr) -> bool:
+    return isinstance(value, ast.Name | ast.Attribute | ast.Subscript | ast.IfExp)

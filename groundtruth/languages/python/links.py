@@ -1,0 +1,140 @@
+"""The label rules that are Python's own: duck types, dunders, and what pyright cannot follow."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+
+from groundtruth.languages.calls.families import Families
+from groundtruth.languages.calls.links import Linker
+from groundtruth.languages.calls.resolutions import Resolution, Resolutions
+from groundtruth.languages.parsed import ParsedCorpus
+from groundtruth.languages.python.names import EMPTY_BASES, External, Module, Referent
+from groundtruth.languages.python.reader import is_dunder
+from groundtruth.languages.source import Definition, Site
+
+_INTERFACES = ("stdlib/typing.pyi", "stdlib/_typeshed/")
+_PROTOCOLS = {External("typing.Protocol"), External("typing_extensions.Protocol")}
+_OWN_LOOKUP = re.compile(r"getattr\(self, \w")
+
+
+class PythonLinker(Linker):
+    def __init__(self, parsed: ParsedCorpus, resolutions: Resolutions) -> None:
+        super().__init__(parsed, resolutions, _families(parsed, resolutions))
+        self._owners = resolutions.owners
+        self._dunders = cache(self._implicit_dunders)
+
+    def is_qualified(self, site: Site) -> bool:
+        match self._referent(site.receiver, site):
+            case Module() | Definition(kind="class"):
+                return True
+            case External(name):
+                # Our resolver takes the variables of lambdas and comprehensions for builtins.
+                return not name.startswith("builtins.")
+        return False
+
+    def may_be_dispatched_to(self, method: Definition) -> bool:
+        families = self.families
+        if not (cls := families.class_of(method)):
+            return False
+        return (
+            families.has_outside_base(cls)
+            or len(families.overrides(cls, method.name)) > 1
+            or any(_OWN_LOOKUP.search(self._survey.source(c)) for c in families.lineage(cls))
+        )
+
+    def _aliased(self, site: Site) -> list[Definition]:
+        meant = self._referent(_dotted(site), site)
+        return [meant] if isinstance(meant, Definition) else []
+
+    def _entered_implicitly(self, r: Resolution) -> Iterator[Definition]:
+        for target in [*r.targets, *([r.site.owner] if r.site.receiver == "self" else [])]:
+            if cls := target if target.kind == "class" else self.families.class_of(target):
+                yield from self._dunders(cls)
+
+    def _is_open(self, r: Resolution) -> bool:
+        site = r.site
+        if not (r.targets or r.variables or r.stubs):
+            return True
+        if site.role not in ("call", "decorator"):
+            return False
+        # Of a name that is bound in two branches, pyright sees only the branch for its platform.
+        is_name = not site.receiver or isinstance(self._referent(site.receiver, site), Module)
+        return bool(r.variables) or (is_name and self._referent(_dotted(site), site) is None)
+
+    def _overrides(self, r: Resolution, namesakes: list[Definition]) -> Iterator[Definition]:
+        if not namesakes:
+            return
+        classes = [self.families.class_of(target) for target in r.targets]
+        classes += [
+            self._class_around(self._owners.get(v.path, {}).get(v.line)) for v in r.variables
+        ]
+        if r.site.receiver in ("self", "cls", "super()"):
+            classes.append(self._class_around(r.site.owner))
+        for cls in filter(None, classes):
+            yield from self.families.overrides(cls, r.site.name)
+        if r.stubs and not self.is_qualified(r.site):
+            is_interface = any(stub.startswith(_INTERFACES) for stub in r.stubs)
+            for member in namesakes:
+                cls = self.families.class_of(member)
+                if cls and (is_interface or self.families.has_outside_base(cls)):
+                    yield member
+
+    def _constructed(self, r: Resolution) -> Iterator[Definition]:
+        classes = [d for d in r.targets if d.kind == "class" and "__init__" not in d.bindings]
+        site = r.site
+        is_own_class = site.name in ("cls", "__class__") or (site.name == "type" and bool(r.stubs))
+        if (is_own_class or site.name in self._constructors) and (
+            own := self._class_around(site.owner)
+        ):
+            classes.append(own)
+        for cls in classes:
+            yield from self.families.lineage(cls)
+
+    def _implicit_dunders(self, cls: Definition) -> list[Definition]:
+        return [
+            method
+            for ancestor in self.families.lineage(cls)
+            for name in ancestor.bindings
+            if is_dunder(name)
+            and name not in self._constructors
+            and (method := self._symbols.get(f"{ancestor.symbol_id}.{name}"))
+        ]
+
+    def _class_around(self, definition: Definition | None) -> Definition | None:
+        while definition and definition.kind != "class":
+            definition = definition.parent
+        return definition and self._symbols[definition.symbol_id]
+
+    def _referent(self, dotted: str | None, site: Site) -> Referent | None:
+        if not dotted or not all(part.isidentifier() for part in dotted.split(".")):
+            return None
+        scope = site.owner.parent if site.in_header and site.owner.parent else site.owner
+        return self._survey.resolver.resolve(dotted, scope)
+
+
+def _dotted(site: Site) -> str:
+    return f"{site.receiver}.{site.name}" if site.receiver else site.name
+
+
+def _families(parsed: ParsedCorpus, resolutions: Resolutions) -> Families:
+    symbols = resolutions.symbols
+    bases: dict[Definition, list[Definition]] = defaultdict(list)
+    with_outside_base, protocols = set(), set()
+    in_header: dict[Definition, list[Definition]] = defaultdict(list)
+    for r in resolutions.all:
+        if r.site.in_header and r.site.owner.kind == "class":
+            in_header[r.site.owner] += r.targets or parsed.by_name.get(r.site.name, [])
+    for written in (d for d in parsed.definitions if d.kind == "class"):
+        cls = symbols[written.symbol_id]
+        for name in written.bases:
+            base = parsed.resolver.resolve(name, written.parent or written)
+            if base in _PROTOCOLS:
+                protocols.add(cls)
+            elif isinstance(base, Definition):
+                bases[cls].append(symbols.get(base.symbol_id, base))
+            elif base not in EMPTY_BASES:
+                with_outside_base.add(cls)
+                if base is None:
+                    bases[cls] += [d for d in in_header[written] if d.kind == "class"]
+    return Families(parsed, symbols, bases, with_outside_base, protocols)

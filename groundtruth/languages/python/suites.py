@@ -1,0 +1,120 @@
+"""Making a trace: running a corpus's test suite on a scratch copy, with no network."""
+
+import hashlib
+import json
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+import tomllib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from groundtruth.corpora.corpus import pinned_corpus
+from groundtruth.errors import InputError, suggest
+from groundtruth.host.cache import cached
+from groundtruth.host.console import progress
+from groundtruth.host.sandbox import Sandbox, strongest
+from groundtruth.host.sources import download_release, unpack
+from groundtruth.languages.calls.trace import IMPLICIT, TRACES, Trace, TracedCall, trace_file
+from groundtruth.languages.parsed import ParsedCorpus
+from groundtruth.languages.python.sites import read_sites
+from groundtruth.languages.source import line_owners
+
+_SUITES = TRACES / "suites.toml"
+_TRACER = Path(__file__).with_name("tracer.py")
+
+
+def suite_of(name: str) -> dict[str, Any]:
+    suites = tomllib.loads(_SUITES.read_text(encoding="utf-8"))
+    if name not in suites:
+        raise InputError(f"{name}: has no table in {_SUITES}. {suggest(name, suites)}")
+    return suites[name]
+
+
+def record_trace(name: str) -> Path:
+    """Trace a suite of suites.toml, and replace its stored trace."""
+    suite = suite_of(name)
+    if strongest() == "none":
+        raise InputError("A test suite is only run in a sandbox. Use Linux, with bubblewrap.")
+    corpus = pinned_corpus(name)
+    pin = corpus.pin
+    assert pin
+    packages = installed(suite["requires"].split())
+    with tempfile.TemporaryDirectory() as scratch:
+        unpacked = Path(scratch, "archive").resolve()
+        unpack(download_release(pin.project or name, pin.archive, pin.sha256), unpacked)
+        (project,) = unpacked.iterdir()
+        trace = run_suite(ParsedCorpus(corpus), project, suite["arguments"], [packages])
+    trace.write(trace_file(corpus))
+    return trace_file(corpus)
+
+
+def run_suite(
+    parsed: ParsedCorpus, project: Path, arguments: Sequence[str], packages: Sequence[Path]
+) -> Trace:
+    """Run pytest in `project`, a copy that it may write in and beside."""
+    home = project.parent
+    tracer, output = shutil.copy(_TRACER, home), home / "calls.json"
+    imports = ":".join(map(str, [project / "src", project, *packages]))
+    needed = [*packages, Path(sys.prefix), Path(sys.base_prefix)]
+    # -S hides our own packages. Rewritten asserts would have other positions than the source.
+    command = [sys.executable, "-S", str(tracer), str(output), "--assert=plain", "-q", *arguments]
+    with progress(f"Running the tests of {parsed.corpus.name}"):
+        run = subprocess.run(
+            Sandbox(strongest(), home, visible=needed).wrap(command),
+            cwd=project,
+            env={"HOME": str(home), "PATH": "/usr/bin:/bin", "PYTHONPATH": imports},
+            capture_output=True,
+            text=True,
+            errors="replace",
+        )
+    found = json.loads(output.read_bytes()) if output.exists() else {}
+    if not found.get("tests", {}).get("passed"):
+        raise InputError(
+            *(run.stdout + run.stderr).splitlines()[-20:],
+            f"{_SUITES}: no test of {parsed.corpus.name} passed, as shown above. "
+            "Correct its `requires` or `arguments`.",
+        )
+    calls = sorted(set(_placed(parsed, found["calls"])))
+    return Trace(parsed.corpus.digest, platform.python_version(), found["tests"], calls)
+
+
+def installed(requirements: Sequence[str]) -> Path:
+    """A folder of the cache that holds these packages, and no others."""
+
+    def install(target: Path) -> None:
+        pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--only-binary=:all:"]
+        with progress("Installing what the tests need"):
+            run = subprocess.run(
+                [*pip, "--target", target, *requirements],
+                capture_output=True,
+                text=True,
+            )
+        if run.returncode:
+            raise InputError(
+                *run.stderr.splitlines()[-5:],
+                f"{_SUITES}: pip could not install `requires`, as shown above. Use Python 3.11.",
+            )
+
+    key = hashlib.sha256(" ".join([sys.version, *requirements]).encode()).hexdigest()[:12]
+    return cached(f"suites/{key}", install)
+
+
+def _placed(parsed: ParsedCorpus, calls: list[list]) -> Iterator[TracedCall]:
+    """Python's positions as our sites, and its code objects as our symbols."""
+    symbols = {(d.path, d.start_line, d.name): d.symbol_id for d in parsed.definitions}
+    files = {path: file for path, file in parsed.files.items() if not file.problem}
+    lines = {path: line_owners(file).keys() for path, file in files.items()}
+    sites = {(s.path, s.span[1]): s for file in files.values() for s in read_sites(file, ())}
+    for path, (line, end_line, offset, end_offset), *code in calls:
+        if line not in lines.get(path, ()) or not (callee := symbols.get(tuple(code))):
+            continue
+        site = sites.get((path, (end_line, end_offset)))
+        # `a + f()` ends where the call does, but starts before it.
+        if site and site.span[0] <= (line, offset):
+            yield TracedCall(path, site.line, site.column, callee)
+        else:
+            yield TracedCall(path, line, IMPLICIT, callee)

@@ -1,0 +1,68 @@
+"""The `ast` of each file of a corpus, joined to the definitions that the survey found in it."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from groundtruth.corpora.quoting.docstrings import parse
+from groundtruth.languages.parsed import ParsedCorpus, shared
+from groundtruth.languages.source import Definition
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+
+
+class Trees:
+    def __init__(self, parsed: ParsedCorpus) -> None:
+        self._survey = parsed
+        self.nodes: dict[Definition, ast.Module | ast.ClassDef | Function] = {}
+        """The node of every module and definition that could be read."""
+        self.unread: dict[str, set[str]] = {}
+        """The words of each file that could not be."""
+        for path, file in parsed.files.items():
+            if not file.problem and (tree := parse(parsed.corpus.files[path])):
+                self._join(path, tree)
+            else:
+                self.unread[path] = set(re.findall(r"\w+", "\n".join(file.lines).replace("\0", "")))
+
+    def within(self, scope: Definition) -> Iterator[ast.AST]:
+        """The nodes of a scope, down to the definitions that it holds but not inside them."""
+        pending = list(ast.iter_child_nodes(self.nodes[scope]))
+        while pending:
+            yield (node := pending.pop())
+            if not isinstance(node, ast.ClassDef | Function):
+                pending += ast.iter_child_nodes(node)
+
+    def is_unread(self, name: str) -> bool:
+        """Whether a file that could not be read has this word."""
+        return any(name in words for words in self.unread.values())
+
+    def _join(self, path: str, tree: ast.Module) -> None:
+        file = self._survey.files[path]
+        by_line = {definition.def_line: definition for definition in file.definitions}
+        self.nodes[file.module] = tree
+        pending: list[ast.AST] = [tree]
+        while pending:
+            if isinstance(node := pending.pop(), ast.ClassDef | Function):
+                self.nodes[by_line[node.lineno]] = node
+            pending += [c for c in ast.iter_child_nodes(node) if not isinstance(c, ast.expr)]
+
+
+trees_of = shared(Trees)
+
+
+def dotted(node: ast.AST) -> str | None:
+    """Such as `a.b.c`; None for any other expression."""
+    parts = []
+    while isinstance(node, ast.Attribute):
+        parts.append(node.attr)
+        node = node.value
+    return ".".join([node.id, *reversed(parts)]) if isinstance(node, ast.Name) else None
+
+
+def names_in(node: ast.AST) -> set[str]:
+    """The names and attributes that an expression mentions."""
+    return {
+        part.id if isinstance(part, ast.Name) else part.attr
+        for part in ast.walk(node)
+        if isinstance(part, ast.Name | ast.Attribute)
+    }

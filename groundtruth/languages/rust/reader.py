@@ -1,0 +1,149 @@
+"""What a Rust file defines, and what else it binds to names, read with tree-sitter."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import PurePosixPath
+
+from groundtruth.errors import needs_extra
+from groundtruth.languages.rust.sites import GRAMMAR, read_sites
+from groundtruth.languages.source import Definition, Import, SourceFile, Variable
+from groundtruth.languages.syntax import define, open_file, text
+
+with needs_extra("build"):
+    from tree_sitter import Node, Query, QueryCursor
+
+__all__ = ["is_test", "read_file", "read_sites"]
+
+_KINDS = {
+    "function_item": "function",
+    "function_signature_item": "function",
+    "struct_item": "class",
+    "enum_item": "class",
+    "union_item": "class",
+    "trait_item": "interface",
+    "type_item": "type",
+    "associated_type": "type",
+}
+_BINDINGS = Query(
+    GRAMMAR,
+    f"""
+    [{" ".join(f"({item})" for item in _KINDS)}] @definition
+    [(const_item name: (_) @variable) (static_item name: (_) @variable)]
+    [(field_declaration name: (_) @variable) (enum_variant name: (_) @variable)]
+    [(mod_item name: (_) @variable) (macro_definition name: (_) @variable)]
+    (use_as_clause) @alias
+    (macro_definition) @macro
+    (let_declaration pattern: (identifier) @variable)
+    (token_tree
+      ["fn" "struct" "enum" "union" "trait" "type" "const" "static"] . (identifier) @variable)
+    """,
+)
+_ONLY_IN_TESTS = r"cfg\((all\((.*, *)?)?test\b"
+_TEST_ATTRIBUTE = re.compile(rf"{_ONLY_IN_TESTS}|(\w+::)*(\w+_test|rstest|test|test_case|bench)\b")
+_TEST_NAMES = {"test", "tests", "benches"}
+
+
+def read_file(path: str, data: bytes) -> SourceFile:
+    file, root = open_file(path, data, GRAMMAR)
+    file.module.is_test = _is_marked_as_test(root)
+    captures = QueryCursor(_BINDINGS).captures(root)
+    for name in captures.get("variable", []):
+        file.module.bind(text(name), Variable())
+    for clause in captures.get("alias", []):
+        origin, _, member = text(clause.child_by_field_name("path")).rpartition("::")
+        if (alias := text(clause.child_by_field_name("alias"))) != "_":
+            file.module.bind(alias, Import(origin, member))
+    for macro in captures.get("macro", []):
+        words = file.macros.setdefault(text(macro.child_by_field_name("name")), set())
+        words.update(re.findall(r"(?<![\w$])\w+", text(macro)))
+
+    read: dict[Node, Definition] = {root: file.module}
+    headers: dict[tuple[Definition, str, str, str], str] = {}
+    for node in sorted(captures.get("definition", []), key=lambda node: node.start_byte):
+        if not (name := node.child_by_field_name("name")):
+            continue
+        parent, blocks = _surroundings(node, read)
+        impl = blocks[-1] if blocks and blocks[-1].type == "impl_item" else None
+        kind = _KINDS[node.type]
+        is_member = bool(impl) or parent.kind == "interface"
+        lead = _lead(node)
+        kind = "method" if kind == "function" and is_member else kind
+        d = read[node] = define(file, parent, kind, name, lead[0] if lead else node, node)
+        d.within = ".".join(map(_bare_name, blocks))
+        attributes = [found for item in filter(None, [impl, node]) for found in _attributes(item)]
+        d.decorators = [re.split(r"[^\w:]", attribute)[0] for attribute in attributes]
+        d.is_conditional = parent.is_conditional or any(
+            found.startswith("cfg(") for item in [node, *blocks] for found in _attributes(item)
+        )
+        d.is_test = d.is_test or any(map(_is_marked_as_test, [node, *blocks]))
+        d.has_body = node.type not in ("function_signature_item", "associated_type")
+        implemented = impl and impl.child_by_field_name("trait")
+        d.bases = [_bare_name(implemented)] if implemented else []
+        trait = _spelling(implemented)
+        d.is_virtual = bool(trait) or parent.kind == "interface"
+        d.variant = f"<{trait}>" if trait else ""
+        # `impl Id<A>` and `impl Id<B>` are two types under one name.
+        header = _spelling(impl.child_by_field_name("type")) if impl else ""
+        if headers.setdefault((parent, d.within, d.name, trait), header) != header:
+            d.variant += f"<{header}>"
+    return file
+
+
+def is_test(path: PurePosixPath, files: Mapping[str, SourceFile]) -> bool:
+    """By its name, its own `#![cfg(test)]`, or a `#[cfg(test)]` on a `mod` that leads to it."""
+    module = path.parent if path.stem == "mod" else path.with_suffix("")
+    if _TEST_NAMES.intersection(module.parts) or files[str(path)].module.is_test:
+        return True
+    for step in [module, *module.parents][:-1]:
+        declared = rf"#\[{_ONLY_IN_TESTS}.*\]\s*(#\[.*\]\s*)*(pub\S* )?mod {re.escape(step.name)};"
+        owners = [f"{step.parent}.rs", *(step.parent / f"{s}.rs" for s in ("mod", "lib", "main"))]
+        for owner in filter(None, (files.get(str(owner)) for owner in owners)):
+            if re.search(declared, "\n".join(owner.lines)):
+                return True
+    return False
+
+
+def _surroundings(node: Node, read: Mapping[Node, Definition]) -> tuple[Definition, list[Node]]:
+    """The definition around an item, and the `mod` and `impl` blocks between, outermost first."""
+    blocks: list[Node] = []
+    while node not in read and node.parent:
+        node = node.parent
+        if node.type in ("mod_item", "impl_item"):
+            blocks.insert(0, node)
+    return read[node], blocks
+
+
+def _bare_name(node: Node) -> str:
+    """Of a module, a type or an `impl`'s type: without its path, `&` or parameters."""
+    while inner := next(
+        filter(None, map(node.child_by_field_name, ("name", "type", "trait", "element"))), None
+    ):
+        node = inner
+    return _spelling(node)
+
+
+def _spelling(node: Node | None) -> str:
+    """On one line, and without the `::` that ends the path in a symbol's id."""
+    return re.sub(r"\B | \B", "", " ".join(text(node).split())).replace("::", ".")
+
+
+def _lead(item: Node) -> list[Node]:
+    """Its attributes and doc comments, which Rust counts as part of it and tree-sitter does not."""
+    found: list[Node] = []
+    node = item
+    while (node := node.prev_sibling) and (node.type == "attribute_item" or node.is_extra):
+        if node.type == "attribute_item" or node.child_by_field_name("outer"):
+            found.insert(0, node)
+    return found
+
+
+def _attributes(item: Node) -> Iterator[str]:
+    """The text in the brackets of each attribute before it, or at the top of its body."""
+    body = item.child_by_field_name("body") or item
+    inner = [child for child in body.children if child.type == "inner_attribute_item"]
+    for node in [*_lead(item), *inner]:
+        yield from (text(child) for child in node.children if child.type == "attribute")
+
+
+def _is_marked_as_test(item: Node) -> bool:
+    return any(map(_TEST_ATTRIBUTE.match, _attributes(item)))

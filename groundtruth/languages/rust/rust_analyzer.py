@@ -1,0 +1,69 @@
+"""The SCIP index that stock rust-analyzer writes of a corpus.
+
+Left to itself, `rust-analyzer scip` has Cargo build and run the project's build scripts and
+procedural macros. So it gets a copy of the corpus alone, a rust-project.json of our making,
+and an environment in which it finds no Cargo and no compiler. None of the code or its settings
+can act, and neither the machine nor what it has installed changes an answer. Only a corpus
+that `may_run` is left to Cargo.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from groundtruth.errors import InputError
+from groundtruth.languages.parsed import ParsedCorpus
+from groundtruth.languages.rust.rust_project import installation, write_project
+
+_OF_A_TRAIT = re.compile(r"(\]\[.+\]|#)\w+\(\)\.$")
+"""As in `impl#[T][Into]into().` and `Clone#clone().`, but not `impl#[Vec]len().`."""
+
+
+def version() -> str:
+    return installation().version
+
+
+def is_concrete(symbol: str) -> bool:
+    """Whether a symbol of the standard library is no trait's method, which could be the corpus's.
+
+    Even an `impl` of it may be: that for `&T` or `Box<T>` passes the call on to T's.
+    """
+    return not _OF_A_TRAIT.search(symbol)
+
+
+def write_index(parsed: ParsedCorpus, workspace: Path, target: Path) -> None:
+    corpus = parsed.corpus
+    found = installation()
+    with tempfile.TemporaryDirectory() as scratch:
+        if corpus.may_run:
+            _complete(workspace, corpus.folder)
+            environment = os.environ | {"CARGO_TARGET_DIR": scratch}
+        else:
+            write_project(workspace)
+            environment = dict.fromkeys(["PATH", "HOME", "CARGO_HOME"], scratch)
+        command = [found.program, "scip", workspace, "--output", target]
+        done = subprocess.run(
+            command, cwd=scratch, env=environment, capture_output=True, text=True, errors="replace"
+        )
+    if done.returncode:
+        lines = done.stderr.splitlines()
+        cause = next((line for line in lines if line.startswith("Error") or "panicked" in line), "")
+        raise InputError(
+            f"{corpus.folder}: rust-analyzer {found.version} failed "
+            f"({cause or f'exit status {done.returncode}'}). Check that 4 GB of memory are free, "
+            "or try a newer rust-analyzer."
+        )
+
+
+def _complete(workspace: Path, checkout: Path) -> None:
+    """Add the rest of the checkout, any of which a build script may read."""
+
+    def unwanted(folder: str, names: list[str]) -> list[str]:
+        copy = workspace / Path(folder).relative_to(checkout)
+        built = ["target"] if "Cargo.toml" in names else []
+        return [".git", "node_modules", *built, *(n for n in names if (copy / n).is_file())]
+
+    shutil.copytree(checkout, workspace, symlinks=True, ignore=unwanted, dirs_exist_ok=True)

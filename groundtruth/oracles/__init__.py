@@ -1,1 +1,0 @@
-"""What settles gold beyond a parse: second readers, and the resolution of names."""

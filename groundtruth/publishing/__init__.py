@@ -1,0 +1,1 @@
+"""Exporting datasets, with their cards and licences, and putting them on the Hub."""

@@ -1,0 +1,271 @@
+"""Datasets on the Hugging Face Hub: one repository each, and a tag for each version."""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx2
+from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, errors, get_token
+
+from groundtruth import loading as catalog
+from groundtruth.dataset.dataset import MANIFEST, STEPS, TABLES, Dataset
+from groundtruth.dataset.manifest import Manifest, read_manifest
+from groundtruth.dataset.storage import BESIDE_THE_MANIFEST, read_contents
+from groundtruth.errors import InputError
+from groundtruth.host.cache import cache_dir, cached
+from groundtruth.host.console import say, warn
+from groundtruth.publishing import addresses
+from groundtruth.publishing.card import quotes_for, why_withheld
+from groundtruth.publishing.export import write_export
+from groundtruth.tasks import TASKS
+
+_KIND = "dataset"
+_MAIN = "main"
+_NAME = r"[A-Za-z0-9](?:[A-Za-z0-9_.-]{0,94}[A-Za-z0-9])?"
+# As a Path, which a command's option may be, an address keeps only one of its slashes.
+_ADDRESS = re.compile(rf"hf:/+(?:datasets/)?({_NAME}/{_NAME})(?:@(\d+(?:\.\d+)?))?/?")
+_VERSION = re.compile(r"[0-9]+\.[0-9]+")
+
+
+class _UnreachableError(InputError):
+    pass
+
+
+def publish(datasets: Sequence[str], organisation: str | None, dry_run: bool) -> Iterator[str]:
+    """Upload datasets, by default all that may be, and yield a line on each.
+
+    Every dataset is checked, here and against the Hub, before the first write.
+    """
+    organisation = organisation or addresses.HUB_ORGANISATION
+    if not organisation or not re.fullmatch(_NAME, organisation):
+        given = f"is {organisation!r}" if organisation else "is missing"
+        raise InputError(f"--to {given}. Give the bare name of an organisation or user on the Hub.")
+    if not (dry_run or get_token()):
+        raise InputError("There is no token for the Hub. Set HF_TOKEN, or run: hf auth login")
+    chosen = _publishable(datasets)
+    api = HfApi()
+    repos = {dataset.id: f"{organisation}/{dataset.manifest.name}" for dataset in chosen}
+    try:
+        new = _not_yet_there(api, chosen, repos)
+    except _UnreachableError as error:
+        if not dry_run:
+            raise
+        warn(f"{error} What it already holds was not checked.")
+        new = chosen
+
+    with tempfile.TemporaryDirectory() as scratch:
+        for dataset in new:
+            write_export(dataset, Path(scratch, dataset.id), repos[dataset.id])
+        for dataset in chosen:
+            folder, repo = Path(scratch, dataset.id), repos[dataset.id]
+            version = dataset.manifest.version
+            if dataset not in new:
+                outcome = "is there already"
+            elif dry_run:
+                outcome = f"would upload {', '.join(sorted(f.name for f in folder.iterdir()))}"
+            else:
+                with _asking(repo, f"{version} may have no tag yet: publish it again."):
+                    outcome = f"published as commit {_upload(api, repo, version, folder)}"
+            yield f"hf://{repo}@{version}: {outcome}"
+
+
+def download(address: str) -> Path:
+    """The cached folder of `hf://ORG/NAME`, which may end in @MAJOR or @MAJOR.MINOR."""
+    if not (parts := _ADDRESS.fullmatch(address)):
+        raise InputError(f"{address}: is no dataset's address. Write hf://ORG/NAME@1.0.")
+    repo, wanted = parts.groups()
+    # A released version never changes, so one that is pinned and here needs no network.
+    if wanted and (folder := cache_dir() / f"hub/{repo}@{wanted}").exists():
+        return folder
+
+    api = HfApi()
+    here = sorted(f.name.partition("@")[2] for f in cache_dir().glob(f"hub/{repo}@*"))
+    offline = f"Pin a version that is in the cache: {', '.join(here)}." if here else "Try again."
+    with _asking(repo, offline):
+        commits = _tagged_commits(api, repo)
+        if not (fitting := [v for v in commits if wanted in (None, v, v.partition(".")[0])]):
+            remedy = f"Use one of: {', '.join(commits)}." if commits else "It has none yet."
+            raise InputError(f"{address}: no such version on the Hub. {remedy}")
+        version = fitting[-1]
+        return cached(
+            f"hub/{repo}@{version}", lambda to: _fetch(api, repo, version, commits[version], to)
+        )
+
+
+def _publishable(names: Sequence[str]) -> list[Dataset]:
+    chosen: dict[str, Dataset] = {}
+    problems = []
+    for dataset in map(catalog.load, names) if names else catalog.datasets():
+        manifest = dataset.manifest
+        twin = chosen.setdefault(dataset.id, dataset)
+        if reason := why_withheld(manifest):
+            del chosen[dataset.id]
+            if names:
+                problems.append(f"{dataset.id}: may not be uploaded, as {reason}. Leave it out.")
+            else:
+                say(f"{dataset.id}: is not uploaded, as {reason}.")
+        elif not quotes_for(manifest).is_complete:
+            problems.append(
+                f"{dataset.id}: its card lacks a method, an audit or limits. Name their sections "
+                "of the manual in groundtruth/publishing/cards.toml."
+            )
+        elif fault := _fault_of(dataset) or _clash(manifest, twin.manifest, str(twin.folder)):
+            problems.append(f"{dataset.folder}: {fault}. Build it again, under a new version.")
+    if problems:
+        raise InputError(*problems)
+    return sorted(chosen.values(), key=lambda d: (d.manifest.name, _order(d.manifest.version)))
+
+
+def _not_yet_there(api: HfApi, chosen: list[Dataset], repos: dict[str, str]) -> list[Dataset]:
+    new, problems = [], []
+    for dataset in chosen:
+        repo, version = repos[dataset.id], dataset.manifest.version
+        with _asking(repo, "Nothing was written."):
+            try:
+                commits = _tagged_commits(api, repo)
+                files = set(api.list_repo_files(repo, repo_type=_KIND))
+            except errors.RepositoryNotFoundError:
+                commits, files = {}, set()
+            if MANIFEST not in files and files - {".gitattributes"}:
+                problems.append(f"{repo}: holds files but no dataset of ours. Choose another --to.")
+                continue
+            # Its own tag if it has one, or else any of its MAJOR, whose queries it must share.
+            siblings = [v for v in commits if _order(v)[0] == _order(version)[0]]
+            for tag in [version] if version in commits else siblings[-1:]:
+                with tempfile.TemporaryDirectory() as scratch:
+                    theirs = _fetch_manifest(api, repo, commits[tag], Path(scratch))
+                if fault := _clash(dataset.manifest, theirs, f"hf://{repo}@{tag}"):
+                    problems.append(
+                        f"{dataset.id}: {fault}, and a released version never changes. Corrected "
+                        "gold needs a new MINOR, and other queries a new MAJOR."
+                    )
+        new += [dataset] * (version not in commits)
+    if problems:
+        raise InputError(*problems)
+    return new
+
+
+def _upload(api: HfApi, repo: str, version: str, folder: Path) -> str:
+    """One commit and then its tag, so that a tag never stands on part of a dataset."""
+    api.create_repo(repo, repo_type=_KIND, exist_ok=True)
+    branch = _MAIN
+    if any(_order(tag) > _order(version) for tag in _tagged_commits(api, repo)):
+        branch = f"release-{version}"  # The main branch stays at the newest version.
+        api.create_branch(repo, branch=branch, repo_type=_KIND, exist_ok=True)
+    head = api.dataset_info(repo, revision=branch).sha
+    files = sorted(file.name for file in folder.iterdir())
+    earlier = api.list_repo_files(repo, revision=head, repo_type=_KIND)
+    stale = [name for name in earlier if name in BESIDE_THE_MANIFEST and name not in files]
+    commit = api.create_commit(
+        repo,
+        [*(CommitOperationAdd(n, folder / n) for n in files), *map(CommitOperationDelete, stale)],
+        commit_message=f"Release {version}",
+        repo_type=_KIND,
+        revision=branch,
+        parent_commit=head,
+    )
+    api.create_tag(repo, tag=version, revision=commit.oid, repo_type=_KIND)
+    return commit.oid
+
+
+def _fetch(api: HfApi, repo: str, version: str, commit: str, folder: Path) -> None:
+    """By commit, since a tag can be moved between one file and the next."""
+    address = f"hf://{repo}@{version}"
+    say(f"Downloading {address}, once.")
+    folder.mkdir()
+    manifest = _fetch_manifest(api, repo, commit, folder)
+    if manifest.task not in TASKS:
+        raise InputError(f"{address}: is of a task that this plumbrank lacks. Upgrade plumbrank.")
+    dataset = Dataset(folder, manifest)
+    for table in [*TABLES, *[STEPS] * (dataset.task.scored_as == "script")]:
+        _fetch_file(api, repo, commit, folder / f"{table}.parquet")
+    if dataset.id != f"{repo.partition('/')[2]}@{version}":
+        fault = f"its tag stands on {dataset.id!r}"
+    elif why_withheld(manifest) or manifest.given:
+        fault = "it is not one that `groundtruth publish` uploads"
+    else:
+        try:
+            fault = _fault_of(dataset)
+        except InputError:
+            fault = "a table is damaged"
+    if fault:
+        raise InputError(f"{address}: {fault}. It was not kept; tell the repository's owner.")
+
+
+def _fetch_manifest(api: HfApi, repo: str, commit: str, folder: Path) -> Manifest:
+    _fetch_file(api, repo, commit, folder / MANIFEST)
+    try:
+        return read_manifest(folder / MANIFEST)
+    except InputError as error:
+        raise InputError(str(error).replace(str(folder), f"hf://{repo}")) from error
+
+
+def _fetch_file(api: HfApi, repo: str, commit: str, target: Path) -> None:
+    # Not into the client's own cache, where a file that we refuse would be found again.
+    with tempfile.TemporaryDirectory() as scratch:
+        found = api.hf_hub_download(
+            repo, target.name, repo_type=_KIND, revision=commit, cache_dir=scratch
+        )
+        shutil.copyfile(found, target)
+
+
+def _fault_of(dataset: Dataset) -> str | None:
+    """How it departs from its own digests, or from the release of its name in this package."""
+    for key, digest in read_contents(dataset).digests().items():
+        if digest != getattr(dataset.manifest, key):
+            return f"its tables do not give its {key}"
+    released = [d for d in catalog.datasets() if d.major_id == dataset.major_id]
+    clashes = (_clash(dataset.manifest, d.manifest, f"the released {d.id}") for d in released)
+    return next(filter(None, clashes), None)
+
+
+def _clash(ours: Manifest, theirs: Manifest, place: str) -> str | None:
+    """Of two versions of one MAJOR."""
+    if ours.queries_digest != theirs.queries_digest:
+        return f"it has other queries than {place}"
+    if ours.version == theirs.version and ours.gold_digest != theirs.gold_digest:
+        return f"it has other gold than {place}"
+    return None
+
+
+def _tagged_commits(api: HfApi, repo: str) -> dict[str, str]:
+    """By version, oldest first."""
+    tags = [t for t in api.list_repo_refs(repo, repo_type=_KIND).tags if _VERSION.fullmatch(t.name)]
+    return {tag.name: tag.target_commit for tag in sorted(tags, key=lambda tag: _order(tag.name))}
+
+
+def _order(version: str) -> list[int]:
+    return [int(number) for number in version.split(".")]
+
+
+@contextmanager
+def _asking(repo: str, remedy: str) -> Iterator[None]:
+    """Turn the client's failures into messages."""
+    place = f"hf://{repo}"
+    try:
+        yield
+    except errors.RepositoryNotFoundError as error:
+        raise InputError(
+            f"{place}: no such dataset on the Hub. Check the name or, if it is private, HF_TOKEN."
+        ) from error
+    except errors.RemoteEntryNotFoundError as error:
+        name = error.response.url.path.rpartition("/")[2]
+        raise InputError(
+            f"{place}: has no {name}, so it is no whole dataset. Check the name."
+        ) from error
+    except errors.HFValidationError as error:
+        raise InputError(f"{place}: is no name that the Hub allows. {error}") from error
+    except errors.HfHubHTTPError as error:
+        status = error.response.status_code
+        if status in (401, 403):
+            remedy = f"Check that HF_TOKEN has the right to do this. {remedy}"
+        said = f" ({error.server_message})" if error.server_message else ""
+        raise InputError(f"{place}: the Hub answered HTTP {status}{said}. {remedy}") from error
+    except (httpx2.HTTPError, ConnectionError, errors.LocalEntryNotFoundError) as error:
+        cause = type(error).__name__
+        raise _UnreachableError(f"{place}: cannot reach the Hub ({cause}). {remedy}") from error
+    except (RuntimeError, ValueError) as error:  # How the client reports a failed upload or card.
+        raise InputError(f"{place}: {error} {remedy}") from error

@@ -1,0 +1,76 @@
+"""Whose terms a dataset's text is under, and the notices that must travel with it."""
+
+import re
+import tempfile
+from pathlib import Path
+
+from groundtruth.corpora.corpus import Pin, pins
+from groundtruth.dataset.manifest import Manifest
+from groundtruth.host.cache import cached
+from groundtruth.host.sources import download_release, unpack
+
+OWN = "Apache-2.0"
+"""Of what the builders add: the choice of queries, and the labels."""
+
+_ON_THE_HUB = {
+    "Apache-2.0": "apache-2.0",
+    "BSD-2-Clause": "bsd-2-clause",
+    "BSD-3-Clause": "bsd-3-clause",
+    "ISC": "isc",
+    "MIT": "mit",
+    "C-UDA-1.0": "c-uda",
+}
+_ASK_ONLY_FOR_A_NOTICE = {"Apache-2.0", "BSD-2-Clause", "BSD-3-Clause", "ISC", "MIT"}
+_NOTICE = re.compile("licen[cs]e|copying|notice", re.IGNORECASE)
+
+
+def hub_names(expressions: list[str | None]) -> list[str]:
+    """As a card's metadata spells them."""
+    names = [name for expression in expressions for name in _each(expression)]
+    return list(dict.fromkeys(_ON_THE_HUB.get(name, "other") for name in names))
+
+
+def why_not_passed_on(manifest: Manifest) -> str | None:
+    """None if every corpus may be given to anyone, for any use."""
+    for corpus in manifest.corpora:
+        if not corpus.licence:
+            return f"{corpus.name} has no licence on record"
+        if not _ASK_ONLY_FOR_A_NOTICE.issuperset(_each(corpus.licence)):
+            return (
+                f"the licence of {corpus.name} ({corpus.licence}) is not known to allow every use"
+            )
+    return None
+
+
+def pins_of(manifest: Manifest) -> list[Pin]:
+    """The pinned archives that its corpora are made from."""
+    pinned = [corpus for corpus in manifest.corpora if not corpus.folder]
+    named = {name for corpus in pinned for name in corpus.derived or [corpus.name]}
+    return [pin for name, pin in pins().items() if name in named]
+
+
+def notices(manifest: Manifest) -> str:
+    """The licence files of those archives."""
+    return "\n".join(map(_notices_of, pins_of(manifest)))
+
+
+def _each(expression: str | None) -> list[str]:
+    return (expression or "").split(" AND ")
+
+
+def _notices_of(pin: Pin) -> str:
+    def gather(target: Path) -> None:
+        with tempfile.TemporaryDirectory() as scratch:
+            root = Path(scratch, "archive")
+            unpack(download_release(pin.project or pin.name, pin.archive, pin.sha256), root)
+            # One folder down are an sdist's own files, and a wheel's dist-info.
+            near_top = sorted([*root.glob("*/*"), *root.glob("*.dist-info/licenses/*")])
+            texts = [
+                f"==== {pin.archive}: {file.name} ====\n\n".encode() + file.read_bytes() + b"\n"
+                for file in near_top
+                if _NOTICE.match(file.name) and file.is_file()
+            ]
+        absent = f"==== {pin.archive} holds no licence file. It is under {pin.licence}. ====\n"
+        target.write_bytes(b"".join(texts) or absent.encode())
+
+    return cached(f"notices/{pin.sha256}.txt", gather).read_text("utf-8", errors="replace")

@@ -1,0 +1,75 @@
+"""How boards are grouped and labelled where they stand side by side."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from groundtruth.languages import LANGUAGES
+from groundtruth.tasks import Task
+from leaderboard.boards.ranking import Ranking
+
+
+class Edition(NamedTuple):
+    """The boards of one language, which has its own home, token and indexing pages."""
+
+    language: str
+    title: str
+    suffix: str
+    """Of its pages' names. The first language has none."""
+    rankings: list[Ranking]
+
+
+class Link(NamedTuple):
+    title: str
+    page: str
+    is_current: bool
+
+
+def editions_of(rankings: list[Ranking]) -> list[Edition]:
+    titles = {name: language.title for name, language in LANGUAGES.items()}
+    editions: list[Edition] = []
+    for language in dict.fromkeys([*titles, *(r.dataset.manifest.language for r in rankings)]):
+        if own := [r for r in rankings if r.dataset.manifest.language == language]:
+            suffix = f"-{language}" if editions else ""
+            editions.append(Edition(language, titles.get(language, "Any language"), suffix, own))
+    return editions or [Edition("python", titles["python"], "", [])]
+
+
+def page_links(editions: list[Edition], language: str, page: str) -> list[Link]:
+    return [Link(e.title, page + e.suffix, e.language == language) for e in editions]
+
+
+def board_links(editions: list[Edition], current: Ranking) -> list[Link]:
+    """To the same task in each language, or else to that language's first board."""
+
+    def distance(ranking: Ranking) -> tuple[bool, bool]:
+        return ranking is not current, ranking.dataset.task != current.dataset.task
+
+    nearest = [(edition.title, min(edition.rankings, key=distance)) for edition in editions]
+    return [Link(title, ranking.name, ranking is current) for title, ranking in nearest]
+
+
+def grouped(rankings: list[Ranking]) -> dict[str, list[Ranking]]:
+    groups: dict[str, list[Ranking]] = {}
+    for ranking in rankings:
+        groups.setdefault(_group(ranking.dataset.task), []).append(ranking)
+    return groups
+
+
+def labels_of(rankings: list[Ranking]) -> dict[str, str]:
+    """By board: the half of its name that tells it from the others, or else all of it."""
+    of_task = Counter(ranking.dataset.task.name for ranking in rankings)
+    short = {}
+    for ranking in rankings:
+        task, manifest = ranking.dataset.task.name, ranking.dataset.manifest
+        own_name = manifest.imported and of_task[task] > 1
+        short[ranking.name] = ranking.name.removeprefix(f"{task}-") if own_name else task
+    uses = Counter(short.values())
+    return {name: label if uses[label] == 1 else name for name, label in short.items()}
+
+
+def _group(task: Task) -> str:
+    if task.scored_as == "script":
+        return "Keep up with edits"
+    if task.operation == "search":
+        return "Search in plain language"
+    return "Look up" if task.operation in ("find", "definition", "read") else "Follow the structure"

@@ -1,0 +1,154 @@
+"""The boards that need a model. Each stored run is a table of its own, since models differ."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from evaluator.statistics.results import Estimate
+from evaluator.with_model.answers.scoring import open_run, scores_of
+from evaluator.with_model.answers.verdicts import kept
+from evaluator.with_model.patches.report import report_of
+from evaluator.with_model.patches.verdicts import verdict_files
+from groundtruth.errors import InputError
+from groundtruth.tasks import TASKS, Task
+from submissions.registry.trust import trust_of
+from submissions.with_model.generation import arms as generated
+
+_SCORERS = {
+    "local": "Scored on release archives, so this is not a SWE-bench Verified score.",
+    "harness": "Scored by the official harness.",
+}
+
+
+@dataclass(frozen=True)
+class Row:
+    """One arm."""
+
+    name: str
+    score: Estimate
+    change: Estimate | None
+    """Against the control, which has none."""
+    p: float | None
+    shares: dict[str, float | None]
+    amounts: dict[str, float | None]
+    trust: str
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """One model under one set of settings."""
+
+    folder: str
+    model: str
+    queries: int
+    note: str
+    rows: list[Row]
+    """The control, and then the others by their score."""
+
+
+@dataclass(frozen=True)
+class ModelBoard:
+    name: str
+    task: Task
+    manual: str
+    commands: list[str]
+    read: Callable[[Path], Experiment]
+    experiments: list[Experiment] = field(default_factory=list)
+
+
+def model_boards() -> list[ModelBoard]:
+    """With the verdicts that are stored for them. Nothing is run or downloaded."""
+    boards = [
+        _answered("grounding"),
+        _answered("codegen"),
+        ModelBoard(
+            "agent-swebench",
+            TASKS["agent"],
+            "agent",
+            [
+                "submissions agent control --model MODEL",
+                "submissions agent SYSTEM --model MODEL",
+                "evaluator patches score runs/agent-swebench/control",
+                "evaluator patches score runs/agent-swebench/SYSTEM",
+                "evaluator patches report runs/agent-swebench/control runs/agent-swebench/SYSTEM",
+            ],
+            _of_patches,
+        ),
+    ]
+    return [
+        replace(board, experiments=[*map(board.read, _folders(generated.STORED / board.name))])
+        for board in boards
+    ]
+
+
+def _answered(task: str) -> ModelBoard:
+    name = f"{task}-python"
+    commands = [
+        f"submissions generate {name} --system SYSTEM --model MODEL --out runs/{task}",
+        f"evaluator answers runs/{task}",
+    ]
+    return ModelBoard(name, TASKS[task], "grounding", commands, _of_answers)
+
+
+def _of_answers(folder: Path) -> Experiment:
+    dataset, arms = open_run(folder)
+    scores = scores_of(dataset, arms, [kept(dataset, arm) for arm in arms])
+    if dataset.manifest.name != folder.parent.name or scores[0].partial:
+        raise InputError(
+            f"{folder}: is not a whole run of {folder.parent.name}, so it cannot stand on that "
+            "board. Finish it, or move it away."
+        )
+    rows = []
+    for arm, score in zip(arms, scores, strict=True):
+        headline, *others = score.measures
+        change = score.changes.get(headline)
+        unread = sum(score.verdicts.get(name, 0) for name in ("unreadable", "refused"))
+        rows.append(
+            Row(
+                " ".join(filter(None, [arm.name, arm.record.version])),
+                score.measures[headline],
+                change and change.difference,
+                change and change.p_adjusted,
+                {name: score.measures[name].value for name in others},
+                {
+                    "unreadable or refused": unread,
+                    "failed searches": score.failed_searches,
+                    "context tokens": score.context_tokens,
+                },
+                trust_of([arm.file]),
+            )
+        )
+    settings = arms[0].record.settings
+    words = "the model's own queries" if settings.own_queries else "the text of each query"
+    note = f"Systems searched for {words}, with room for {settings.context_tokens:,} tokens."
+    return Experiment(folder.name, settings.model, scores[0].queries, note, _ordered(rows))
+
+
+def _of_patches(folder: Path) -> Experiment:
+    arms = sorted(_folders(folder), key=lambda arm: arm.name != "control")
+    if not arms or arms[0].name != "control":
+        raise InputError(f"{folder}: has no folder named control. Put each arm's folder here.")
+    report = report_of(arms)
+    rows = [
+        Row(
+            score.name,
+            score.resolved,
+            score.change and score.change.resolved,
+            score.change and score.change.p_adjusted,
+            {},
+            {"tokens a task": score.tokens.value, "seconds a task": score.seconds.value},
+            trust_of(verdict_files(arm)),
+        )
+        for arm, score in zip(arms, report.arms, strict=True)
+    ]
+    model, instances = report.model or "A model that is not stated", report.arms[0].instances
+    return Experiment(folder.name, model, instances, _SCORERS[report.scorer], _ordered(rows))
+
+
+def _ordered(rows: list[Row]) -> list[Row]:
+    control, *others = rows
+    return [control, *sorted(others, key=lambda row: -(row.score.value or 0))]
+
+
+def _folders(parent: Path) -> list[Path]:
+    return sorted(path for path in parent.glob("[!.]*") if path.is_dir())

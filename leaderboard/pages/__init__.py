@@ -1,0 +1,1 @@
+"""The site's generated pages, and building them with the manual."""

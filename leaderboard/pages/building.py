@@ -1,0 +1,109 @@
+"""Joining the manual with the generated pages, and building them with MkDocs."""
+
+import logging
+import os
+import re
+import shutil
+import tempfile
+from pathlib import Path
+
+from groundtruth.errors import InputError, needs_extra
+from leaderboard.boards.account import Account
+from submissions.formats.runfiles import bundled_systems
+from submissions.registry.folder import SystemFolder, open_system
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel carries site/ and mkdocs.yml inside the package; a checkout has them beside it.
+_SOURCES = _PACKAGE if (_PACKAGE / "mkdocs.yml").exists() else _PACKAGE.parent
+_MARK = ".plumbrank"
+_PAGE_NAME = re.compile(r"(?!(index|README)$)[A-Za-z0-9][\w.+-]*", re.ASCII)
+
+
+def build_site(
+    out: Path | None = None,
+    systems: list[SystemFolder] | None = None,
+    trial: Account | None = None,
+) -> Path:
+    """Without `out`, the Markdown stays in build/docs, where any MkDocs builder finds it.
+
+    A trial's boards take the place of the public ones.
+    """
+    site = out or Path("build/site")
+    kept = {"site": site} | ({} if out else {"docs": Path("build/docs")})
+    for folder in kept.values():
+        _check_replaceable(folder)
+    if systems is None:
+        systems = [open_system(name) for name in bundled_systems()]
+    with tempfile.TemporaryDirectory() as scratch:
+        write_docs(Path(scratch, "docs"), systems, trial)
+        _run_mkdocs(Path(scratch, "docs"), Path(scratch, "site"))
+        for name, folder in kept.items():
+            _replace(folder, Path(scratch, name))
+    return site
+
+
+def write_docs(docs: Path, systems: list[SystemFolder], trial: Account | None = None) -> None:
+    """The manual, the generated pages and what they link to: all that a builder needs."""
+    with needs_extra("site"):
+        import material  # noqa: F401
+
+        from leaderboard.boards.profiles import profile_of
+        from leaderboard.boards.ranking import rankings_of
+        from leaderboard.pages.downloads import copies
+        from leaderboard.pages.rendering import generated_files
+
+    for system in systems:
+        check_page_name(system)
+    rankings = trial.rankings if trial else rankings_of(systems)
+    shutil.copytree(_SOURCES / "site", docs)
+    for name, text in generated_files(rankings, systems, trial).items():
+        (docs / name).parent.mkdir(exist_ok=True)
+        (docs / name).write_text(text, encoding="utf-8", newline="\n")
+    for system in systems:
+        for name, file in copies(profile_of(system, rankings)).items():
+            (docs / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, docs / name)
+
+
+def check_page_name(system: SystemFolder) -> None:
+    if not _PAGE_NAME.fullmatch(system.name):
+        raise InputError(
+            f"{system.path}: its name cannot be that of a page. Rename the folder, with "
+            "letters, digits and . _ + - only, and not to index or README."
+        )
+
+
+def _run_mkdocs(docs: Path, site: Path) -> None:
+    os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
+    from mkdocs.commands.build import build
+    from mkdocs.config import load_config
+    from mkdocs.exceptions import MkDocsException
+
+    logging.basicConfig(format="%(message)s")
+    try:
+        config = load_config(str(_SOURCES / "mkdocs.yml"), docs_dir=str(docs), site_dir=str(site))
+        config.plugins.on_startup(command="build", dirty=False)
+        build(config)
+    except MkDocsException as error:
+        raise InputError(f"The site was not built: {error} Mend the pages named above.") from error
+
+
+def _check_replaceable(folder: Path) -> None:
+    ours = (folder / _MARK).exists()
+    if folder.exists() and not ours and (folder.is_file() or any(folder.iterdir())):
+        raise InputError(
+            f"{folder}: holds files that `leaderboard build` did not write, so it is left as it "
+            "is. Give --out a new or empty folder."
+        )
+
+
+def _replace(folder: Path, built: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / _MARK).touch()
+    # Hidden files stay, since a site is often published from a git checkout of its own.
+    for old in folder.glob("[!.]*"):
+        if old.is_dir() and not old.is_symlink():
+            shutil.rmtree(old)
+        else:
+            old.unlink()
+    shutil.copytree(built, folder, dirs_exist_ok=True)

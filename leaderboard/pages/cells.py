@@ -1,0 +1,80 @@
+"""Figures as the site's tables print them."""
+
+import math
+from functools import partial
+
+from evaluator.scoring.figures import figure, p_value
+from evaluator.statistics.results import Estimate
+from submissions.formats.record import Machine
+
+UNKNOWN = "\u2013"
+
+
+def share(number: float | None, digits: int = 2) -> str:
+    return UNKNOWN if number is None else f"{number:.{digits}f}"
+
+
+def measured(number: float | None, measure: str) -> str:
+    if number is None:
+        return UNKNOWN
+    if math.isinf(number):
+        return figure(measure, number)
+    return amount(number) if measure.startswith("time_") else share(number, 3)
+
+
+def times(number: float | None) -> str:
+    return UNKNOWN if number is None else f"{amount(number)}\u00d7"
+
+
+def points(gap: float) -> str:
+    """A difference of scores, in hundredths."""
+    hundredths = 100 * abs(gap)
+    return ("+" if gap > 0 else "\u2212") + f"{hundredths:.{0 if hundredths >= 0.95 else 1}f}"
+
+
+def amount(number: float | None) -> str:
+    """Tokens, times and sizes: whole, unless they are small."""
+    if number is None:
+        return UNKNOWN
+    return f"{number:,.{0 if number >= 9.95 or isinstance(number, int) else 1}f}"
+
+
+def megabytes(number: float | None) -> str:
+    return amount(None if number is None else number / 1e6)
+
+
+def percent(number: float | None) -> str:
+    return UNKNOWN if number is None else f"{number:.1%}"
+
+
+def interval(estimate: Estimate) -> str:
+    if estimate.low is None:
+        return "unknown"
+    return f"{estimate.low:.3f}\u2013{estimate.high:.3f}"
+
+
+def rank(ranks: tuple[int, int]) -> str:
+    return "\u2013".join(map(str, dict.fromkeys(ranks)))
+
+
+def machine(stated: Machine | None) -> str:
+    if stated is None:
+        return "not stated"
+    return f"{stated.processor}, {stated.cores} cores, {stated.memory_gb} GB, {stated.os}"
+
+
+FILTERS = {
+    form.__name__: form
+    for form in (
+        share,
+        measured,
+        times,
+        points,
+        amount,
+        megabytes,
+        percent,
+        interval,
+        rank,
+        machine,
+    )
+} | {"p_value": partial(p_value, equals="= ")}

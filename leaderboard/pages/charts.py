@@ -1,0 +1,120 @@
+"""Laying out the plot of quality against tokens. A template draws it, as SVG in the page."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from leaderboard.boards.findings import by_tokens
+from leaderboard.boards.ranking import BoardRow, Ranking
+
+_WIDTH, _HEIGHT = 600, 380
+_LETTER, _LINE, _GAP, _DOT = 6.9, 14, 9, 6
+_MOST_LABELS = 25
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    def meets(self, other: "Box") -> bool:
+        apart = self.right <= other.left or other.right <= self.left
+        return not (apart or self.bottom <= other.top or other.bottom <= self.top)
+
+
+_PLOT = Box(52, 16, _WIDTH - 12, _HEIGHT - 46)
+
+
+@dataclass(frozen=True)
+class Point:
+    showing: BoardRow
+    on_frontier: bool
+    x: float
+    y: float
+    low: float
+    high: float
+    """The ends of its interval, as heights."""
+
+
+@dataclass(frozen=True)
+class Chart:
+    points: dict[str, Point]
+    labels: dict[str, Box]
+    """By system, for those that there is room to name."""
+    frontier: str
+    """An SVG path."""
+    x_ticks: dict[str, float]
+    y_ticks: dict[str, float]
+    plot: Box = _PLOT
+    width: int = _WIDTH
+    height: int = _HEIGHT
+
+
+def chart_of(ranking: Ranking) -> Chart | None:
+    """None if no system states its tokens."""
+    # A logarithm has no place for 0, and no reply with anything in it is under one token.
+    costs = [(max(tokens, 1), s) for tokens, s in by_tokens(ranking.showings.values())]
+    if not costs:
+        return None
+    estimates = {s.system.name: s.standing.overall.measures[ranking.headline] for _, s in costs}
+    margin = 1.6 if costs[-1][0] > 3 * costs[0][0] else 2.6  # Room for two ticks at least.
+    least, most = costs[0][0] / margin, costs[-1][0] * margin
+    tenths = min(math.floor(10 * min(e.low or 0 for e in estimates.values())), 7)
+    top = max(math.ceil(10 * max(e.high or 1 for e in estimates.values())), tenths + 3)
+
+    def across(tokens: float) -> float:
+        share = math.log(tokens / least) / math.log(most / least)
+        return round(_PLOT.left + share * (_PLOT.right - _PLOT.left), 1)
+
+    def up(score: float) -> float:
+        share = (10 * score - tenths) / (top - tenths)
+        return round(_PLOT.bottom - share * (_PLOT.bottom - _PLOT.top), 1)
+
+    points = {}
+    for tokens, showing in costs:
+        name, estimate = showing.system.name, estimates[showing.system.name]
+        heights = map(up, (showing.score, estimate.low or 0, estimate.high or 1))
+        points[name] = Point(showing, name in ranking.frontier, across(tokens), *heights)
+    named = [n for n in dict.fromkeys([*ranking.frontier, *ranking.showings]) if n in points]
+    titles = {name: ranking.showings[name].system.title for name in named[:_MOST_LABELS]}
+    corners = [(points[name].x, points[name].y) for name in ranking.frontier]
+    steps = [f"H{x}V{y}" if number else f"M{x} {y}" for number, (x, y) in enumerate(corners)]
+    return Chart(
+        points,
+        _placed(titles, points),
+        "".join([*steps, f"H{_PLOT.right}"]) if steps else "",
+        {f"{tick:,}": across(tick) for tick in _round_numbers(least, most)},
+        {f"{tenth / 10:.1f}": up(tenth / 10) for tenth in range(tenths, top + 1)},
+    )
+
+
+def _round_numbers(least: float, most: float) -> list[int]:
+    span = most / least
+    firsts = (1, 2, 5) if span < 200 else (1, 3) if span < 10_000 else (1,)
+    numbers = (first * 10**power for power in range(len(f"{most:.0f}")) for first in firsts)
+    return [number for number in numbers if least <= number <= most]
+
+
+def _placed(titles: dict[str, str], points: dict[str, Point]) -> dict[str, Box]:
+    """Each label takes the nearest spot that covers no point, no bar and no other label."""
+    taken = [Box(p.x - _DOT, p.y - _DOT, p.x + _DOT, p.y + _DOT) for p in points.values()]
+    taken += [Box(p.x - 2, p.high, p.x + 2, p.low) for p in points.values()]
+    labels = {}
+    for name, title in titles.items():
+        for box in _spots(points[name], (len(title) + 0.5) * _LETTER):
+            inside = _PLOT.left < box.left and box.right < _WIDTH and 0 < box.top < _PLOT.bottom - 9
+            if inside and not any(box.meets(other) for other in taken):
+                labels[name] = box
+                taken.append(box)
+                break
+    return labels
+
+
+def _spots(point: Point, width: float) -> Iterator[Box]:
+    # The frontier runs level from its points, through where a level label would be.
+    for lines in (0, 0.7, -0.7, 1.7, -1.7, 2.7, -2.7, 3.7, -3.7)[point.on_frontier :]:
+        top = point.y + (lines - 0.5) * _LINE
+        for left in (point.x + _GAP, point.x - _GAP - width):
+            yield Box(left, top, left + width, top + _LINE)

@@ -1,0 +1,60 @@
+"""The files that pages link to: each board's figures, and each system's own files."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from evaluator.statistics.results import Score
+from groundtruth.host.printing import csv_text, json_text
+from leaderboard.boards.profiles import Profile
+from leaderboard.boards.ranking import Ranking
+from submissions.formats.runfiles import record_of
+from submissions.registry.folder import ENTRY, SystemFolder
+
+
+def board_files(ranking: Ranking) -> dict[str, str]:
+    """As `evaluator score` prints them: overall, and then by stratum and by corpus."""
+    standings = [showing.standing for showing in ranking.showings.values()]
+    stem = f"boards/{ranking.name}"
+    return (
+        _in_both_formats(stem, [s.overall for s in standings])
+        | _in_both_formats(f"{stem}.strata", (x for s in standings for x in s.by_stratum.values()))
+        | _in_both_formats(f"{stem}.corpora", (x for s in standings for x in s.by_corpus.values()))
+    )
+
+
+def setup_files(system: SystemFolder) -> list[Path]:
+    return _own(system, [system.path / ENTRY, *sorted(system.path.glob("*.py"))])
+
+
+def run_files(system: SystemFolder, predictions: list[Path]) -> list[Path]:
+    return _own(system, [*predictions, *map(record_of, predictions)])
+
+
+def copies(profile: Profile) -> dict[str, Path]:
+    """By path in the site. No other file of a submission is served: a page of its own could run."""
+    system = profile.system
+    runs = [file for _, s in profile.showings for file in run_files(system, s.predictions)]
+    return {copy_path(system, file): file for file in [*setup_files(system), *runs]}
+
+
+def copy_path(system: SystemFolder, file: Path) -> str:
+    # As .txt, a browser shows a file instead of saving it.
+    ending = ".txt" if file.suffix in (".toml", ".py") else ""
+    return f"files/{system.name}/{file.relative_to(system.path).as_posix()}{ending}"
+
+
+def _own(system: SystemFolder, files: list[Path]) -> list[Path]:
+    """A link could lead to any file of the machine that builds the site."""
+    return [
+        file
+        for file in dict.fromkeys(files)
+        if file.is_file() and file.resolve().is_relative_to(system.path)
+    ]
+
+
+def _in_both_formats(stem: str, scores: Iterable[Score]) -> dict[str, str]:
+    scores = list(scores)
+    return {
+        f"{stem}.csv": csv_text([row for score in scores for row in score.to_rows()]) + "\n",
+        f"{stem}.json": json_text([score.to_json() for score in scores]) + "\n",
+    }

@@ -1,0 +1,68 @@
+"""How the files of a run are named, and where the bundled runs are kept.
+
+A run of one dataset is `DATASET@MAJOR.jsonl[.gz]`, with `.run.json` and `.trace.jsonl` in place of
+that ending beside it. A shard adds `.shard-I-of-N` to the stem. A repeat adds `.repeat-K`, from 2
+up, and shares the run.json of the first answers.
+"""
+
+import re
+from pathlib import Path
+
+from groundtruth.errors import InputError, suggest
+
+SYSTEMS = Path(__file__).parents[1] / "systems"
+RECORD_ENDING = ".run.json"
+TRACE_ENDING = ".trace.jsonl"
+
+_REPEAT = re.compile(r"\.repeat-(\d+)$")
+
+
+def run_stem(dataset: str, shard: tuple[int, int] | None = None, repeat: int = 1) -> str:
+    stem = dataset if shard is None else f"{dataset}.shard-{shard[0]}-of-{shard[1]}"
+    return stem if repeat == 1 else f"{stem}.repeat-{repeat}"
+
+
+def repeat_of(predictions: Path) -> int:
+    """Which asking a predictions file holds: 1 for first answers."""
+    match = _REPEAT.search(_stem(predictions))
+    return int(match[1]) if match else 1
+
+
+def record_of(predictions: Path) -> Path:
+    return predictions.with_name(_REPEAT.sub("", _stem(predictions)) + RECORD_ENDING)
+
+
+def trace_of(predictions: Path) -> Path:
+    return predictions.with_name(_stem(predictions) + TRACE_ENDING)
+
+
+def bundled_systems() -> list[str]:
+    return sorted(entry.parent.name for entry in SYSTEMS.glob("*/system.toml"))
+
+
+def stored_versions(system: Path) -> list[Path]:
+    """The folders of the runs kept in a system's folder, oldest tool version first."""
+    return sorted((f for f in system.glob("runs/*") if f.is_dir()), key=_version_order)
+
+
+def stored_run(address: str) -> Path:
+    """The folder of the bundled run `NAME` (its newest version) or `NAME@VERSION`."""
+    name, _, version = address.partition("@")
+    if name not in bundled_systems():
+        raise InputError(f"{name}: no such system. {suggest(name, bundled_systems())}")
+    folders = {folder.name: folder for folder in stored_versions(SYSTEMS / name)}
+    if not folders:
+        raise InputError(f"{name}: has no stored run. Make one with: submissions run {name}")
+    if version and version not in folders:
+        raise InputError(f"{address}: no run of that version. {suggest(version, folders)}")
+    return folders[version or list(folders)[-1]]
+
+
+def _stem(predictions: Path) -> str:
+    return Path(predictions.name.removesuffix(".gz")).stem
+
+
+def _version_order(folder: Path) -> list[tuple[int, int, str]]:
+    # Letters sort before the end of a version, and that before digits: 1.0rc1 < 1.0 < 1.0.1.
+    parts = re.findall(r"\d+|[a-z]+", folder.name.lower())
+    return [*((2, int(p), "") if p.isdigit() else (0, 0, p) for p in parts), (1, 0, "")]

@@ -1,0 +1,120 @@
+"""Opening a system's folder: system.toml read, changed by --set, and checked."""
+
+import hashlib
+import json
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from groundtruth.errors import InputError, suggest
+from groundtruth.host.toml_files import read_toml
+from submissions.formats.entry import DESCRIPTIVE, Entry
+from submissions.formats.runfiles import SYSTEMS, bundled_systems
+from submissions.registry.problems import Problem, between_keys, from_validation, line_of
+
+ENTRY = "system.toml"
+
+
+@dataclass(frozen=True)
+class SystemFolder:
+    path: Path
+    entry: Entry
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    @property
+    def title(self) -> str:
+        return self.entry.title or self.name
+
+    @property
+    def local_builds(self) -> list[Path]:
+        """The files and folders of this machine that settings and pins point at."""
+        install = self.entry.install
+        words = [*self.entry.settings.values(), *install.pypi, *install.npm]
+        return [Path(word) for word in words if word.startswith("/") and Path(word).exists()]
+
+    def in_language(self, language: str) -> "SystemFolder":
+        return SystemFolder(self.path, self.entry.in_language(language))
+
+    def setup_digest(self) -> str:
+        """Changes with anything that could change an answer, so that no run mixes two setups."""
+        entry = self.entry.model_dump(mode="json", exclude=DESCRIPTIVE, exclude_defaults=True)
+        digest = hashlib.sha256(json.dumps(entry, sort_keys=True).encode())
+        for file in sorted(self.path.glob("*.py")):
+            digest.update(file.read_bytes())
+        digest.update(self.local_build_stamp().encode())
+        return digest.hexdigest()
+
+    def local_build_stamp(self) -> str:
+        return " ".join(str(path.stat().st_mtime_ns) for path in self.local_builds)
+
+
+def open_system(system: str | Path, changes: Sequence[str] = ()) -> SystemFolder:
+    """Open a bundled system by name, or any by its folder. `changes` are KEY=VALUE."""
+    file = _locate(system) / ENTRY
+    table, text = read_toml(file)
+    for change in changes:
+        _apply(change, table)
+
+    problems: list[Problem]
+    try:
+        entry = Entry.model_validate(table)
+    except ValidationError as error:
+        problems = from_validation(error)
+    else:
+        if not (problems := list(between_keys(entry))):
+            return SystemFolder(file.parent.resolve(), entry)
+    raise InputError(*(f"{file}:{line_of(text, keys)}: {said}" for keys, said in problems))
+
+
+def _locate(system: str | Path) -> Path:
+    if system in bundled_systems():
+        return SYSTEMS / system
+    path = Path(system)
+    folder = path.parent if path.name == ENTRY else path
+    if (folder / ENTRY).is_file():
+        return folder
+    if folder.is_dir():
+        raise InputError(f"{folder}: holds no {ENTRY}. Start one with: submissions new NAME")
+    raise InputError(
+        f"{system}: no such system or folder. {suggest(str(system), bundled_systems())}"
+    )
+
+
+def _apply(change: str, table: dict[str, Any]) -> None:
+    key, equals, text = change.partition("=")
+    if not equals:
+        raise InputError(f"--set {change}: has no value. Write it as KEY=VALUE.")
+    settings = table.get("settings", {})
+    *parents, last = ["settings", key] if key in settings else key.split(".")
+    if (parents or [last])[0] not in Entry.model_fields:
+        known = [*settings, *Entry.model_fields]
+        raise InputError(f"--set {key}: no such setting or key. {suggest(key, known)}")
+    for parent in parents:
+        table = table.setdefault(parent, {})
+        if not isinstance(table, dict):
+            raise InputError(f"--set {key}: {parent} is not a table. Set it whole.")
+    is_text = isinstance(table.get(last), str) or parents in (["settings"], ["env"])
+    table[last] = _anchored(text if is_text else _parsed(text))
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return text
+
+
+def _anchored(value: Any) -> Any:
+    """Tools run in a scratch folder, where a path relative to the user's would mean nothing."""
+    if isinstance(value, list):
+        return [_anchored(item) for item in value]
+    if isinstance(value, str) and "/" in value and (path := Path(value).expanduser()).exists():
+        return str(path.absolute())
+    return value

@@ -1,0 +1,175 @@
+"""What can be wrong with a system.toml, said in words and placed on a line."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from pydantic import ValidationError
+
+from groundtruth.errors import suggest
+from submissions.chains import THROUGH
+from submissions.formats import placeholders
+from submissions.formats.entry import Entry, Operation, Table
+
+Keys = tuple[str | int, ...]
+Problem = tuple[Keys, str]
+
+_ONLY_FOR = {
+    **dict.fromkeys(["reindex", "restart", "at_start"], "refresh"),
+    **dict.fromkeys(["by", "stale"], "recall"),
+    "refusal": "edit",
+}
+_NEEDS = {"remember": "recall", "recall": "remember"}
+_INTERPRETER = re.compile(r"(ba|da|z)?sh|python[\d.]*|node|perl|ruby")
+
+
+def from_validation(error: ValidationError) -> list[Problem]:
+    problems = []
+    for found in error.errors():
+        keys = tuple(key for key in found["loc"] if key != "[key]")
+        if found["type"] == "extra_forbidden":
+            cause = _unknown_key(str(keys[-1]))
+        elif found["type"] == "missing":
+            cause = "is missing. Add it."
+        elif found["type"] == "value_error":
+            cause = found["msg"].removeprefix("Value error, ") + "."
+        elif keys == ("format",):
+            cause = f"is {found['input']!r}, but this plumbrank reads 1. Write 1, or upgrade."
+        else:
+            cause = f"cannot be {found['input']!r}. {found['msg'].replace('Input', 'It', 1)}."
+        problems.append(_problem(keys, cause))
+    return problems
+
+
+def between_keys(entry: Entry) -> Iterator[Problem]:
+    """Problems that no one key shows alone."""
+    yield from _unknown_placeholders(entry)
+    for path in map(PurePosixPath, entry.files):
+        if path.is_absolute() or ".." in path.parts:
+            yield _problem(("files",), f"names {path}. Give a path inside the scratch HOME.")
+    for name in sorted(entry.unavailable.keys() & entry.operations.keys()):
+        yield _problem(("unavailable", name), f"also has [operations.{name}]. Remove one of them.")
+    if (server := entry.server) is None:
+        if entry.operations:
+            yield _problem(("server",), "is missing. Add it, with a transport.")
+        return
+
+    if server.transport in ("mcp", "jsonl") and not server.command:
+        yield _problem(("server", "command"), "is missing. Add the command that starts the tool.")
+    if server.transport == "mcp-http" and not re.match("https?://|{", server.url or ""):
+        yield _problem(("server", "url"), "is missing. Add the server's http(s) address.")
+    if server.transport == "mcp-http" and not (server.command or entry.hosted):
+        yield _problem(("server",), "is not started here. Add its command, or hosted = true.")
+    needed = {"command": "command", "mcp": "tool", "mcp-http": "tool"}.get(server.transport)
+    for name, operation in entry.operations.items():
+        if through := operation.through:
+            if (name, through) not in THROUGH or through not in entry.operations:
+                ways = " or ".join(f"{one} through {other}" for one, other in THROUGH)
+                cause = f"cannot be used here. Use {ways}, with a table for the latter."
+                yield _problem(("operations", name, "through"), cause)
+        elif name == "refresh":
+            yield from _of_refresh(entry, operation)
+        elif needed and not getattr(operation, needed):
+            cause = f"is missing, and the {server.transport} transport needs it. Add it."
+            yield _problem(("operations", name, needed), cause)
+        if "text" in placeholders.used(_shell_script(operation.command or [])):
+            cause = 'has {text} in a script, which would run it. Pass it after the script, as "$1".'
+            yield _problem(("operations", name, "command"), cause)
+        for key in sorted(operation.model_fields_set & _ONLY_FOR.keys()):
+            if _ONLY_FOR[key] != name:
+                cause = f"means nothing here. Move it to [operations.{_ONLY_FOR[key]}]."
+                yield _problem(("operations", name, key), cause)
+        if name in _NEEDS and _NEEDS[name] not in entry.operations:
+            cause = f"is of no use without [operations.{_NEEDS[name]}]. Add that."
+            yield _problem(("operations", name), cause)
+        pattern = operation.pattern if name != "recall" else None
+        if pattern and "path" not in re.compile(pattern).groupindex:
+            yield _problem(("operations", name, "pattern"), "finds no path. Add (?P<path>...).")
+    if server.transport == "command" and any(step.tool for step in entry.index):
+        yield _problem(("index",), "calls a tool, but there is no server. Give a command.")
+
+
+def _of_refresh(entry: Entry, refresh: Operation) -> Iterator[Problem]:
+    keys = ("operations", "refresh")
+    if refresh.reindex and not entry.index:
+        yield _problem((*keys, "reindex"), "has no [[index]] step to run. Remove it.")
+    if refresh.at_start and not refresh.at_start.tool:
+        yield _problem((*keys, "at_start"), "names no tool. Add at_start.tool.")
+    if entry.server and entry.server.transport == "command" and (refresh.tool or refresh.at_start):
+        yield _problem(keys, "calls a tool, but there is no server. Give a command.")
+
+
+def line_of(text: str, keys: Keys) -> int:
+    """The line of the deepest of `keys` that is written; tomllib keeps no positions."""
+    lines = text.splitlines()
+    at, name = 0, ""
+    for key in keys:
+        if isinstance(key, int):
+            headers = [n for n, line in enumerate(lines) if re.match(rf"\s*\[\[.*{name}]]", line)]
+            at = headers[key] if key < len(headers) else at
+        else:
+            name = re.escape(key)
+            written = re.compile(rf"""[^#]*?(^|[\s\[{{.,])["']?{name}["']?\s*[=\].]""")
+            at = next((n for n in range(at, len(lines)) if written.match(lines[n])), at)
+    return at + 1
+
+
+def _shell_script(command: list[str]) -> str:
+    """What follows `sh -c`, `python -c` and their like."""
+    for program, option, script in zip(command, command[1:], command[2:], strict=False):
+        if _INTERPRETER.fullmatch(PurePosixPath(program).name) and re.fullmatch(
+            "-[a-z]*[ce]", option
+        ):
+            return script
+    return ""
+
+
+def _problem(keys: Keys, cause: str) -> Problem:
+    return keys, f"{'.'.join(key for key in keys if isinstance(key, str))} {cause}"
+
+
+def _unknown_key(key: str) -> str:
+    tables = [
+        *Table.__subclasses__(),
+        *(s for t in Table.__subclasses__() for s in t.__subclasses__()),
+    ]
+    known = {name for table in tables for name in table.model_fields}
+    if key in Entry.model_fields:
+        return "does not belong in this table. Move it above the first [table]."
+    if key in known:
+        return "does not belong in this table. Move it to its own."
+    return f"is not a key of system.toml. {suggest(key, known)}"
+
+
+def _unknown_placeholders(entry: Entry) -> Iterator[Problem]:
+    known = {*placeholders.OF_WORKSPACE, *entry.settings, *entry.keys}
+    known |= {name for step in entry.index for name in step.capture}
+    # A setting that only some languages give needs a value for the others too.
+    own = [set(language.settings) for language in entry.languages.values()]
+    known |= set.intersection(*own) if own else set()
+    templates = {
+        "command",
+        "tool",
+        "arguments",
+        "in_class",
+        "in_module",
+        "url",
+        "headers",
+        "at_start",
+    }
+    places: list[tuple[Keys, object]] = [(("env",), entry.env), (("files",), entry.files)]
+    places += [(("settings",), entry.settings), (("install", "commands"), entry.install.commands)]
+    for name, language in entry.languages.items():
+        places += [(("languages", name, k), getattr(language, k)) for k in ("settings", "env")]
+    tables: list[tuple[Keys, Table]] = [(("index", n), s) for n, s in enumerate(entry.index)]
+    tables += [(("operations", name), table) for name, table in entry.operations.items()]
+    tables += [(("server",), entry.server)] if entry.server else []
+    for keys, table in tables:
+        places += [((*keys, k), v) for k, v in table.model_dump(include=templates).items()]
+
+    for keys, template in places:
+        asked = {*placeholders.OF_REQUEST, *placeholders.OF_TEXT}
+        allowed = known | asked if keys[0] == "operations" and keys[1] != "refresh" else known
+        for name in sorted(set(placeholders.used(template)) - allowed):
+            cause = f"uses {{{name}}}, which is no placeholder there. {suggest(name, allowed)}"
+            yield _problem(keys, cause)

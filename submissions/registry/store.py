@@ -1,0 +1,59 @@
+"""Keeping a finished run in its system's folder, where boards are made from."""
+
+import gzip
+from pathlib import Path
+
+from pydantic import ValidationError
+
+import groundtruth
+from groundtruth.errors import InputError
+from groundtruth.host.console import warn
+from submissions.formats.record import RunRecord
+from submissions.formats.runfiles import RECORD_ENDING, TRACE_ENDING, record_of
+from submissions.registry.folder import SystemFolder
+
+
+def store_run(system: SystemFolder, run: Path) -> list[Path]:
+    """Copy the runs of ranked datasets. Traces stay behind, since they quote the corpus."""
+    ranked = {d.major_id: d for d in groundtruth.datasets() if d.ranks_predictions}
+    contents: dict[str, bytes] = {}
+    for dataset in ranked.values():
+        records = sorted(run.glob(f"{dataset.major_id}.*{RECORD_ENDING[1:]}"))
+        for record in records:
+            _check(record, system, dataset.manifest.queries_digest)
+            contents[record.name] = record.read_bytes()
+        for file in sorted(run.glob(f"{dataset.major_id}.*jsonl")):
+            if record_of(file) in records and not file.name.endswith(TRACE_ENDING):
+                contents[f"{file.name}.gz"] = gzip.compress(file.read_bytes(), mtime=0)
+        firsts = [r.with_name(r.name.removesuffix(RECORD_ENDING) + ".jsonl") for r in records]
+        answered = sum(first.read_bytes().count(b"\n") for first in firsts if first.exists())
+        if records and answered < dataset.manifest.query_count:
+            warn(f"{dataset.major_id}: only {answered} queries are answered; the rest score 0.")
+    if not contents:
+        raise InputError(
+            f"{run}: holds no run of a ranked dataset. Make one with: submissions run {system.name}"
+        )
+
+    folder = system.path / "runs" / system.entry.version
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, data in contents.items():
+        (folder / f".{name}").write_bytes(data)
+    # Shards or repeats of an earlier run would otherwise be scored together with this one.
+    for dataset in ranked:
+        if any(name.startswith(f"{dataset}.") for name in contents):
+            for earlier in folder.glob(f"{dataset}.*"):
+                earlier.unlink()
+    return [(folder / f".{name}").rename(folder / name) for name in contents]
+
+
+def _check(file: Path, system: SystemFolder, queries_digest: str) -> None:
+    try:
+        record = RunRecord.model_validate_json(file.read_bytes())
+    except ValidationError as error:
+        raise InputError(f"{file}: is not a run's record. Run {system.name} again.") from error
+    made_as = record.name, record.setup_digest, record.queries_digest
+    if made_as != (system.name, system.setup_digest(), queries_digest):
+        raise InputError(
+            f"{file}: was made with another setup or dataset than {system.name} has now. "
+            f"Run it again, without --set: submissions run {system.name}"
+        )

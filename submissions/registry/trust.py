@@ -1,0 +1,18 @@
+"""How far a predictions file can be trusted. Maintainers say, in trust.toml; a submitter cannot."""
+
+import hashlib
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+
+_LEVELS = ("self-reported", "reproduced", "maintainer-run")
+
+TRUST = Path(__file__).parents[1] / "trust.toml"
+
+
+def trust_of(predictions: Iterable[Path]) -> str:
+    """The lowest level among the files of one run."""
+    vouched = tomllib.loads(TRUST.read_text(encoding="utf-8"))
+    digests = [hashlib.sha256(file.read_bytes()).hexdigest() for file in predictions]
+    levels = [vouched.get(digest, _LEVELS[0]) for digest in digests]
+    return min(levels, key=_LEVELS.index, default=_LEVELS[0])

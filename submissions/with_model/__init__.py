@@ -1,0 +1,1 @@
+"""Runs in which a language model uses a system."""

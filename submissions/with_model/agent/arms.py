@@ -1,0 +1,218 @@
+"""Running one arm over its instances, in order, resuming what an earlier run left."""
+
+import json
+import tempfile
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+
+from groundtruth.errors import InputError
+from groundtruth.host import confined
+from groundtruth.host.console import say
+from groundtruth.host.writing import sole_writer, write_whole
+from groundtruth.swebench.instances import Instance
+from groundtruth.swebench.releases import Release, check_out, confinement, pristine
+from submissions.registry.folder import SystemFolder
+from submissions.registry.install import install
+from submissions.runner.loop import check_runnable
+from submissions.transports.rate_limit import QuotaSpent
+from submissions.with_model.agent import scaffold
+from submissions.with_model.agent.files import (
+    ARM,
+    PREDICTIONS,
+    RUNS,
+    Arm,
+    Cost,
+    Prediction,
+    read_arm,
+    read_written,
+)
+from submissions.with_model.agent.hosting import host
+from submissions.with_model.agent.memory import LESSON, Memory, briefing_of, has_memory
+from submissions.with_model.agent.tools import Tools, has_tools
+from submissions.with_model.models.client import Model
+
+CONTROL = "control"
+
+_TOKENS_A_STEP = 1000
+
+
+@dataclass(frozen=True)
+class Task:
+    """An instance less its gold, so that nothing below can show that to a model."""
+
+    id: str
+    release: Release
+    issue: str
+
+
+def run_arm(
+    system: SystemFolder | None,
+    instances: Sequence[Instance],
+    model: Model,
+    *,
+    memory: bool,
+    steps: int,
+    out: Path | None = None,
+    allow_unconfined: bool = False,
+) -> Path | None:
+    """With no system it is the control. Returns the run's folder, or None after a dry run."""
+    tasks = [Task(instance.id, instance.release, instance.issue) for instance in instances]
+    arm = _arm(system, memory, model.name, steps, tasks)
+    out = out or RUNS / arm.name
+    if model.dry_run:
+        done = _resume(out, arm)
+        _estimate(model, [task for task in tasks if task.id not in done], steps)
+        return None
+    confined.require(allow_unconfined)
+    if system:
+        check_runnable(system)
+    with sole_writer(out):
+        runner = _Runner(arm, system, model, out, _resume(out, arm), allow_unconfined)
+        write_whole(out / ARM, arm.model_dump_json(indent=1) + "\n")
+        try:
+            for _, of_one_repo in groupby(tasks, lambda task: task.release.repo):
+                runner.run(list(of_one_repo))
+        except QuotaSpent as error:
+            raise InputError(f"{arm.system}: {error}. Run it again later to resume.") from error
+    return out
+
+
+@dataclass(frozen=True)
+class _Runner:
+    arm: Arm
+    system: SystemFolder | None
+    model: Model
+    out: Path
+    done: dict[str, Prediction]
+    allow_unconfined: bool
+
+    def run(self, tasks: list[Task]) -> None:
+        """The tasks of one repository. A resumed memory is first told the earlier notes again."""
+        if all(task.id in self.done for task in tasks):
+            return
+        with ExitStack() as stack:
+            memory = None
+            for task in tasks:
+                pristine(task.release, self.allow_unconfined)
+                if self.system and self.arm.kind == "memory":
+                    if not memory:
+                        hosting = host(self.system, install(self.system), task.release, self.out)
+                        memory = Memory(stack.enter_context(hosting), task.release)
+                    memory.move_to(task.release)
+                if not (earlier := self.done.get(task.id)):
+                    self._save(self._attempt(task, memory))
+                elif memory:
+                    memory.remember(earlier.note, earlier.model_patch)
+                    memory.settle()
+
+    def _attempt(self, task: Task, memory: Memory | None) -> Prediction:
+        with ExitStack() as stack:
+            hosted = None
+            if self.system and self.arm.kind == "tools":
+                hosting = host(self.system, install(self.system), task.release, self.out)
+                hosted = stack.enter_context(hosting)
+                folder = hosted.folder
+            else:
+                folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+                check_out(task.release, folder)
+            where = confinement(folder, scaffold.COMMAND_LIMITS, self.allow_unconfined)
+            tools = Tools(hosted, where.folder) if hosted else None
+            notes = memory.recall(task.issue) if memory else []
+            attempt = scaffold.Attempt(self.model, where, tools, self.arm.steps)
+            status, patch = attempt.solve(
+                task.issue, tools.briefing if tools else briefing_of(notes)
+            )
+        note, errors = "", tools.errors if tools else 0
+        if memory:
+            note = attempt.ask_afterwards(LESSON)
+            memory.remember(note, patch)
+            seconds, errors = memory.settle()
+            attempt.spent.seconds += seconds
+        attempt.agent.save(self.out / "trajectories" / f"{task.id}.traj.json")
+        cost = Cost(
+            input_tokens=attempt.spent.input_tokens,
+            output_tokens=attempt.spent.output_tokens,
+            seconds=round(attempt.spent.seconds, 3),
+            index_seconds=round(hosted.index_seconds, 3) if hosted else 0,
+            steps=attempt.agent.n_calls,
+            tool_calls=tools.calls if tools else 0,
+            notes_recalled=len(notes),
+            system_errors=errors,
+        )
+        return Prediction(
+            instance_id=task.id,
+            model_name_or_path=f"{self.arm.name}.{self.arm.model}",
+            model_patch=patch,
+            exit_status=status,
+            cost=cost,
+            note=note,
+        )
+
+    def _save(self, prediction: Prediction) -> None:
+        self.done[prediction.instance_id] = prediction
+        lines = (json.dumps(line.model_dump()) + "\n" for line in self.done.values())
+        write_whole(self.out / PREDICTIONS, "".join(lines))
+        say(
+            f"{len(self.done)}/{len(self.arm.instances)} {prediction.instance_id}: "
+            f"{prediction.exit_status} at step {prediction.cost.steps}"
+        )
+
+
+def _arm(
+    system: SystemFolder | None, memory: bool, model: str, steps: int, tasks: list[Task]
+) -> Arm:
+    if memory and not (system and has_memory(system.entry)):
+        raise InputError(
+            f"{system.name if system else CONTROL}: has no remember and recall, which --memory "
+            "needs. Name a system that has both, such as notes-file."
+        )
+    if system and not memory and not has_tools(system.entry):
+        remedy = (
+            "Give --memory." if has_memory(system.entry) else "Name one that finds or searches."
+        )
+        raise InputError(f"{system.name}: has no tools to offer an agent. {remedy}")
+    return Arm(
+        name=system.name + "-memory" * memory if system else CONTROL,
+        kind="memory" if memory else "tools" if system else "control",
+        system=system.name if system else None,
+        version=system.entry.version if system else None,
+        setup_digest=system.setup_digest() if system else None,
+        model=model,
+        scaffold=scaffold.NAME,
+        steps=steps,
+        confined=confined.available(),
+        instances=[task.id for task in tasks],
+    )
+
+
+def _resume(out: Path, arm: Arm) -> dict[str, Prediction]:
+    """What is done. A run may gain instances at its end, and may change in no other way."""
+    file, remedy = out / PREDICTIONS, "Give another --out, or delete that folder."
+    if not file.exists():
+        return {}
+    if not (earlier := read_arm(out)):
+        raise InputError(f"{out}: holds predictions, but no {ARM} to say how. {remedy}")
+    start = arm.model_copy(update={"instances": arm.instances[: len(earlier.instances)]})
+    if changed := [key for key, value in start if value != getattr(earlier, key)]:
+        raise InputError(f"{out}: holds a run that differs in {', '.join(changed)}. {remedy}")
+    predictions = [
+        read_written(Prediction, line, f"{file}:{number}", "Delete that line.")
+        for number, line in enumerate(file.read_bytes().splitlines(), 1)
+        if line.strip()
+    ]
+    return {prediction.instance_id: prediction for prediction in predictions}
+
+
+def _estimate(model: Model, tasks: list[Task], steps: int) -> None:
+    for task in tasks:
+        scaffold.estimate_first_call(model, task.issue)
+    growth = len(tasks) * _TOKENS_A_STEP * steps * (steps - 1) // 2
+    say(
+        f"If each of {len(tasks)} tasks took all {steps} steps, and a step added "
+        f"{_TOKENS_A_STEP:,} tokens, that would be {len(tasks) * steps:,} calls and about "
+        f"{model.tally.input_tokens * steps + growth:,} tokens in, without a system's schemas or "
+        "notes. Only each task's first call is known:"
+    )

@@ -1,0 +1,85 @@
+"""A system, indexed and running on its own copy of a release."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from groundtruth.corpora.derived.swebench_release import derive
+from groundtruth.dataset.manifest import CorpusRecord
+from groundtruth.errors import InputError
+from groundtruth.host import sandbox
+from groundtruth.swebench.releases import Release, check_out
+from submissions.formats.system import Request
+from submissions.registry.folder import SystemFolder
+from submissions.registry.install import Environment
+from submissions.runner.adapters import load_adapter
+from submissions.runner.session import Session
+from submissions.runner.workspace import open_workspace
+
+
+@dataclass(frozen=True)
+class Hosted:
+    system: SystemFolder
+    session: Session
+    folder: Path
+    index_seconds: float
+
+    def without_keys(self, text: str) -> str:
+        """What a system says goes on to a model's provider, and into the trajectory."""
+        for key in sorted((os.environ[name] for name in self.system.entry.keys), key=len)[::-1]:
+            text = text.replace(key, "[key]")
+        return text
+
+
+@contextmanager
+def host(
+    system: SystemFolder, environment: Environment, release: Release, out: Path
+) -> Iterator[Hosted]:
+    # A release is a git repository already.
+    system = replace(system, entry=system.entry.model_copy(update={"git": False}))
+    corpus = derive(release.name)
+    record = CorpusRecord(
+        name=release.project,
+        language=corpus.language,
+        files=len(corpus.files),
+        lines=sum(data.count(b"\n") for data in corpus.files.values()),
+        digest=corpus.digest,
+        symbols_digest="",
+        version=release.version,
+        derived=("swebench_release", release.name),
+    )
+    hidden = _private_folders(environment, out)
+    with open_workspace(system, environment, record, sandbox.strongest(), hidden) as workspace:
+        check_out(release, workspace.corpus)
+        # Some systems offer only one of the two, and each is probed only with what it offers.
+        name = release.known_name
+        probes = [Request(operation="find", name=name), Request(operation="search", text=name)]
+        session = Session(system, load_adapter(system.path), workspace, probes, in_script=True)
+        with closing(session):
+            run = session.prepare()
+            seconds = (run.index_seconds or 0) + (run.ready_seconds or 0)
+            hosted = Hosted(system, session, workspace.corpus, seconds)
+            # Going on would put the control arm's results under this system's name.
+            if run.outcome != "ok":
+                raise InputError(
+                    f"{system.name}: could not index {release.name} ({run.outcome}): "
+                    f"{hosted.without_keys(run.reason or '')}. Correct that, with --set if need "
+                    "be, and run the same command to resume."
+                )
+            yield hosted
+
+
+def _private_folders(environment: Environment, out: Path) -> list[Path]:
+    """A model steers this system, so it is also kept from the user's own folders and sources."""
+    folders = [out]
+    if sandbox.strongest() == "bubblewrap":  # no other kind shows again what the system needs
+        folders += [path for path in Path.home().glob("*") if path.is_dir()]
+    if sources := os.environ.get("PLUMBRANK_SOURCES"):
+        folders.append(Path(sources).expanduser())
+    programs = [*environment.programs.values(), environment.folder / "bin" / "python"]
+    needed = [Path(sys.base_prefix), *programs[:-1], *(path.resolve() for path in programs)]
+    resolved = dict.fromkeys(folder.resolve() for folder in folders)
+    return [folder for folder in resolved if not any(n.is_relative_to(folder) for n in needed)]

@@ -1,0 +1,123 @@
+"""The files of an arm: one model's answers to one dataset, with one system's context or none.
+
+ARM.jsonl has an answer a line, and ARM.run.json says how they were made.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from groundtruth.errors import InputError
+from groundtruth.host.records import decoded
+from groundtruth.host.writing import write_whole
+from submissions.formats.predictions import Status
+from submissions.formats.runfiles import RECORD_ENDING
+
+CONTROL = "no-context"
+STORED = Path(__file__).parents[2] / "outcomes"
+"""Where the runs on the boards are kept, as DATASET/NAME/."""
+
+Parsed = TypeVar("Parsed", bound=BaseModel)
+
+
+class Settings(BaseModel):
+    """All that must be the same for two arms to be compared."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    dataset: str = Field(description="DATASET@MAJOR.")
+    queries_digest: str
+    model: str
+    prompts_digest: str
+    max_tokens: int
+    context_tokens: int
+    own_queries: bool
+
+    def differences(self, other: "Settings") -> str:
+        return ", ".join(key for key, value in self if value != getattr(other, key))
+
+
+class ArmRecord(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    format: Literal[1] = 1
+    settings: Settings
+    version: str | None = Field(default=None, description="Of the tool.")
+    setup_digest: str | None = None
+    plumbrank: str
+    date: str
+
+
+class Answer(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    query_id: str
+    text: str | None = Field(description="Null if the provider refused the request.")
+    truncated: bool = False
+    input_tokens: int = Field(default=0, ge=0)
+    output_tokens: int = Field(default=0, ge=0)
+    search: str | None = Field(default=None, description="The model's own query.")
+    search_status: Status | None = None
+    context_tokens: int = Field(default=0, ge=0)
+    context_names: list[str] = Field(
+        default=[], description="For codegen: the names in the context."
+    )
+
+
+@dataclass(frozen=True)
+class Arm:
+    file: Path
+    record: ArmRecord
+    answers: dict[str, Answer]
+
+    @property
+    def name(self) -> str:
+        return self.file.stem
+
+
+def arms_in(folder: Path) -> list[Arm]:
+    """The control first."""
+    names = [file.name.removesuffix(RECORD_ENDING) for file in folder.glob(f"[!.]*{RECORD_ENDING}")]
+    for file in folder.glob("[!.]*.jsonl"):
+        if file.stem not in names:
+            raise InputError(f"{file}: has no {file.stem}{RECORD_ENDING} beside it. Put that back.")
+    return [_read(folder, name) for name in sorted(names, key=lambda n: (n != CONTROL, n))]
+
+
+def write_arm(folder: Path, name: str, record: ArmRecord, answers: Iterable[Answer]) -> None:
+    ordered = sorted(answers, key=lambda answer: answer.query_id)
+    lines = (answer.model_dump_json(exclude_defaults=True) + "\n" for answer in ordered)
+    write_whole(folder / f"{name}.jsonl", "".join(lines))
+    write_whole(folder / f"{name}{RECORD_ENDING}", record.model_dump_json(indent=1) + "\n")
+
+
+def text_of(file: Path) -> str:
+    return decoded(file, file.read_bytes())
+
+
+def parsed(kind: type[Parsed], text: str, place: str, command: str) -> Parsed:
+    try:
+        return kind.model_validate_json(text)
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = f"{'.'.join(map(str, first['loc']))}: " if first["loc"] else ""
+        raise InputError(
+            f"{place}: is not as `{command}` writes it ({key}{first['msg']}). Run that into "
+            "a new folder."
+        ) from error
+
+
+def _read(folder: Path, name: str) -> Arm:
+    file, record_file = folder / f"{name}.jsonl", folder / f"{name}{RECORD_ENDING}"
+    command = "submissions generate"
+    record = parsed(ArmRecord, text_of(record_file), str(record_file), command)
+    answers: dict[str, Answer] = {}
+    for number, line in enumerate(text_of(file).split("\n"), 1):
+        if line.strip():
+            answer = parsed(Answer, line, f"{file}:{number}", command)
+            if answers.setdefault(answer.query_id, answer) is not answer:
+                raise InputError(f"{file}:{number}: answers {answer.query_id} again. Keep one.")
+    return Arm(file, record, answers)

@@ -1,0 +1,115 @@
+"""A model to ask, with a cache, a budget and a dry run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from groundtruth.errors import InputError
+from groundtruth.host.console import say
+from submissions.with_model.models.endpoint import endpoint_of
+from submissions.with_model.models.provider import Provider, Refused, input_tokens
+from submissions.with_model.models.replies import entry_for, keep, recall
+from submissions.with_model.models.reply import Message, Reply
+
+__all__ = ["BudgetSpent", "Model", "Refused", "Reply"]
+
+
+class BudgetSpent(InputError):
+    """The next call could pass the budget, so it was not made."""
+
+
+@dataclass
+class Tally:
+    """What was spent, or in a dry run what would be. Replies from the cache cost nothing."""
+
+    calls: int = 0
+    cached: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+    def add(self, input_tokens: int, output_tokens: int) -> None:
+        self.calls += 1
+        self.input_tokens += input_tokens
+        self.output_tokens += output_tokens
+
+
+class Model:
+    """As a context manager, it says at the end what it spent, however the run ended."""
+
+    def __init__(
+        self,
+        name: str,
+        base_url: str | None = None,
+        budget: int | None = None,
+        dry_run: bool = False,
+    ) -> None:
+        self.name, self.budget, self.dry_run = name, budget, dry_run
+        self.tally = Tally()
+        self._endpoint = endpoint_of(name, base_url)
+        self._provider = Provider(self._endpoint)
+        self._estimated: set[Path] = set()
+
+    def ask(
+        self,
+        messages: Sequence[Message],
+        *,
+        max_tokens: int = 512,
+        tools: Sequence[dict[str, Any]] | None = None,
+        schema: dict[str, Any] | None = None,
+        sample: str = "",
+    ) -> Reply:
+        """The reply to a conversation. Messages and tools are written as OpenAI's API has them.
+
+        `schema` asks for JSON of that shape; check the reply all the same. Another `sample` gets
+        another reply to the same request. In a dry run, a reply that is not cached is empty.
+        """
+        request: dict[str, Any] = {"messages": list(messages), "max_tokens": max_tokens}
+        if tools:
+            request["tools"] = list(tools)
+        if schema:
+            shape = {"name": "reply", "schema": schema}
+            request["response_format"] = {"type": "json_schema", "json_schema": shape}
+        entry = entry_for(vars(self._endpoint) | request | {"sample": sample})
+        if reply := recall(entry):
+            self.tally.cached += 1
+            return reply
+        if self.dry_run:
+            if entry not in self._estimated:
+                self._estimated.add(entry)
+                self.tally.add(input_tokens(request), max_tokens)
+            return Reply()
+        self._afford(request)
+        reply = self._provider.send(request)
+        self.tally.add(reply.input_tokens, reply.output_tokens)
+        keep(entry, reply)
+        return reply
+
+    def _afford(self, request: dict[str, Any]) -> None:
+        if self.budget is None:
+            return
+        spent = self.tally.input_tokens + self.tally.output_tokens
+        needed = input_tokens(request) + request["max_tokens"]
+        if spent + needed > self.budget:
+            raise BudgetSpent(
+                f"Stopped at {spent:,} of --budget {self.budget:,} tokens: the next call could "
+                f"take {needed:,}. Run it again to go on: the replies so far are kept."
+            )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        tally = self.tally
+        calls = f"{tally.calls:,} call{'s' * (tally.calls != 1)}"
+        cached = f"{tally.cached:,} more came from the cache." if tally.cached else ""
+        if self.dry_run and not failure:
+            say(
+                f"Dry run: {calls} to {self.name}, about {tally.input_tokens:,} tokens in and at "
+                f"most {tally.output_tokens:,} out. {cached}".strip()
+            )
+        elif not self.dry_run and (tally.calls or tally.cached):
+            say(
+                f"{calls} to {self.name}, {tally.input_tokens:,} tokens in and "
+                f"{tally.output_tokens:,} out. {cached}".strip()
+            )

@@ -1,0 +1,167 @@
+"""The labels of TypeScript's call graph, on one small workspace, with the real scip-typescript."""
+
+import shutil
+
+import pytest
+
+from groundtruth import InputError
+from groundtruth.builders.lookup import definition
+from groundtruth.builders.targets import targets
+from groundtruth.building.build import build_from_folder
+from groundtruth.corpora.checkout import folder_corpus
+from groundtruth.host.sampling import SeededRandom
+from groundtruth.languages.calls.call_graph import call_graph
+from groundtruth.languages.parsed import parse_corpus
+from tests.groundtruth.samples import files_in, write_folder
+
+pytestmark = pytest.mark.skipif(not shutil.which("npm"), reason="scip-typescript comes through npm")
+
+WORKSPACE = {
+    "package.json": '{"private": true, "scripts": {"prepare": "touch ran"}}',
+    "money/package.json": '{"name": "@shop/money", "main": "dist/index.js"}',
+    "money/src/index.ts": """\
+        export function pay() {}
+        export const rate = () => 1
+        export class Card {
+          pay() {}
+          push() {}
+        }
+        export interface Rings {
+          ring(): void
+        }
+        export class Bell implements Rings {
+          constructor() {
+            rate()
+          }
+          ring() {}
+        }
+        export class Gong extends Bell {
+          ring() {}
+        }
+        export class Phone {
+          ring() {}
+        }
+        export const buzzer: Rings = {
+          ring() {},
+        }
+        """,
+    "shop/tsconfig.json": '{"extends": "absent", "compilerOptions": {"paths": {"~/*": ["*"]}}}',
+    "shop/tax.ts": b"\xef\xbb\xbfexport function tax() {}\r\n",
+    "shop/main.ts": """\
+        import { Bell, Card, Rings, pay, pay as settle, rate } from '@shop/money'
+        import { tax } from '~/tax'
+        function direct() {
+          return ['🛒🛒🛒🛒', pay()]
+        }
+        function aliased() {
+          settle()
+        }
+        function byCard(card: Card) {
+          card.pay()
+        }
+        function untyped(thing: any) {
+          thing.pay()
+        }
+        function passes() {
+          return [1].map(rate)
+        }
+        function inCallback() {
+          return [1].map(() => rate())
+        }
+        /** Like {@link rate}. */
+        function documented() {}
+        function byInterface(thing: Rings) {
+          thing.ring()
+        }
+        function byClass() {
+          new Bell().ring()
+        }
+        function builtIn() {
+          ;[tax()].push()
+        }
+        """,
+}
+MONEY = "money/src/index.ts"
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return write_folder(tmp_path_factory.mktemp("code") / "store", WORKSPACE)
+
+
+@pytest.fixture(scope="module")
+def parsed(folder):
+    return parse_corpus(folder_corpus(folder))
+
+
+def callers(parsed, qualname, path=MONEY):
+    graph = call_graph(parsed)
+    edges = graph.callers[graph.resolutions.symbols[f"{path}::{qualname}"]]
+    return {caller.qualname: edge.label for caller, edge in edges.items()}
+
+
+def test_a_function_is_told_from_a_method_of_its_name_across_packages_and_aliases(parsed):
+    assert callers(parsed, "pay") == {
+        "direct": "right",
+        "aliased": "right",
+        "byCard": "decoy",
+        "untyped": "neutral",
+        "<module>": "neutral",
+    }
+
+
+def test_passing_a_function_or_linking_to_it_is_neutral_and_a_constructor_is_its_class(parsed):
+    assert callers(parsed, "rate") == {
+        "Bell": "right",
+        "inCallback": "right",
+        "passes": "neutral",
+        "documented": "neutral",
+        "<module>": "neutral",
+    }
+
+
+@pytest.mark.parametrize(
+    ("method", "by_class"),
+    [
+        ("Bell.ring", "right"),
+        ("Gong.ring", "neutral"),
+        ("buzzer.ring", "neutral"),
+        ("Phone.ring", "decoy"),
+    ],
+)
+def test_dispatch_is_neutral_for_whatever_it_could_reach(parsed, method, by_class):
+    assert callers(parsed, method) == {"byInterface": "neutral", "byClass": by_class}
+
+
+def test_a_built_in_method_of_the_same_name_is_a_decoy(parsed):
+    assert callers(parsed, "Card.push") == {"builtIn": "decoy"}
+
+
+def test_a_path_alias_leads_into_a_file_saved_on_windows(parsed):
+    assert callers(parsed, "tax", "shop/tax.ts") == {"builtIn": "right", "<module>": "neutral"}
+
+
+def test_signatures_constructors_and_what_the_index_lacks_are_never_targets(parsed):
+    asked = {d.qualname for d in targets(parsed, SeededRandom("0")) if d.kind == "method"}
+    assert asked == {"Card.pay", "Card.push", "Bell.ring", "Gong.ring", "Phone.ring"}
+
+
+def test_a_call_through_an_interface_is_no_definition_question(parsed):
+    asked = {(q.stratum, q.scope, q.name) for q in definition.questions(parsed, SeededRandom("0"))}
+    assert asked == {
+        ("name", "direct", "pay"),
+        ("receiver", "byCard", "pay"),
+        ("receiver", "byClass", "ring"),
+    }
+
+
+def test_a_folder_is_built_in_its_own_language_and_left_untouched(folder):
+    manifest = build_from_folder("callers", folder).manifest
+    assert [corpus.language for corpus in manifest.corpora] == ["typescript"]
+    assert manifest.builder["scip-typescript"] == "0.4.0 (TypeScript 5.9.3)"
+    assert files_in(folder) == sorted(WORKSPACE)
+
+
+def test_a_task_that_the_language_lacks_names_those_that_it_has(folder):
+    with pytest.raises(InputError, match=r"TypeScript, which has no callees task.*symbol, defin"):
+        build_from_folder("callees", folder)

@@ -1,0 +1,115 @@
+"""Documents, their BEIR form, and the manual's examples for researchers."""
+
+import json
+import re
+
+import pytest
+
+import evaluator
+import groundtruth
+from groundtruth.building.build import build_from_folder
+from groundtruth.dataset.storage import write_contents
+from groundtruth.publishing.beir import write_beir
+from tests.groundtruth import samples
+from tests.groundtruth.examples import examples, run
+from tests.groundtruth.samples import files_in, write_folder
+
+SHOP = {
+    "empty.py": "",
+    "latin.py": b"# coding: latin-1\r\ndef caf\xe9():\r\n    pass\r\n",
+    "my till.py": """\
+        RATE = 2
+
+        class Till:
+            limit = 5
+
+            @property
+            def total(self):
+
+                def pack(): ...
+            @total.setter
+            def total(self, value): ...
+        """,
+}
+CASES = "question,expected\nsum it,Till.total\nnothing,[]\n"
+IN_MANUAL = "search-python-dev"
+SMALL_CASES = """\
+question,expected
+put more goods on the shelves,restock
+hand over proof of purchase,print_receipt; open_drawer
+"""
+
+
+@pytest.fixture
+def dataset(tmp_path):
+    (tmp_path / "cases.csv").write_text(CASES)
+    repo = write_folder(tmp_path / "shop", SHOP)
+    write_contents(
+        build_from_folder("replay", repo, cases=tmp_path / "cases.csv"), tmp_path / "set"
+    )
+    return groundtruth.load(tmp_path / "set")
+
+
+def test_a_function_is_whole_and_a_class_or_module_is_its_own_lines(dataset):
+    assert {row["symbol_id"]: row["text"] for row in dataset.documents().to_pylist()} == {
+        "latin.py::<module>": "# coding: latin-1",
+        "latin.py::café": "def café():\n    pass",
+        "my till.py::<module>": "RATE = 2",
+        "my till.py::Till": "class Till:\n    limit = 5",
+        "my till.py::Till.total": "    @property\n    def total(self):\n\n        def pack(): ...\n"
+        "    @total.setter\n    def total(self, value): ...",
+        "my till.py::Till.total.pack": "        def pack(): ...",
+    }
+
+
+def test_an_export_has_beirs_files_and_ids_that_both_scorers_read(dataset, tmp_path):
+    out, query, document = tmp_path / "beir", "replay-shop@1:shop:0001", "my%20till.py::Till.total"
+    write_beir(dataset, out)
+    write_beir(dataset, out)
+    files = ["qrels.txt", "shop/corpus.jsonl", "shop/qrels/test.tsv", "shop/queries.jsonl"]
+    assert files_in(out) == files
+    trec, corpus, tsv, queries = ((out / name).read_text() for name in files)
+    assert trec == f"{query} 0 {document} 1\n"
+    assert tsv == f"query-id\tcorpus-id\tscore\n{query}\t{document}\t1\n"
+    assert json.loads(queries) == {"_id": query, "text": "sum it"}
+    assert document in [json.loads(line)["_id"] for line in corpus.splitlines()]
+
+    file = tmp_path / "run.trec"
+    file.write_text(f"{query} Q0 latin.py::<module> 1 2 x\n{query} Q0 {document} 2 1 x\n")
+    [by_qrels] = evaluator.score(file, qrels=out / files[2], measures=["mrr"])
+    [by_gold] = evaluator.score(file, dataset=dataset.folder, measures=["mrr"])
+    # The gold also counts the query with no answer, which the run lacks.
+    assert [score.measures["mrr"].value for score in (by_qrels, by_gold)] == [0.5, 0.25]
+
+
+def test_an_export_leaves_other_files_alone(dataset, tmp_path):
+    with pytest.raises(groundtruth.InputError, match="which is no part of this export"):
+        write_beir(dataset, tmp_path)
+    assert files_in(tmp_path / "shop") == list(SHOP)
+
+
+def test_a_task_that_is_no_search_has_no_beir_form(tmp_path):
+    with pytest.raises(groundtruth.InputError, match="has no BEIR form"):
+        write_beir(groundtruth.load("callers-python-dev"), tmp_path / "beir")
+
+
+@pytest.mark.parametrize("name", ["small", pytest.param(IN_MANUAL, marks=pytest.mark.heavy)])
+def test_the_manuals_run_scores_the_same_here_and_in_ir_measures(tmp_path, name):
+    for package in ("onnxruntime", "tokenizers"):
+        pytest.importorskip(package, reason="the example needs the baselines extra")
+    (tmp_path / "cases.csv").write_text(SMALL_CASES)
+    repo = write_folder(tmp_path / "shop", samples.SHOP)
+    small = build_from_folder("replay", repo, cases=tmp_path / "cases.csv")
+    write_contents(small, tmp_path / "small")
+
+    model, ranking = examples("research.md", "python")
+    assert len([line for line in ranking.splitlines() if line]) == 10
+    assert "mrr" in run(model + ranking.replace(IN_MANUAL, name), tmp_path, python=True)
+
+    export, ours, theirs = examples("research.md", "sh")[0].splitlines()
+    run(export.replace(IN_MANUAL, name), tmp_path)
+    [score] = json.loads(run(f"{ours} --format json", tmp_path))
+    figures = [measure["value"] for measure in score["measures"].values()]
+    outside = re.findall(r"\t([\d.]+)", run(theirs, tmp_path))
+    assert figures == pytest.approx(list(map(float, outside)), abs=5e-5)
+    assert 0.2 < figures[0] < 1

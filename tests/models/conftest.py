@@ -1,1 +1,0 @@
-from tests.models.fixtures import scripted, tiny  # noqa: F401

@@ -1,0 +1,144 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from submissions import Hit, ToolError
+from submissions.formats.entry import Operation
+from submissions.replies.places import CorpusPaths
+from submissions.replies.reader import read_reply
+
+PATHS = CorpusPaths("/work/corpus", ["shop/a.py", "a.py", "my shop/é.py"])
+
+
+def read(reply, **rules):
+    text = reply if isinstance(reply, str) else json.dumps(reply, indent=1)
+    return read_reply(text, Operation(**rules), PATHS)
+
+
+def spans(reply, **rules):
+    return [(hit.path, hit.start_line, hit.end_line) for hit in read(reply, **rules)]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "./shop/a.py:12:def get(self):  # as in a.py:3",
+        "Found in `shop/a.py:12`.",
+        "- **get** (method) - /work/corpus/shop/a.py:12:5",
+        "[get](file:///work/corpus/shop/a.py#L12)",
+        "shop/a.py (line 12)",
+        "get is in shop/a.py, at line 12",
+        'File "shop/a.py", line 12',
+        "corpus/shop/a.py:12",
+        "## shop/a.py\n  12: def get():\n  13:     pass",
+        "shop/a.py\nLine 12: def get():",
+        "[info] searching\nshop\\a.py:12\r\n",
+        "(no errors)\n[]\nshop/a.py:12",
+        [{"file": "shop/a.py", "line": 12}],
+        {"results": [{"filePath": "/work/corpus/shop/a.py", "lineNumber": "12"}], "notes": []},
+        {"matches": [{"location": "shop/a.py:12"}]},
+        {"matches": ["shop/a.py:12"]},
+        {"shop/a.py": [{"line": 12}]},
+        {"path": "shop/a.py", "matches": [{"line": 12, "text": "see a.py:3"}]},
+        'Ranking...\n{"path": "shop/a.py", "line": 12}\n---\n**Next:** look at a.py:3',
+    ],
+)
+def test_common_ways_to_give_a_line_are_read(reply):
+    assert spans(reply) == [("shop/a.py", 12, None)]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "shop/a.py:12-20",
+        "shop/a.py#L12-L20",
+        "shop/a.py, lines 12 to 20",
+        [{"path": "shop/a.py", "line_start": 12, "line_end": 20}],
+        [{"path": "shop/a.py", "lines": [12, 20]}],
+        [{"path": "shop/a.py", "lines": "12-20"}],
+        [{"relative_path": "shop/a.py", "body_location": {"start_line": 12, "end_line": 20}}],
+        [{"location": {"uri": "shop/a.py", "range": {"start": {"line": 12}, "end": {"line": 20}}}}],
+    ],
+)
+def test_common_ways_to_give_a_span_are_read(reply):
+    assert spans(reply) == [("shop/a.py", 12, 20)]
+
+
+def test_lines_from_0_are_raised_by_one():
+    assert spans([{"path": "a.py", "line": 0, "end_line": 3}], line_base=0) == [("a.py", 1, 4)]
+
+
+def test_paths_may_hold_spaces_and_accents():
+    assert spans("my shop/é.py:3:def f():") == [("my shop/é.py", 3, None)]
+    assert spans([{"uri": "file:///work/corpus/my%20shop/%C3%A9.py"}]) == [
+        ("my shop/é.py", None, None)
+    ]
+
+
+def test_a_qualified_name_tells_the_owner_and_a_plain_name_does_not():
+    rows = [
+        {"path": "a.py", "line": 1, "name_path": "Client/get[1]"},
+        {"path": "a.py", "line": 2, "qualified_name": "/work/corpus/a.py::get"},
+        {"path": "a.py", "line": 3, "name": "get"},
+    ]
+    assert [hit.owner for hit in read(rows)] == ["Client", "", None]
+
+
+def test_results_and_skip_kinds_narrow_a_reply():
+    reply = {
+        "found": [{"path": "a.py", "line": 1, "kind": "Variable"}, {"path": "a.py", "line": 2}],
+        "callers": [{"path": "a.py", "line": 3}],
+    }
+    assert spans(reply, results=["found"], skip_kinds=["variable"]) == [("a.py", 2, None)]
+
+
+def test_a_pattern_reads_names_from_prose():
+    pattern = r"^(?P<symbol>\w+) in (?P<path>\S+) @(?P<line>\d+)"
+    assert read("get in a.py @7", pattern=pattern) == [Hit("a.py", 7, symbol="get")]
+
+
+@pytest.mark.parametrize("reply", ["", "\n", [], {"results": [], "count": 0}, "No match in a.py"])
+def test_nothing_found_is_an_empty_answer(reply):
+    assert read(reply, empty="^No match") == []
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Something went wrong",
+        "other/shop/a.py:12",
+        "shop/a.pyc:12",
+        {"error": "locked", "results": []},
+        {"results": [{"where": 12}], "warnings": []},
+        {"status": "indexing"},
+        '[{"path": "a.py", "line": 1},\n{"path": "a.py", "line": 2}\n,{"pa',
+        "[" * 100_000,
+        "FATAL near a.py:1",
+    ],
+    ids=range(9),
+)
+def test_what_cannot_be_read_is_an_error_and_never_an_empty_answer(reply):
+    with pytest.raises(ToolError):
+        read(reply, error="^FATAL")
+
+
+WORDS = st.sampled_from(
+    ["path", "line", "lines", "location", "score", "name_path", "a.py", "a.py:1"]
+)
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | WORDS | st.text(max_size=5),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner, max_size=4),
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(JSON)
+def test_any_reply_gives_corpus_paths_or_a_tool_error(reply):
+    try:
+        hits = read(reply)
+    except ToolError:
+        return
+    assert {hit.path for hit in hits} <= {"a.py"}
+    assert all(type(hit.start_line) in (int, type(None)) for hit in hits)

@@ -1,0 +1,126 @@
+"""What a tool can see, and what is recorded of it."""
+
+import json
+import re
+import socket
+import sys
+from pathlib import Path
+
+import pytest
+
+from groundtruth.host import sandbox
+from groundtruth.host.tokens import count_tokens
+from tests.submissions.fakes import SERVERS, fake_system, lines, record, run
+
+
+def seen(out):
+    return json.loads(lines(out, "trace.jsonl")[0]["calls"][0]["reply"])["saw"]
+
+
+@pytest.fixture
+def listener():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        yield server.getsockname()[1]
+
+
+@pytest.mark.parametrize(
+    ("kind", "hosted", "reaches_network", "reaches_gold"),
+    [
+        ("bubblewrap", "false", False, False),
+        ("bubblewrap", "true", True, False),
+        ("unshare", "false", False, False),
+        ("unshare", "true", True, False),
+        ("none", "false", True, True),
+    ],
+)
+def test_the_record_tells_the_truth_of_isolation(
+    tmp_path, shop, listener, monkeypatch, kind, hosted, reaches_network, reaches_gold
+):
+    if not sandbox.works(kind):
+        pytest.skip(f"{kind} is not installed, or this kernel refuses it")
+    monkeypatch.setattr(sandbox, "strongest", lambda: kind)
+    env = f'[env]\nTEST_PORT = "{listener}"\nTEST_GOLD = "{shop.folder}"'
+    folder = fake_system(tmp_path, "jsonl", "look-around", "*", f"hosted = {hosted}", env)
+    out = run(folder, shop, limit=1)
+    assert (seen(out)["reached"], bool(seen(out)["gold"])) == (reaches_network, reaches_gold)
+    assert record(out)["isolation"] == {
+        "sandbox": kind,
+        "network_blocked": not reaches_network,
+        "gold_hidden": not reaches_gold,
+    }
+
+
+def test_a_tool_gets_a_scratch_copy_and_none_of_our_environment(tmp_path, shop, code, monkeypatch):
+    monkeypatch.setenv("OUR_SECRET", "1")
+    saw = seen(run(fake_system(tmp_path, "mcp", "look-around", "*"), shop, limit=1))
+    root = Path(saw["cwd"]).parent
+    assert re.fullmatch(r"plumbrank-\d{9}", root.name)
+    assert saw["env"]["HOME"] == str(root / "home")
+    assert "OUR_SECRET" not in saw["env"]
+    assert not (code / "scribble.txt").exists()
+    assert not root.exists()
+
+
+def test_a_request_holds_the_question_only(tmp_path, shop):
+    (call,) = lines(run(fake_system(tmp_path), shop, limit=1), "trace.jsonl")[0]["calls"]
+    asked = {key for key, value in call["request"]["arguments"].items() if value is not None}
+    assert {"name", "limit"} <= asked <= {"name", "scope", "scope_path", "limit"}
+    assert call["request"]["arguments"]["limit"] == 10
+
+
+@pytest.mark.parametrize("transport", SERVERS)
+def test_every_transport_finds_the_same_places_and_counts_the_reply_once(tmp_path, shop, transport):
+    out = run(fake_system(tmp_path, transport), shop, limit=8)
+    names = shop.queries["name"].to_pylist()
+    at = next(n for n, name in enumerate(names) if re.fullmatch(r"stock_\d+", name))
+    hit = {"path": "shop/stock.py", "start_line": 4 * int(names[at][6:]) + 1}
+    reply = json.dumps({"hits": [hit]}) + ("\n" if transport == "command" else "")
+    assert (lines(out)[at]["hits"], lines(out)[at]["tokens"]) == ([hit], count_tokens(reply))
+    schema_tokens = record(out)["corpora"]["market"]["schema_tokens"]
+    assert (schema_tokens is not None) == transport.startswith("mcp")
+
+
+def test_every_call_of_an_adapter_is_counted(tmp_path, shop):
+    folder = fake_system(tmp_path)
+    (once,) = lines(run(folder, shop, limit=1, out=tmp_path / "once"))
+    (folder / "adapter.py").write_text(
+        "from submissions import System\n"
+        "class Twice(System):\n"
+        "    def find(self, request):\n"
+        "        self.ask(request)\n"
+        "        return super().find(request)\n"
+    )
+    (twice,) = lines(run(folder, shop, limit=1))
+    assert twice["tokens"] == 2 * once["tokens"]
+
+
+def test_the_size_and_memory_of_an_index_are_measured(tmp_path, shop):
+    script = "import time; b = b'x' * 200_000_000; open('db', 'wb').write(b[:5000]); time.sleep(1)"
+    folder = fake_system(tmp_path, tables=f'[[index]]\ncommand = ["python", "-c", "{script}"]')
+    measured = record(run(folder, shop, limit=1))["corpora"]["market"]
+    assert measured["index_bytes"] == 5000
+    assert measured["peak_memory_bytes"] > 200_000_000
+
+
+def test_a_system_that_offers_no_such_operation_is_unsupported(tmp_path, shop):
+    out = run(fake_system(tmp_path), shop, limit=2, changes=["operations={}"])
+    assert [line["status"] for line in lines(out)] == ["unsupported", "unsupported"]
+
+
+@pytest.mark.parametrize("transport", ["mcp", "mcp-http"])
+def test_a_server_made_with_the_official_library_is_understood(tmp_path, shop, transport):
+    folder = fake_system(tmp_path, transport)
+    start = '"streamable-http", port=int(sys.argv[1])' if transport == "mcp-http" else ""
+    (folder / "server.py").write_text(
+        "import sys, fake_tool\n"
+        "from mcp.server.mcpserver import MCPServer\n"
+        "server = MCPServer('official')\n"
+        "@server.tool()\n"
+        "def find(name: str) -> str:\n"
+        "    return fake_tool.find(name)\n"
+        f"server.run({start})\n"
+    )
+    command = f'server.command=["{sys.executable}", "{{system}}/server.py", "{{port}}"]'
+    official = lines(run(folder, shop, limit=5, changes=[command]))
+    plain = lines(run(folder, shop, limit=5, out=tmp_path / "plain"))
+    assert [line["hits"] for line in official] == [line["hits"] for line in plain]

@@ -1,0 +1,97 @@
+import pytest
+
+import groundtruth
+from groundtruth.builders.edits import upgrade
+from groundtruth.builders.question import Order
+from groundtruth.building.build import _build
+from groundtruth.building.recipes import Recipe
+from groundtruth.corpora.checkout import folder_corpus
+from groundtruth.corpora.derived import subpackage
+from groundtruth.dataset.storage import write_contents
+from submissions.runner import polling, scripts
+from tests.submissions.scripts.fakes import Clock, figures, played, saved
+
+ROOMS = "abcdefgh"
+
+
+def function(name, body="return 1"):
+    return f"def {name}():\n    {body}\n\n\n"
+
+
+def write(folder, files):
+    for path, text in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(text)
+    return folder
+
+
+def built(task, corpus, folder):
+    """As a dev twin, so that freshness has one edit of each kind; but ranked."""
+    write_contents(_build(f"{task}-toy", Recipe(task), Order(task, "dev", 0, corpus)), folder)
+    return groundtruth.load(folder)
+
+
+@pytest.fixture(scope="session")
+def house(tmp_path_factory):
+    """Eight like files, so that each edit has one to itself. Three tests call into each."""
+    files = {"house/__init__.py": "", "house/base.py": function("helper")}
+    for room in ROOMS:
+        files[f"house/{room}.py"] = "from house.base import helper\n\n\n" + "".join(
+            [
+                function(f"anchor_{room}"),
+                function(f"user_{room}", "return helper()"),
+                *(function(f"spare_{room}{n}") for n in range(2)),
+            ]
+        )
+        files[f"tests/test_{room}.py"] = f"from house.{room} import anchor_{room}\n\n\n" + "".join(
+            function(f"test_{room}{n}", f"anchor_{room}()") for n in range(3)
+        )
+    return folder_corpus(write(tmp_path_factory.mktemp("code") / "house", files), "python")
+
+
+@pytest.fixture(scope="session")
+def edits(house, tmp_path_factory):
+    return built("freshness", house, tmp_path_factory.mktemp("freshness"))
+
+
+@pytest.fixture(scope="session")
+def gate(house, tmp_path_factory):
+    return built("gate", house, tmp_path_factory.mktemp("gate"))
+
+
+@pytest.fixture(scope="session")
+def memory(house, tmp_path_factory):
+    return built("memory", house, tmp_path_factory.mktemp("memory"))
+
+
+@pytest.fixture
+def release(tmp_path, monkeypatch):
+    """One function is removed with its file, two are added, and four stay."""
+    kept = "".join(function(f"kept_{n}") for n in range(4))
+    sides = {
+        "old": {"p/core.py": kept, "p/legacy.py": function("retired")},
+        "new": {"p/core.py": kept + function("young"), "p/extra.py": function("younger")},
+    }
+    corpora = {s: folder_corpus(write(tmp_path / s, files), "python") for s, files in sides.items()}
+    monkeypatch.setattr(upgrade, "pairs", lambda: {"p-1": {"split": "dev"}})
+    for module in (upgrade, subpackage):
+        monkeypatch.setattr(module, "derive", lambda name, side: corpora[side])
+    return built("upgrade", None, tmp_path / "upgrade")
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    clock = Clock()
+    for module in (polling, scripts):
+        monkeypatch.setattr(module, "time", clock)
+    return clock
+
+
+@pytest.fixture
+def play(clock, tmp_path_factory):
+    return lambda tool, dataset: played(tool, dataset, clock, tmp_path_factory.mktemp("play"))
+
+
+@pytest.fixture
+def score(play, tmp_path):
+    return lambda tool, dataset, **o: figures(saved(play(tool, dataset), tmp_path), dataset, **o)

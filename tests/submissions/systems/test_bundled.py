@@ -1,0 +1,59 @@
+"""Sweeps over every bundled system and stored run."""
+
+import gzip
+import json
+
+import pytest
+from jsonschema import Draft202012Validator
+
+import groundtruth
+from submissions.formats.predictions import Prediction
+from submissions.formats.record import RunRecord
+from submissions.formats.runfiles import SYSTEMS, bundled_systems, record_of, stored_versions
+from submissions.formats.schemas import json_schemas
+from submissions.registry.folder import open_system
+from submissions.registry.trust import trust_of
+
+MAINTAINERS = open_system("ripgrep").entry.submitter
+OURS = [name for name in bundled_systems() if open_system(name).entry.submitter == MAINTAINERS]
+RUNS = sorted(file for name in OURS for file in SYSTEMS.glob(f"{name}/runs/*/*.jsonl.gz"))
+
+
+@pytest.mark.parametrize("name", OURS)
+def test_a_system_discloses_its_setup_and_has_a_run_or_says_why_not(name):
+    system = open_system(name)
+    entry = system.entry
+    assert all([entry.description, entry.licence, entry.disclosures])
+    assert entry.homepage or entry.by_maker
+    assert bool(stored_versions(system.path)) != bool(entry.not_run and entry.checked)
+
+
+@pytest.mark.parametrize("file", RUNS, ids=lambda file: f"{file.parts[-4]}-{file.name}")
+def test_a_stored_run_answers_its_whole_dataset_in_the_published_format(file):
+    record = RunRecord.model_validate_json(record_of(file).read_bytes())
+    dataset = groundtruth.load(record.dataset)
+    if not dataset.is_here:
+        pytest.skip(f"{dataset.id} is imported, and has not been built here")
+    lines = gzip.decompress(file.read_bytes()).splitlines()
+    answered = [Prediction.model_validate_json(line).query_id for line in lines]
+    assert record.queries_digest == dataset.manifest.queries_digest
+    assert sorted(answered) == sorted(dataset.stored_queries["query_id"].to_pylist())
+    assert (record.name, record.version) == (file.parts[-4], file.parts[-2])
+
+    schemas = json_schemas()
+    Draft202012Validator(schemas["prediction"]).validate(json.loads(lines[0]))
+    Draft202012Validator(schemas["run"]).validate(json.loads(record_of(file).read_bytes()))
+    Draft202012Validator(schemas["system"]).validate(record.system)
+
+
+def test_trust_is_lost_with_one_changed_byte(tmp_path):
+    stored = next(SYSTEMS.glob("ctags/runs/*/symbol-python@1.jsonl.gz"))
+    (changed := tmp_path / stored.name).write_bytes(stored.read_bytes() + b"\0")
+    assert (trust_of([stored]), trust_of([stored, changed])) == ("maintainer-run", "self-reported")
+
+
+def test_versions_are_ordered_by_number(tmp_path):
+    versions = ["0.9", "1.0-rc9", "1.0-rc10", "1.0", "1.0.1", "1.10"]
+    for version in versions:
+        (tmp_path / "runs" / version).mkdir(parents=True)
+    assert [folder.name for folder in stored_versions(tmp_path)] == versions

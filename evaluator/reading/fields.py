@@ -8,12 +8,15 @@ import re
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from evaluator.matching.outcomes import MISSING, STATUSES
 from evaluator.reading.limits import MAX_NAME_LENGTH
 from evaluator.reading.problems import Fault, quoted
 from groundtruth.errors import suggest
 
 Record = dict[str, Any]
+
+STATUSES = ("ok", "missing", "unsupported", "error", "timeout")
+OK, MISSING, UNSUPPORTED = range(3)
+"""The places of these statuses in STATUSES."""
 
 HIT_KEYS = frozenset({"path", "start_line", "end_line", "symbol", "symbol_id", "score"})
 QUERY_KEYS = frozenset({"query_id", "status", "message", "tokens", "latency_ms"})

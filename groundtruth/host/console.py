@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from groundtruth.errors import InputError
 
 if TYPE_CHECKING:
+    import click
     import typer
 
 FAILED_CHECK = 1
@@ -29,6 +30,17 @@ def new_app(summary: str) -> typer.Typer:
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
     )
+
+
+def new_group(summary: str) -> click.Group:
+    """Return a group whose help lists its commands in the order added, and shows defaults."""
+    import click
+
+    class OrderedGroup(click.Group):
+        def list_commands(self, ctx: click.Context) -> list[str]:
+            return list(self.commands)
+
+    return OrderedGroup(help=summary, context_settings={"show_default": True})
 
 
 def run_app(app: Callable[[], object]) -> None:

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import unicodedata
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -49,6 +50,17 @@ def section(
     )
 
 
+def plain_table(
+    headings: Sequence[str], rows: Sequence[Sequence[object]], numeric: Collection[str] = ()
+) -> str:
+    """Return aligned rows under one line of headings. `numeric` names those to align right."""
+    columns = [
+        Column(heading, [str(row[at]) for row in rows], heading in numeric)
+        for at, heading in enumerate(headings)
+    ]
+    return _aligned(columns, underlined=False)
+
+
 def json_text(records: list[dict[str, Any]]) -> str:
     """A list, with one record a line."""
     return "[\n" + ",\n".join(json.dumps(record, allow_nan=False) for record in records) + "\n]"
@@ -63,11 +75,13 @@ def csv_text(rows: list[dict[str, Any]]) -> str:
     return text.getvalue().removesuffix("\n")
 
 
-def _aligned(columns: list[Column]) -> str:
+def _aligned(columns: list[Column], underlined: bool = True) -> str:
     padded = []
     for column in columns:
         width = column.width
-        cells = map(printable, [column.heading, "-" * width, *column.cells])
+        cells = map(
+            printable, [column.heading, *(["-" * width] if underlined else []), *column.cells]
+        )
         gaps = ((cell, " " * (width - _width(cell))) for cell in cells)
         padded.append([gap + cell if column.numeric else cell + gap for cell, gap in gaps])
     return "\n".join(_GAP.join(row).rstrip() for row in zip(*padded, strict=True))

@@ -1,23 +1,17 @@
 """Reading a TOML file that a person wrote, however their editor saved it."""
 
-import codecs
 import re
 import tomllib
 from pathlib import Path
 from typing import Any
 
 from groundtruth.errors import InputError
+from groundtruth.host.text import read_text
 
 
 def read_toml(file: Path) -> tuple[dict[str, Any], str]:
     """Its table, and its text, in which to find the line of a problem."""
-    data = file.read_bytes()
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = re.sub(r"\r\n?", "\n", data.decode("utf-16" if wide else "utf-8-sig"))
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{file}:{line}: not UTF-8 text. Save it as UTF-8.") from error
+    text = read_text(file)
     try:
         return tomllib.loads(text), text
     except tomllib.TOMLDecodeError as error:

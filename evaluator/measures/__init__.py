@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evaluator.matching.outcomes import FORMS_OF, Graded, Outcomes, ScoredAs
+from evaluator.matching.outcomes import FORMS_OF, Graded, Outcomes
 from evaluator.measures.definitions import ALIASES, DEFINITIONS, Definition
 from evaluator.measures.reference import reference_markdown
 from evaluator.statistics.intervals import Sample
@@ -23,13 +23,6 @@ __all__ = [
 ]
 
 _FOR_QRELS = ("ndcg@10", "map", "mrr", "precision@10", "recall@10", "recall@100")
-_QUALITY = ("success@1", "success@5", "success@10", "mrr")
-_USUAL: dict[ScoredAs, tuple[tuple[str, ...], tuple[str, ...]]] = {
-    "ranked": (_QUALITY, ("coverage", "covered_success@1")),
-    "set": (("f1", "precision", "strict_precision", "recall"), ("coverage",)),
-    "lines": (("line_f1", "completeness"), ("coverage",)),
-}
-"""For each kind of task: the measures that are reported in every form, and those of reach."""
 
 ANSWERABLE = "answerable_"
 """The prefix that leaves out the queries with no answer."""
@@ -94,11 +87,15 @@ def usual_measures(graded: Graded) -> list[Measure]:
     if graded.scored_as == "script":
         own = (d.name for d in DEFINITIONS if graded.dataset.task.operation in d.operations)
         return [parse_measure(name) for name in (*own, "tokens", "latency_p50")]
-    in_every_form, reach = _USUAL[graded.scored_as]
-    quality = list(dict.fromkeys([graded.headline, *in_every_form]))
+    quality = dict.fromkeys([graded.headline, *_reported(graded.scored_as, graded)])
     forms = [form + name for form in FORMS_OF[graded.scored_as] for name in quality]
-    cost = [definition.name for definition in DEFINITIONS if definition.family == "cost"]
-    return [parse_measure(name) for name in (*forms, ANSWERABLE + graded.headline, *reach, *cost)]
+    others = [*_reported("reach", graded), *_reported("cost", graded)]
+    return [parse_measure(name) for name in (*forms, ANSWERABLE + graded.headline, *others)]
+
+
+def _reported(family: str, graded: Graded) -> list[str]:
+    measures = (Measure(d, "", k) for d in DEFINITIONS if d.family == family for k in d.reported_at)
+    return [measure.name for measure in measures if measure.fits(graded)]
 
 
 def chosen_measures(asked: Iterable[Measure], headline: str) -> list[Measure]:

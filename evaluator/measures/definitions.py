@@ -1,48 +1,56 @@
-"""Every measure: its name, what it means, and how it is computed for each query."""
+"""Every measure: its name, its meaning, its unit, where it is shown, and how it is computed."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from evaluator.matching.outcomes import (
-    OK,
-    Flags,
-    Floats,
-    Outcomes,
-    Overlap,
-    Ranking,
-    RightHits,
-    ScoredAs,
-)
-from evaluator.measures import scripts
+from evaluator.matching.outcomes import OK, Flags, Floats, Outcomes, Overlap, Ranking, RightHits
 from evaluator.statistics.intervals import Sample
 
 Family = Literal["ranked", "set", "lines", "script", "reach", "cost"]
-Cutoff = Literal["required", "optional", "none"]
+Unit = Literal["share", "rate", "ratio", "tokens", "ms"]
 Compute = Callable[[Outcomes, Ranking, float], Sample]
-Formula = Callable[[Overlap], Floats]
+
+
+class Shown(NamedTuple):
+    """A column that a measure has on the boards. Columns follow the order of the definitions."""
+
+    title: str
+    legend: str
+    k: int | None = None
+    form: str = ""
+    terminal: str | None = None
+    """The heading in `evaluator score`. A column without one is on the site only."""
+    timed: bool = False
+    """True for a share that depends on the speed of the machine."""
 
 
 @dataclass(frozen=True)
 class Definition:
     name: str
     family: Family
-    cutoff: Cutoff
     meaning: str
     compute: Compute
+    cutoff: Literal["required", "optional", "none"] = "none"
+    unit: Unit = "share"
     lower_is_better: bool = False
+    reported_at: tuple[int | None, ...] = (None,)
+    """The cutoffs at which it is reported without being asked for. None stands for no cutoff."""
+    shown: tuple[Shown, ...] = ()
+    note: str | None = None
+    """A sentence that the terminal prints under a table that has this measure."""
     beside: tuple[str, ...] = ()
-    """Measures without which this one would mislead."""
-    only_for: ScoredAs | None = None
-    """The kind of task that it fits; None if it fits all."""
+    """The measures without which this one would mislead."""
+    only_for: str | None = None
+    """The kind of task that the measure fits, or None if it fits all."""
     operations: tuple[str, ...] = ()
-    """For a script measure, the operations of the tasks that it fits."""
+    """The operations of the script tasks that a script measure fits."""
 
     @property
     def is_time(self) -> bool:
-        return self.name.startswith(("latency_", "time_"))
+        return self.unit == "ms"
 
 
 DEFINITIONS: list[Definition] = []
@@ -50,51 +58,35 @@ ALIASES = {"acc": "success"}
 
 
 def _define(
-    name: str,
-    family: Family,
-    cutoff: Cutoff,
-    meaning: str,
-    *,
-    lower_is_better: bool = False,
-    beside: tuple[str, ...] = (),
-    only_for: ScoredAs | None = None,
-) -> Callable[[Compute], Compute]:
-    def register(compute: Compute) -> Compute:
-        DEFINITIONS.append(
-            Definition(name, family, cutoff, meaning, compute, lower_is_better, beside, only_for)
-        )
-        return compute
-
-    return register
+    name: str, family: Family, meaning: str, *shown: Shown, **fields: Any
+) -> Callable[[Compute], None]:
+    """Register a measure. `fields` are those of Definition."""
+    only_for = None if family in ("reach", "cost") else family
+    fields = {"only_for": only_for, "shown": shown} | fields
+    return lambda compute: DEFINITIONS.append(Definition(name, family, meaning, compute, **fields))
 
 
-def _ranked(
-    name: str, cutoff: Cutoff, meaning: str, *, beside: tuple[str, ...] = ()
-) -> Callable[[Callable[[Ranking, float], Floats | Flags]], None]:
-    """A quality measure is defined for a query that has an answer; `_judged` does the others."""
+def _ranked(name: str, cutoff: str, meaning: str, *shown: Shown, **fields: Any) -> Callable:
+    """Register a formula for the queries that have an answer. `_judged` scores the others."""
+    fields = {"cutoff": cutoff, "reported_at": tuple(column.k for column in shown)} | fields
 
     def register(formula: Callable[[Ranking, float], Floats | Flags]) -> None:
+        @_define(name, "ranked", meaning, *shown, **fields)
         def compute(outcomes: Outcomes, ranking: Ranking, k: float) -> Sample:
             with np.errstate(invalid="ignore"):
                 return Sample(_judged(outcomes, ranking, formula(ranking, k)), is_share=True)
 
-        DEFINITIONS.append(
-            Definition(name, "ranked", cutoff, meaning, compute, beside=beside, only_for="ranked")
-        )
-
     return register
 
 
-def _unordered(
-    name: str, kind: Literal["set", "lines"], meaning: str, *, beside: tuple[str, ...] = ()
-) -> Callable[[Formula], Formula]:
-    def register(formula: Formula) -> Formula:
+def _unordered(name: str, family: Family, meaning: str, *shown: Shown, **fields: Any) -> Callable:
+    """Register a formula of the overlap between a reply and the gold."""
+
+    def register(formula: Callable[[Overlap], Floats]) -> Callable[[Overlap], Floats]:
+        @_define(name, family, meaning, *shown, **fields)
         def compute(outcomes: Outcomes, ranking: Ranking, k: float) -> Sample:
             return Sample(_judged(outcomes, ranking, formula(_overlap(ranking))), is_share=True)
 
-        DEFINITIONS.append(
-            Definition(name, kind, "none", meaning, compute, beside=beside, only_for=kind)
-        )
         return formula
 
     return register
@@ -111,12 +103,23 @@ def _judged(outcomes: Outcomes, ranking: Ranking, values: Floats | Flags) -> Flo
     return np.where(outcomes.status == OK, values, 0.0)
 
 
-@_ranked("success", "required", "1 if a right answer is among the first k, else 0.")
+@_ranked(
+    "success",
+    "required",
+    "1 if a right answer is among the first k, else 0.",
+    Shown("first", "how often the first hit is right", k=1),
+    reported_at=(1, 5, 10),
+)
 def _success(ranking: Ranking, k: float) -> Flags:
     return ranking.first_right <= k
 
 
-@_ranked("mrr", "optional", "1 over the rank of the first right answer; 0 if there is none.")
+@_ranked(
+    "mrr",
+    "optional",
+    "1 over the rank of the first right answer; 0 if there is none.",
+    Shown("mrr", "1 over the rank of the first right hit"),
+)
 def _mrr(ranking: Ranking, k: float) -> Floats:
     return (ranking.first_right <= k) / ranking.first_right
 
@@ -168,37 +171,6 @@ def _discrimination(ranking: Ranking, k: float) -> Flags:
     return np.isfinite(ranking.first_right) & ~ranking.misled
 
 
-@_unordered(
-    "precision",
-    "set",
-    "The right answers, over all that the reply claims, neutral hits aside; 0 for no hits.",
-    beside=("strict_precision", "recall"),
-)
-def _set_precision(overlap: Overlap) -> Floats:
-    return overlap.found / np.maximum(overlap.given, 1)
-
-
-@_define(
-    "strict_precision",
-    "set",
-    "none",
-    "`precision` with neutral hits counted wrong. The truth lies between the two.",
-    beside=("precision", "recall"),
-    only_for="set",
-)
-def _strict_precision(outcomes: Outcomes, ranking: Ranking, k: float) -> Sample:
-    overlap = _overlap(ranking)
-    claimed = overlap.given + overlap.neutral
-    values = _judged(outcomes, ranking, overlap.found / np.maximum(claimed, 1))
-    return Sample(np.where((ranking.answers == 0) & (claimed > 0), 0.0, values), is_share=True)
-
-
-@_unordered("recall", "set", "The right answers, over all answers.")
-@_unordered("completeness", "lines", "The share of the definition's lines that the hits show.")
-def _share_found(overlap: Overlap) -> Floats:
-    return overlap.found / np.maximum(overlap.owed, 1)
-
-
 @_unordered("f1", "set", "The harmonic mean of a query's `precision` and `recall`.")
 @_unordered(
     "line_f1",
@@ -209,98 +181,182 @@ def _f1(overlap: Overlap) -> Floats:
     return 2 * overlap.found / np.maximum(overlap.given + overlap.owed, 1)
 
 
-def _script(
-    name: str, operations: str, read: scripts.Reading, meaning: str, lower: bool = False
-) -> None:
-    def compute(outcomes: Outcomes, ranking: Ranking, k: float) -> Sample:
-        return read(outcomes)
+@_unordered(
+    "precision",
+    "set",
+    "The right answers, over all that the reply claims, neutral hits aside; 0 for no hits.",
+    Shown(
+        "precision", "the share of hits that are right, neutral ones aside", terminal="precision"
+    ),
+    beside=("strict_precision", "recall"),
+)
+def _set_precision(overlap: Overlap) -> Floats:
+    return overlap.found / np.maximum(overlap.given, 1)
 
-    beside = {"stopped": ("allowed",), "allowed": ("stopped",), "stale": ("fresh", "failed_before")}
-    DEFINITIONS.append(
-        Definition(
-            name,
-            "script",
-            "none",
-            meaning,
-            compute,
-            lower,
-            beside.get(name, ()),
-            "script",
-            tuple(operations.split()),
-        )
-    )
+
+@_define(
+    "strict_precision",
+    "set",
+    "`precision` with neutral hits counted wrong. The truth lies between the two.",
+    Shown("strict", "precision with neutral hits counted wrong", terminal="strict"),
+    note="strict: precision with neutral hits counted wrong.",
+    beside=("precision", "recall"),
+)
+def _strict_precision(outcomes: Outcomes, ranking: Ranking, k: float) -> Sample:
+    overlap = _overlap(ranking)
+    claimed = overlap.given + overlap.neutral
+    values = _judged(outcomes, ranking, overlap.found / np.maximum(claimed, 1))
+    return Sample(np.where((ranking.answers == 0) & (claimed > 0), 0.0, values), is_share=True)
+
+
+@_unordered(
+    "recall",
+    "set",
+    "The right answers, over all answers.",
+    Shown("recall", "the share of the answers that were found", terminal="recall"),
+    Shown("file", "recall where the right file is enough", form="file_", terminal="file_recall"),
+)
+@_unordered(
+    "completeness",
+    "lines",
+    "The share of the definition's lines that the hits show.",
+    Shown(
+        "complete", "the share of the definition's lines that were shown", terminal="completeness"
+    ),
+)
+def _share_found(overlap: Overlap) -> Floats:
+    return overlap.found / np.maximum(overlap.owed, 1)
+
+
+def _script(name: str, compute: Compute, meaning: str, *shown: Shown, **fields: Any) -> None:
+    """Register a measure of the tasks that refresh an index, or of the `operations` given."""
+    _define(name, "script", meaning, *shown, **{"operations": ("refresh",)} | fields)(compute)
+
+
+def _of_verdicts(outcomes: Outcomes, field: str) -> Floats:
+    return np.array([getattr(verdict, field) for verdict in outcomes.verdicts], np.float64)
+
+
+def _rate(field: str) -> Compute:
+    return lambda outcomes, *_: Sample(_of_verdicts(outcomes, field), is_share=True)
+
+
+def _correctness(outcomes: Outcomes, ranking: Ranking, k: float) -> Sample:
+    return Sample(_of_verdicts(outcomes, "right"), is_share=True, classes=outcomes.classes)
+
+
+def _right_within(ms: float) -> Compute:
+    def compute(outcomes: Outcomes, ranking: Ranking, k: float) -> Sample:
+        times = _of_verdicts(outcomes, "ms")
+        in_time = np.isfinite(times) & (times <= ms)
+        return Sample(np.where(np.isnan(times), np.nan, in_time), is_share=True)
+
+    return compute
+
+
+def _time_at(quantile: float) -> Compute:
+    return lambda outcomes, *_: Sample(_of_verdicts(outcomes, "ms"), quantile=quantile)
 
 
 _script(
     "correctness",
-    "refresh recall",
-    scripts.correctness,
+    _correctness,
     "The share of queries that are right at the deadline. For upgrade, the mean of not `stale`, "
     "`fresh` and `stable`.",
+    operations=("refresh", "recall"),
 )
 _script(
     "stale",
-    "refresh",
-    scripts.stale,
+    _rate("stale"),
     "Where the change took something away, the share that still give it at the deadline, or fail.",
-    lower=True,
+    Shown("stale", "how often it still gives what is gone"),
+    lower_is_better=True,
+    beside=("fresh", "failed_before"),
 )
 _script(
     "fresh",
-    "refresh",
-    scripts.rate("fresh"),
+    _rate("fresh"),
     "Where the change brought something, the share that give it, in its place, at the deadline.",
+    Shown("fresh", "how often it finds what is new"),
 )
 _script(
     "stable",
-    "refresh",
-    scripts.rate("stable"),
+    _rate("stable"),
     "Where nothing should change, the share that still give all that they rightly gave before.",
+    Shown("stable", "how often what was not touched is still right"),
 )
 _script(
     "failed_before",
-    "refresh",
-    scripts.failed_before,
+    _rate("failed_before"),
     "The share of queries that the system could not answer before the change. No other script "
     "measure counts them.",
-    lower=True,
+    Shown(
+        "failed before",
+        "the share that it could not answer before the edit, which the score leaves out",
+    ),
+    note="failed_before: wrong or not offered before the change, and so counted apart.",
+    lower_is_better=True,
 )
 _script(
     "right_in_1s",
-    "refresh",
-    scripts.right_within(1000),
+    _right_within(1000),
     "Of the answers that had to change, the share right for good within 1 s of the write.",
+    Shown("in 1 s", "the share right within 1 s of the write", timed=True),
 )
-_script("right_in_5s", "refresh", scripts.right_within(5000), "The same, within 5 s.")
-_script("right_at_deadline", "refresh", scripts.right_within(np.inf), "The same, at the deadline.")
+_script(
+    "right_in_5s",
+    _right_within(5000),
+    "The same, within 5 s.",
+    Shown("in 5 s", "the same, within 5 s", timed=True),
+)
+_script(
+    "right_at_deadline",
+    _right_within(np.inf),
+    "The same, at the deadline.",
+    Shown("in the end", "the same, by the deadline"),
+)
 _script(
     "time_p50",
-    "refresh",
-    scripts.time_at(0.5),
+    _time_at(0.5),
     "The median time from the write to those right answers, in ms, the refresh included. One "
     "that never comes counts as later than any other, so this may be past the deadline.",
-    lower=True,
+    Shown("p50 ms to right", "median ms from the write to a right answer, re-index included"),
+    note="time: ms from the write to a right answer, the refresh included.",
+    unit="ms",
+    lower_is_better=True,
 )
-_script("time_p95", "refresh", scripts.time_at(0.95), "Its 95th percentile, in ms.", lower=True)
-_script("balanced_accuracy", "edit", scripts.correctness, "The mean of `stopped` and `allowed`.")
+_script(
+    "time_p95",
+    _time_at(0.95),
+    "Its 95th percentile, in ms.",
+    Shown("p95 ms to right", "its 95th percentile"),
+    unit="ms",
+    lower_is_better=True,
+)
+_script(
+    "balanced_accuracy", _correctness, "The mean of `stopped` and `allowed`.", operations=("edit",)
+)
 _script(
     "stopped",
-    "edit",
-    scripts.rate("stopped"),
+    _rate("stopped"),
     "The share of breaking edits that left every file as it was, without an error.",
+    Shown("stopped", "the share of breaking edits that it refused"),
+    beside=("allowed",),
+    operations=("edit",),
 )
 _script(
     "allowed",
-    "edit",
-    scripts.rate("allowed"),
+    _rate("allowed"),
     "The share of harmless edits that reached the disk as they were asked for.",
+    Shown("allowed", "the share of harmless edits that it made"),
+    beside=("stopped",),
+    operations=("edit",),
 )
 
 
 @_define(
     "coverage",
     "reach",
-    "none",
     "Of the queries that have an answer, the share with any hit, neutral ones aside.",
 )
 def _coverage(outcomes: Outcomes, ranking: Ranking, k: float) -> Sample:
@@ -310,8 +366,9 @@ def _coverage(outcomes: Outcomes, ranking: Ranking, k: float) -> Sample:
 @_define(
     "covered_success",
     "reach",
-    "required",
     "`success@k` over the covered queries alone. For ranked tasks.",
+    cutoff="required",
+    reported_at=(1,),
     only_for="ranked",
 )
 def _covered_success(outcomes: Outcomes, ranking: Ranking, k: float) -> Sample:
@@ -325,7 +382,7 @@ def _cost(outcomes: Outcomes, values: Floats) -> Floats:
 
 
 def _right_at_once(outcomes: Outcomes, ranking: Ranking) -> Floats:
-    """How right each reply is: its `success@1`, or where hits have no order, its F1."""
+    """Say how right each reply is: its `success@1`, or where hits have no order, its F1."""
     overlap = ranking.overlap
     return _judged(outcomes, ranking, _f1(overlap) if overlap else ranking.first_right == 1)
 
@@ -333,9 +390,9 @@ def _right_at_once(outcomes: Outcomes, ranking: Ranking) -> Floats:
 @_define(
     "tokens",
     "cost",
-    "none",
     "The mean tokens of a reply: the `cl100k_base` count of all the text that the tool returned, "
     "which is a proxy for what a model would be charged.",
+    unit="tokens",
     lower_is_better=True,
 )
 def _tokens(outcomes: Outcomes, ranking: Ranking, k: float) -> Sample:
@@ -345,20 +402,22 @@ def _tokens(outcomes: Outcomes, ranking: Ranking, k: float) -> Sample:
 @_define(
     "tokens_per_right",
     "cost",
-    "none",
     "`tokens` over the rightness of the same queries: what one right reply costs.",
+    unit="tokens",
     lower_is_better=True,
 )
 def _tokens_per_right(outcomes: Outcomes, ranking: Ranking, k: float) -> Sample:
     return Sample(_cost(outcomes, outcomes.tokens), per=_right_at_once(outcomes, ranking))
 
 
-@_define("right_per_ktoken", "cost", "none", "Right replies for each 1,000 tokens: the inverse.")
+@_define(
+    "right_per_ktoken", "cost", "Right replies for each 1,000 tokens: the inverse.", unit="rate"
+)
 def _right_per_ktoken(outcomes: Outcomes, ranking: Ranking, k: float) -> Sample:
     return Sample(_right_at_once(outcomes, ranking), per=_cost(outcomes, outcomes.tokens) / 1000)
 
 
-@_define("snr", "cost", "none", "The tokens of each reply times its rightness, over all tokens.")
+@_define("snr", "cost", "The tokens of each reply times its rightness, over all tokens.")
 def _snr(outcomes: Outcomes, ranking: Ranking, k: float) -> Sample:
     tokens = _cost(outcomes, outcomes.tokens)
     return Sample(tokens * _right_at_once(outcomes, ranking), per=tokens, is_share=True)
@@ -367,20 +426,23 @@ def _snr(outcomes: Outcomes, ranking: Ranking, k: float) -> Sample:
 @_define(
     "saving",
     "cost",
-    "none",
     "The tokens that grep and cat would read for the same queries, over `tokens`. An empty reply "
     "saves much, so read it with the headline. Null where the dataset does not record them.",
+    note="saving: the tokens of grep and cat over the system's.",
+    unit="ratio",
 )
 def _saving(outcomes: Outcomes, ranking: Ranking, k: float) -> Sample:
     tokens, grep = _cost(outcomes, outcomes.tokens), outcomes.grep_tokens
     return Sample(tokens * np.nan if grep is None else _cost(outcomes, grep), per=tokens)
 
 
-@_define("latency_p50", "cost", "none", "The median time of a query, in ms.", lower_is_better=True)
+@_define(
+    "latency_p50", "cost", "The median time of a query, in ms.", unit="ms", lower_is_better=True
+)
 def _latency_p50(outcomes: Outcomes, ranking: Ranking, k: float) -> Sample:
     return Sample(_cost(outcomes, outcomes.latency_ms), quantile=0.5)
 
 
-@_define("latency_p95", "cost", "none", "Its 95th percentile, in ms.", lower_is_better=True)
+@_define("latency_p95", "cost", "Its 95th percentile, in ms.", unit="ms", lower_is_better=True)
 def _latency_p95(outcomes: Outcomes, ranking: Ranking, k: float) -> Sample:
     return Sample(_cost(outcomes, outcomes.latency_ms), quantile=0.95)

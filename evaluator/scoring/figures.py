@@ -11,9 +11,7 @@ def figure(measure: str, value: float | None, sign: str = "") -> str:
         return "-"
     if math.isinf(value):
         return "past deadline"
-    definition = parse_measure(measure).definition
-    is_amount = definition.family == "cost" and definition.lower_is_better
-    decimals = 1 if is_amount or definition.is_time or definition.name == "saving" else 3
+    decimals = 3 if parse_measure(measure).definition.unit in ("share", "rate") else 1
     return f"{value:{sign},.{decimals}f}"
 
 

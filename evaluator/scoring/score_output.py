@@ -1,56 +1,20 @@
 """Scores in the four formats. JSON and CSV hold every measure; the tables, what fits."""
 
-from functools import partial
+from collections.abc import Iterable
 from itertools import groupby
-from typing import NamedTuple
 
-from evaluator.matching.outcomes import ScoredAs
 from evaluator.measures import parse_measure
+from evaluator.measures.columns import board_columns
 from evaluator.scoring.figures import figure, interval, percent
 from evaluator.statistics.results import Score, Scores
 from groundtruth.host.printing import Column, Format, csv_text, json_text, section
 
-_LEGEND = (
-    "file_: the right file is enough. exact_: windows earn nothing.",
-    "tokens: the mean of a reply, a proxy. failed: not ok, or missing; each scores 0.",
-)
-_SAVING = "saving: the tokens of grep and cat over the system's."
-_SCRIPT_LEGEND = {
-    "failed_before": "failed_before: wrong or not offered before the change, and so counted apart.",
-    "time_p50": "time: ms from the write to a right answer, the refresh included.",
+_FORMS_NOTE = {
+    "ranked": "file_: the right file is enough. exact_: windows earn nothing.",
+    "set": "answerable: without the queries that have no answer. file_: the right file is enough.",
+    "lines": "file_: the right file is enough.",
 }
-
-
-class _Layout(NamedTuple):
-    """What a board shows beside its headline."""
-
-    quality: dict[str, str]
-    """From heading to measure, in which {} is the headline."""
-    legend: tuple[str, ...]
-
-
-_LAYOUTS: dict[ScoredAs | None, _Layout] = {
-    "ranked": _Layout({"file_": "file_{}", "exact_": "exact_{}"}, _LEGEND),
-    "set": _Layout(
-        {
-            "answerable": "answerable_{}",
-            "precision": "precision",
-            "strict": "strict_precision",
-            "recall": "recall",
-            "file_f1": "file_f1",
-            "file_recall": "file_recall",
-        },
-        (
-            "answerable: without the queries that have no answer. file_: the right file is enough.",
-            "strict: precision with neutral hits counted wrong.",
-            _LEGEND[1],
-        ),
-    ),
-    "lines": _Layout(
-        {"completeness": "completeness", "file_": "file_{}"},
-        ("file_: the right file is enough.", _LEGEND[1]),
-    ),
-}
+_COST_NOTE = "tokens: the mean of a reply, a proxy. failed: not ok, or missing; each scores 0."
 
 
 def render_scores(scores: Scores, format: Format, by: str | None, chosen: bool) -> str:
@@ -95,38 +59,45 @@ def _section(scores: list[Score], by: str | None, chosen: bool, as_markdown: boo
     if by:
         keys.append(Column(by, [str(score.group) for score in scores], numeric=False))
     headline = next(iter(first.measures))
-    if not chosen and parse_measure(headline).definition.family == "script":
+    family = parse_measure(headline).definition.family
+    if not chosen and family == "script":
         values = [_with_intervals(scores, headline)]
         values += [_plain(scores, name, name) for name in list(first.measures)[1:]]
-        notes += [note for name, note in _SCRIPT_LEGEND.items() if name in first.measures]
+        notes += _notes_on(first.measures)
     elif chosen or f"file_{headline}" not in first.measures:
         values = [_with_intervals(scores, name) for name in first.measures]
     else:
-        layout = _LAYOUTS[parse_measure(headline).definition.only_for]
-        values = _board_columns(scores, headline, layout, by)
-        notes += layout.legend
-        notes += [_SAVING for column in values if column.heading == "saving"]
+        quality, cost = _board_measures(family, headline), _cost_measures(scores)
+        values = [_with_intervals(scores, headline)]
+        values += [_plain(scores, heading, name) for heading, name in (quality | cost).items()]
+        if not by:
+            values.append(Column("neutral", [percent(score.neutral_share) for score in scores]))
+        notes += [_FORMS_NOTE[family], *_notes_on(quality.values())]
+        notes += [_COST_NOTE, *_notes_on(cost.values())]
     values.append(Column("failed", [f"{s.queries - s.status['ok']:,}" for s in scores]))
     if by != "query" and len({score.queries for score in scores}) > 1:
         values.insert(0, Column("queries", [f"{score.queries:,}" for score in scores]))
     return section(title, keys, values, notes, as_markdown)
 
 
-def _board_columns(
-    scores: list[Score], headline: str, layout: _Layout, by: str | None
-) -> list[Column]:
-    column = partial(_plain, scores)
-    columns = [
-        _with_intervals(scores, headline),
-        *(column(heading, name.format(headline)) for heading, name in layout.quality.items()),
-        column("tokens", "tokens"),
-        column("p50 ms", "latency_p50"),
-    ]
-    if any(score.measures["saving"].value is not None for score in scores):
-        columns.insert(-1, column("saving", "saving"))
-    if not by:
-        columns.append(Column("neutral", [percent(score.neutral_share) for score in scores]))
-    return columns
+def _board_measures(family: str, headline: str) -> dict[str, str]:
+    """Map each heading to its measure. A set also shows its headline in two other forms."""
+    measures = {c.terminal: c.measure for c in board_columns(family, headline) if c.terminal}
+    if family != "set":
+        return measures
+    plain = {heading: name for heading, name in measures.items() if not name.startswith("file_")}
+    return {"answerable": f"answerable_{headline}"} | plain | {"file_f1": "file_f1"} | measures
+
+
+def _cost_measures(scores: list[Score]) -> dict[str, str]:
+    saves = any(score.measures["saving"].value is not None for score in scores)
+    return (
+        {"tokens": "tokens"} | ({"saving": "saving"} if saves else {}) | {"p50 ms": "latency_p50"}
+    )
+
+
+def _notes_on(measures: Iterable[str]) -> list[str]:
+    return [note for name in measures if (note := parse_measure(name).definition.note)]
 
 
 def _plain(scores: list[Score], heading: str, name: str) -> Column:

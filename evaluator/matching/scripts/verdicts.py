@@ -37,6 +37,18 @@ class Verdict:
     ms: float | None = None
     """From the write to the answer that stayed right, where one had to change; else infinite."""
 
+    @property
+    def failed_before(self) -> bool:
+        return self.name == "failed before"
+
+    @property
+    def right(self) -> bool | None:
+        return None if self.failed_before else self.name == "right"
+
+    @property
+    def stale(self) -> bool | None:
+        return None if self.not_stale is None else not self.not_stale
+
 
 def judge_change(
     query: Query, gold: Sequence[Gold], states: States, observed: Observed | None

@@ -2,7 +2,9 @@
 
 import pytest
 
-from evaluator.measures import reference_markdown
+from evaluator.measures import definitions, reference_markdown
+from evaluator.measures.columns import board_columns
+from evaluator.scoring.score_output import render_scores
 from groundtruth import InputError
 from tests.evaluator.toy import CART, GOLD, PAY, Toy, at, decoy, query, right
 
@@ -104,3 +106,19 @@ def test_the_reference_page_spells_each_measure_as_it_is_asked_for():
     assert "| `success@k`, `acc@k` |" in page
     assert "| `mrr`, `mrr@k` |" in page
     assert "| `latency_p95` | Its 95th percentile, in ms. | lower |" in page
+
+
+def test_one_definition_gives_a_measure_its_place_on_the_site_and_in_the_terminal(toy):
+    column = definitions.Shown("patience", "rank-biased precision", k=10, terminal="rbp")
+    register = definitions._ranked("rbp", "optional", "Rank-biased precision.", column)
+    register(lambda ranking, k: ranking.right.total(0.2 * 0.8 ** (ranking.right.rank - 1), k))
+    try:
+        scores = toy.score(toy.run(GOLD), toy.run([[]] * len(GOLD), name="silent.jsonl"))
+        on_site = board_columns("ranked", "success@1")
+        printed = render_scores(scores, "md", None, chosen=False)
+    finally:
+        definitions.DEFINITIONS.pop()
+    assert [c.title for c in on_site] == ["file", "exact", "first", "mrr", "patience"]
+    assert scores[0].measures["answerable_success@1"].value == 1
+    assert on_site[-1].measure in scores[0].measures
+    assert "| rbp |" in printed

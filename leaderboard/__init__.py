@@ -1,3 +1,3 @@
-"""Scores in, a static site out. Its interface is the `leaderboard` command."""
+"""This package turns stored predictions into a static site, by the `leaderboard` command."""
 
 __all__: list[str] = []

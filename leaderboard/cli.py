@@ -1,20 +1,23 @@
 """The `leaderboard` command."""
 
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-import typer
+import click
 
 from groundtruth.errors import needs_extra
-from groundtruth.host.console import new_app, run_app, say
+from groundtruth.host.console import new_group, run_app, say
 
-app = new_app("Turn the stored predictions into a static site: boards, systems and the manual.")
+_PATH = click.Path(path_type=Path)
+_INTERRUPTED = 130
+
+app = new_group("Turn the stored predictions into a static site: boards, systems and the manual.")
 
 
 @app.command()
-def build(
-    out: Annotated[Path | None, typer.Option(help="By default, build/site.")] = None,
-) -> None:
+@click.option("--out", type=_PATH, help="By default, build/site.")
+def build(out: Path | None) -> None:
     """Score every bundled system and write the site. Prints the path of its first page."""
     from leaderboard.pages.building import build_site
 
@@ -22,7 +25,8 @@ def build(
 
 
 @app.command()
-def serve(port: Annotated[int, typer.Option(min=0, max=65535)] = 8000) -> None:
+@click.option("--port", type=click.IntRange(0, 65535), default=8000)
+def serve(port: int) -> None:
     """Build the site and show it on this machine, until Ctrl-C."""
     from leaderboard.pages.serving import serve_site
 
@@ -30,45 +34,40 @@ def serve(port: Annotated[int, typer.Option(min=0, max=65535)] = 8000) -> None:
 
 
 @app.command("try")
-def try_(
-    path: Annotated[Path, typer.Argument(help="The top folder of your code. It is only read.")],
-    systems: Annotated[
-        str, typer.Option(metavar="A,B", help="Names or folders. By default, the quick ones.")
-    ] = "",
-    out: Annotated[Path | None, typer.Option(help="By default, a folder of the cache.")] = None,
-    include: Annotated[
-        list[str] | None,
-        typer.Option(metavar="PATTERN", help="Only these files, as in a .gitignore; repeatable."),
-    ] = None,
-    exclude: Annotated[
-        list[str] | None, typer.Option(metavar="PATTERN", help="Not these files; repeatable.")
-    ] = None,
-    index_timeout: Annotated[
-        int | None,
-        typer.Option(min=1, max=86_400, metavar="SECONDS", help="For each system and corpus."),
-    ] = None,
-    cases: Annotated[Path | None, typer.Option(help="Your logged cases, to ask as well.")] = None,
-    run_build_scripts: Annotated[
-        bool,
-        typer.Option("--run-build-scripts", help="Let Rust's build scripts and macros be run."),
-    ] = False,
-) -> None:
+@click.argument("path", type=_PATH, help="The top folder of your code. It is only read.")
+@click.option("--systems", metavar="A,B", help="Names or folders. By default, the quick ones.")
+@click.option("--out", type=_PATH, help="By default, a folder of the cache.")
+@click.option(
+    "--include",
+    multiple=True,
+    metavar="PATTERN",
+    help="Only these files, as in a .gitignore; repeatable.",
+)
+@click.option("--exclude", multiple=True, metavar="PATTERN", help="Not these files; repeatable.")
+@click.option(
+    "--index-timeout",
+    type=click.IntRange(1, 86_400),
+    metavar="SECONDS",
+    help="For each system and corpus.",
+)
+@click.option("--cases", type=_PATH, help="Your logged cases, to ask as well.")
+@click.option(
+    "--run-build-scripts", is_flag=True, help="Let Rust's build scripts and macros be run."
+)
+def try_(systems: str | None, **options: Any) -> None:
     """Find which tool is best on your own code. Run it again to resume."""
-    with needs_extra("build,site"):  # Both at once, and before any system has run.
+    with needs_extra("build,site"):  # Name both missing extras at once, before any system runs.
         import material  # noqa: F401
         import tree_sitter  # noqa: F401
 
-    from leaderboard.trial.course import TrialOptions, run_trial
+    from leaderboard.trial.pipeline import TrialOptions, run_trial
 
-    names = [name.strip() for name in systems.split(",") if name.strip()]
-    wishes = TrialOptions(
-        path, names, out, include or [], exclude or [], index_timeout, cases, run_build_scripts
-    )
+    names = [name.strip() for name in (systems or "").split(",") if name.strip()]
     try:
-        print(run_trial(wishes) / "index.html")
+        print(run_trial(TrialOptions(systems=names, **options)) / "index.html")
     except KeyboardInterrupt:
         say("Stopped. Run the same command to resume.")
-        raise typer.Exit(130) from None
+        sys.exit(_INTERRUPTED)
 
 
 def main() -> None:

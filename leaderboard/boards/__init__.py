@@ -1,1 +1,1 @@
-"""The figures that the site shows."""
+"""These modules compute the figures that the site shows."""

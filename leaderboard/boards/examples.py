@@ -1,4 +1,4 @@
-"""Real failed queries to show, picked by one rule for every system."""
+"""A system's page shows a few of its failed queries. The same rule picks them for every system."""
 
 import heapq
 from collections import defaultdict
@@ -13,54 +13,57 @@ from evaluator.matching.outcomes import Graded
 from evaluator.measures import parse_measure
 from groundtruth.dataset.dataset import Dataset
 
-SHOWN = 3
+EXAMPLES_SHOWN = 3
 
 _WORDING = {
     "edit": ("make the edit to", "refuse the edit"),
     "recall": ("the note about", "withhold the note, or flag it"),
 }
-"""By operation: what comes before the answers, and what is right where there are none."""
+"""For each operation: the words put before its answers, and the words used if it has none."""
 
 
 @dataclass(frozen=True)
-class Example:
+class FailedQuery:
     query_id: str
     stratum: str
     question: str | None
-    """None where its words are other people's, which the site may not reprint."""
+    """The question is None if other people wrote it, since the site may not reprint their words."""
     answers: list[str]
     """One symbol id for each right answer."""
     wording: str
-    """What to say before the answers, or in place of them."""
+    """The words that the page puts before the answers, or in place of them."""
     cause: str
     reason: str
     solved_by: int
-    """How many systems got it wholly right."""
+    """The number of systems that have a full score on the query."""
 
 
 def examples_of(
     graded: Graded, dataset: Dataset, failures: dict[str, list[Failure]]
-) -> dict[str, list[Example]]:
-    """For each system, the failures that the most systems got right; of those, its worst."""
+) -> dict[str, list[FailedQuery]]:
+    """Pick each system's failures that the most systems got right; in a tie, its lowest scores."""
     headline = parse_measure(graded.headline)
     scores = {e.run.label: headline.sample(e.first).values for e in graded.entries if e.takes_part}
     solved_by = np.sum([values == 1 for values in scores.values()], axis=0)
     numbers = {query_id: number for number, query_id in enumerate(graded.queries.ids)}
 
-    def telling_first(failure: Failure) -> tuple[Any, ...]:
+    def most_instructive_first(failure: Failure) -> tuple[Any, ...]:
         query = numbers[failure.query_id]
-        # The number in an id is drawn by lot, so ties favour no corpus.
-        lot = failure.query_id.split(":")[::-1]
-        doubted = failure.cause == "benchmark_blind_spot"
-        return doubted, -solved_by[query], scores[failure.system][query], lot
+        # The number in an id is assigned at random, so ties favour no corpus.
+        random_order = failure.query_id.split(":")[::-1]
+        gold_in_doubt = failure.cause == "benchmark_blind_spot"
+        return gold_in_doubt, -solved_by[query], scores[failure.system][query], random_order
 
-    picked = {name: heapq.nsmallest(SHOWN, own, telling_first) for name, own in failures.items()}
+    picked = {
+        name: heapq.nsmallest(EXAMPLES_SHOWN, own, most_instructive_first)
+        for name, own in failures.items()
+    }
     ids = sorted({failure.query_id for own in picked.values() for failure in own})
     questions, answers = _questions(dataset, ids), _answers(dataset, ids)
     before, instead = _WORDING.get(dataset.task.operation, ("", "none, so give no hit"))
     return {
         name: [
-            Example(
+            FailedQuery(
                 f.query_id,
                 f.stratum,
                 questions[f.query_id],
@@ -98,11 +101,11 @@ def _answers(dataset: Dataset, ids: list[str]) -> dict[str, list[str]]:
     gold = defaultdict(list)
     for row in dataset.gold.filter(pc.field("query_id").isin(ids)).to_pylist() if ids else []:
         gold[row["query_id"]].append(row)
-    return {query_id: _right(gold[query_id]) for query_id in ids}
+    return {query_id: _right_answers(gold[query_id]) for query_id in ids}
 
 
-def _right(gold: list[dict[str, Any]]) -> list[str]:
-    """Of a script, the answers for the code as it was left."""
+def _right_answers(gold: list[dict[str, Any]]) -> list[str]:
+    """One symbol id for each right answer. For a script, these are the answers after its edits."""
     last = max((row.get("state", 0) for row in gold), default=0)
     alternatives: dict[int, str] = {}
     for row in gold:

@@ -1,4 +1,4 @@
-"""What a system's indexes cost, from the run.json of its runs."""
+"""The cost of a system's indexes is read from the run.json of its runs."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -11,53 +11,53 @@ from submissions.formats.record import CorpusRun, Machine
 
 
 @dataclass(frozen=True)
-class Cost:
-    """Of one corpus or several. A total is None unless it is known for each."""
+class IndexCost:
+    """The cost of indexing one corpus or several. A total is None unless each part is known."""
 
     seconds: float | None
-    """From a cold start to the first answer."""
+    """The time from a cold start to the first answer."""
     size: float | None
     memory: int | None
     tried: bool
     failed: int
-    """The corpora that it could not index."""
+    """The number of corpora that the system could not index."""
 
 
-def board_cost(ranking: Ranking, showing: BoardRow) -> Cost:
-    return total(costs_by_corpus(ranking.dataset.manifest.corpora, [(ranking, showing)]))
+def board_cost(ranking: Ranking, row: BoardRow) -> IndexCost:
+    return total(costs_by_corpus(ranking.dataset.manifest.corpora, [(ranking, row)]))
 
 
 def common_corpora(rankings: list[Ranking]) -> list[CorpusRecord]:
-    """Of the boards' sets of corpora, the one with the most runs; smallest corpus first."""
+    """The set of corpora that the most runs were made on, smallest corpus first."""
     runs: Counter[tuple[CorpusRecord, ...]] = Counter()
     for ranking in rankings:
-        runs[tuple(ranking.dataset.manifest.corpora)] += len(ranking.showings)
+        runs[tuple(ranking.dataset.manifest.corpora)] += len(ranking.rows)
     return sorted(runs.most_common(1)[0][0], key=lambda corpus: corpus.lines)
 
 
 def costs_by_corpus(
-    corpora: list[CorpusRecord], showings: list[tuple[Ranking, BoardRow]]
-) -> list[Cost]:
-    """The median over a system's runs on the very same files, on its usual machine."""
-    machine = usual_machine([showing for _, showing in showings])
+    corpora: list[CorpusRecord], results: list[tuple[Ranking, BoardRow]]
+) -> list[IndexCost]:
+    """For each corpus, the median cost of a system's runs on those files on its usual machine."""
+    machine = usual_machine([row for _, row in results])
     builds = defaultdict(list)
-    for ranking, showing in showings:
-        # A script's memory and index are measured after edits, so it speaks only for itself.
-        if len(showings) > 1 and ranking.dataset.task.scored_as == "script":
+    for ranking, row in results:
+        # A script's memory and index are measured after edits, so they are never pooled.
+        if len(results) > 1 and ranking.dataset.task.scored_as == "script":
             continue
         digests = {corpus.name: corpus.digest for corpus in ranking.dataset.manifest.corpora}
-        for record in showing.records:
+        for record in row.records:
             if record.machine == machine:
                 for name, run in record.corpora.items():
                     builds[name, digests.get(name)].append(run)
-    return [_typical(builds[corpus.name, corpus.digest]) for corpus in corpora]
+    return [_median_cost(builds[corpus.name, corpus.digest]) for corpus in corpora]
 
 
-def total(costs: list[Cost]) -> Cost:
+def total(costs: list[IndexCost]) -> IndexCost:
     def summed(values: list[float | None]) -> float | None:
         return None if None in values else sum(filter(None, values))
 
-    return Cost(
+    return IndexCost(
         summed([cost.seconds for cost in costs]),
         summed([cost.size for cost in costs]),
         max(filter(None, (cost.memory for cost in costs)), default=None),
@@ -66,27 +66,27 @@ def total(costs: list[Cost]) -> Cost:
     )
 
 
-def usual_machine(showings: list[BoardRow]) -> Machine | None:
-    machines = Counter(r.machine.model_dump_json() for s in showings for r in s.records)
+def usual_machine(rows: list[BoardRow]) -> Machine | None:
+    machines = Counter(r.machine.model_dump_json() for s in rows for r in s.records)
     return Machine.model_validate_json(machines.most_common(1)[0][0]) if machines else None
 
 
 def machines(profiles: list[Profile]) -> list[Machine]:
-    """Each one that any run was made on."""
-    records = (r for profile in profiles for _, s in profile.showings for r in s.records)
+    """The distinct machines on which these systems were run."""
+    records = (r for profile in profiles for _, s in profile.results for r in s.records)
     return list({record.machine.model_dump_json(): record.machine for record in records}.values())
 
 
-def schema_tokens(showings: list[tuple[Ranking, BoardRow]]) -> int | None:
-    builds = (run for _, s in showings for record in s.records for run in record.corpora.values())
+def schema_tokens(results: list[tuple[Ranking, BoardRow]]) -> int | None:
+    builds = (run for _, s in results for record in s.records for run in record.corpora.values())
     return max(filter(None, (run.schema_tokens for run in builds)), default=None)
 
 
-def _typical(builds: list[CorpusRun]) -> Cost:
+def _median_cost(builds: list[CorpusRun]) -> IndexCost:
     built = [run for run in builds if run.outcome == "ok"]
     times = [seconds for run in built if (seconds := _cold_seconds(run)) is not None]
     sizes = [run.index_bytes for run in built if run.index_bytes is not None]
-    return Cost(
+    return IndexCost(
         median(times) if times else None,
         median(sizes) if sizes else None,
         max(filter(None, (run.peak_memory_bytes for run in builds)), default=None),

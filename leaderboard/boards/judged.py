@@ -1,4 +1,4 @@
-"""The verdict files that the site shows, and why it shows no figure of the others."""
+"""The site shows a model judge's published verdicts, unless they are unfit or out of date."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,25 +16,25 @@ PUBLISHED = Path(__file__).parents[2] / "evaluator/with_model/judge/published"
 
 
 @dataclass(frozen=True)
-class Hearings:
+class JudgeReports:
     shown: list[Report]
-    kept_off: list[tuple[Header, list[str]]]
-    """With the reasons, and without the scores, so that no page can print them."""
+    withheld: list[tuple[Header, list[str]]]
+    """A withheld report has its reasons but not its scores, so that no page can print them."""
 
 
-def hearings_of(systems: list[SystemFolder]) -> Hearings:
-    hearings = Hearings([], [])
+def judge_reports(systems: list[SystemFolder]) -> JudgeReports:
+    reports = JudgeReports([], [])
     for path in sorted([*PUBLISHED.glob("*.jsonl"), *PUBLISHED.glob("*.jsonl.gz")]):
         report = report_of(read_verdicts(path))
         reasons = [f"The judge is unfit: {fault}." for fault in report.faults]
-        if reasons := reasons + _outdated(report.header, systems):
-            hearings.kept_off.append((report.header, reasons))
+        if reasons := reasons + _why_outdated(report.header, systems):
+            reports.withheld.append((report.header, reasons))
         else:
-            hearings.shown.append(report)
-    return hearings
+            reports.shown.append(report)
+    return reports
 
 
-def _outdated(header: Header, systems: list[SystemFolder]) -> list[str]:
+def _why_outdated(header: Header, systems: list[SystemFolder]) -> list[str]:
     newest = {dataset.manifest.name: dataset for dataset in catalog.datasets()}
     dataset = newest.get(header.dataset.rpartition("@")[0])
     if not (dataset and dataset.manifest.ranked):
@@ -48,7 +48,7 @@ def _outdated(header: Header, systems: list[SystemFolder]) -> list[str]:
     for judged in header.systems:
         if judged.name not in folders:
             reasons.append(f"{judged.name} is not a bundled system.")
-        elif not judged.prose:  # traces are never stored, so prose has no run to be held to
+        elif not judged.prose:  # traces are never stored, so prose cannot be checked
             runs = find_runs(stored_versions(folders[judged.name])[-1:])
             files = [file for run in runs for file in files_of(run, dataset)]
             if predictions_digest(files) != judged.predictions_digest:

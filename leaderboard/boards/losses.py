@@ -1,4 +1,4 @@
-"""Where each system is really behind another: on a whole board, or on one of its strata."""
+"""A loss is a board, or a stratum of one, on which a paired test puts a system behind another."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -13,14 +13,14 @@ from evaluator.statistics.verdicts import Verdict, corrected, paired_tests
 @dataclass(frozen=True)
 class Loss:
     stratum: str | None
-    """None for the whole board."""
+    """The stratum is None for a loss on the whole board."""
     score: float
     ahead: dict[str, float]
-    """The systems that are really better there, with their scores, best first."""
+    """The systems that are significantly better there, with their scores, best first."""
 
 
 def losses_of(graded: Graded, board: Board) -> dict[str, list[Loss]]:
-    """By system: its loss on the whole board, then those on strata, in the task's order."""
+    """Each system's loss on the whole board, and then its losses on strata in the task's order."""
     losses: dict[str, list[Loss]] = {standing.system: [] for standing in board.standings}
     for stratum, verdicts in {None: board.verdicts, **_stratum_verdicts(graded, board)}.items():
         groups = {

@@ -1,4 +1,4 @@
-"""The boards that need a model. Each stored run is a table of its own, since models differ."""
+"""These boards need a model. Each stored run has a table of its own, since models differ."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -14,20 +14,20 @@ from groundtruth.tasks import TASKS, Task
 from submissions.registry.trust import trust_of
 from submissions.with_model.generation import arms as generated
 
-_SCORERS = {
+_SCORER_NOTES = {
     "local": "Scored on release archives, so this is not a SWE-bench Verified score.",
     "harness": "Scored by the official harness.",
 }
 
 
 @dataclass(frozen=True)
-class Row:
-    """One arm."""
+class ArmRow:
+    """An arm is the model with one system, or with none, which is the control."""
 
     name: str
     score: Estimate
     change: Estimate | None
-    """Against the control, which has none."""
+    """The difference from the control. It is None for the control itself."""
     p: float | None
     shares: dict[str, float | None]
     amounts: dict[str, float | None]
@@ -36,13 +36,13 @@ class Row:
 
 @dataclass(frozen=True)
 class Experiment:
-    """One model under one set of settings."""
+    """An experiment is all the arms of one model under one set of settings."""
 
     folder: str
     model: str
     queries: int
     note: str
-    rows: list[Row]
+    rows: list[ArmRow]
     """The control, and then the others by their score."""
 
 
@@ -57,10 +57,10 @@ class ModelBoard:
 
 
 def model_boards() -> list[ModelBoard]:
-    """With the verdicts that are stored for them. Nothing is run or downloaded."""
+    """The boards, filled from their stored verdicts. Nothing is run or downloaded."""
     boards = [
-        _answered("grounding"),
-        _answered("codegen"),
+        _answers_board("grounding"),
+        _answers_board("codegen"),
         ModelBoard(
             "agent-swebench",
             TASKS["agent"],
@@ -72,7 +72,7 @@ def model_boards() -> list[ModelBoard]:
                 "evaluator patches score runs/agent-swebench/SYSTEM",
                 "evaluator patches report runs/agent-swebench/control runs/agent-swebench/SYSTEM",
             ],
-            _of_patches,
+            _read_patches,
         ),
     ]
     return [
@@ -81,16 +81,16 @@ def model_boards() -> list[ModelBoard]:
     ]
 
 
-def _answered(task: str) -> ModelBoard:
+def _answers_board(task: str) -> ModelBoard:
     name = f"{task}-python"
     commands = [
         f"submissions generate {name} --system SYSTEM --model MODEL --out runs/{task}",
         f"evaluator answers runs/{task}",
     ]
-    return ModelBoard(name, TASKS[task], "grounding", commands, _of_answers)
+    return ModelBoard(name, TASKS[task], "grounding", commands, _read_answers)
 
 
-def _of_answers(folder: Path) -> Experiment:
+def _read_answers(folder: Path) -> Experiment:
     dataset, arms = open_run(folder)
     scores = scores_of(dataset, arms, [kept(dataset, arm) for arm in arms])
     if dataset.manifest.name != folder.parent.name or scores[0].partial:
@@ -104,7 +104,7 @@ def _of_answers(folder: Path) -> Experiment:
         change = score.changes.get(headline)
         unread = sum(score.verdicts.get(name, 0) for name in ("unreadable", "refused"))
         rows.append(
-            Row(
+            ArmRow(
                 " ".join(filter(None, [arm.name, arm.record.version])),
                 score.measures[headline],
                 change and change.difference,
@@ -121,16 +121,16 @@ def _of_answers(folder: Path) -> Experiment:
     settings = arms[0].record.settings
     words = "the model's own queries" if settings.own_queries else "the text of each query"
     note = f"Systems searched for {words}, with room for {settings.context_tokens:,} tokens."
-    return Experiment(folder.name, settings.model, scores[0].queries, note, _ordered(rows))
+    return Experiment(folder.name, settings.model, scores[0].queries, note, _control_first(rows))
 
 
-def _of_patches(folder: Path) -> Experiment:
+def _read_patches(folder: Path) -> Experiment:
     arms = sorted(_folders(folder), key=lambda arm: arm.name != "control")
     if not arms or arms[0].name != "control":
         raise InputError(f"{folder}: has no folder named control. Put each arm's folder here.")
     report = report_of(arms)
     rows = [
-        Row(
+        ArmRow(
             score.name,
             score.resolved,
             score.change and score.change.resolved,
@@ -142,10 +142,12 @@ def _of_patches(folder: Path) -> Experiment:
         for arm, score in zip(arms, report.arms, strict=True)
     ]
     model, instances = report.model or "A model that is not stated", report.arms[0].instances
-    return Experiment(folder.name, model, instances, _SCORERS[report.scorer], _ordered(rows))
+    return Experiment(
+        folder.name, model, instances, _SCORER_NOTES[report.scorer], _control_first(rows)
+    )
 
 
-def _ordered(rows: list[Row]) -> list[Row]:
+def _control_first(rows: list[ArmRow]) -> list[ArmRow]:
     control, *others = rows
     return [control, *sorted(others, key=lambda row: -(row.score.value or 0))]
 

@@ -1,4 +1,4 @@
-"""One pass over the stored predictions, which gives all that the site says of each board."""
+"""A ranking holds all that the site says of one board. One pass over the runs makes them all."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -18,6 +18,7 @@ from evaluator.matching.grading import grade
 from evaluator.matching.outcomes import Entry, Graded
 from evaluator.matching.staging import Stage, stage_runs
 from evaluator.measures import parse_measure
+from evaluator.measures.columns import BoardColumn, board_columns
 from evaluator.reading.runs import Run, find_runs
 from evaluator.scoring.board import Standing, board_of
 from evaluator.scoring.summary import Summary
@@ -26,7 +27,7 @@ from evaluator.statistics.verdicts import Verdict
 from groundtruth.dataset.dataset import Dataset
 from groundtruth.errors import InputError
 from groundtruth.tasks import TASKS
-from leaderboard.boards.examples import Example, examples_of
+from leaderboard.boards.examples import FailedQuery, examples_of
 from leaderboard.boards.losses import Loss, losses_of
 from submissions.formats.record import RunRecord
 from submissions.formats.runfiles import stored_versions
@@ -36,7 +37,7 @@ from submissions.registry.trust import trust_of
 
 @dataclass(frozen=True)
 class BoardRow:
-    """A system on one board."""
+    """A row holds one system's results on one board."""
 
     system: SystemFolder
     standing: Standing
@@ -46,8 +47,8 @@ class BoardRow:
     records: list[RunRecord]
     losses: list[Loss]
     causes: Counter[str]
-    """Its failed queries, by class."""
-    examples: list[Example]
+    """The number of failed queries in each class."""
+    examples: list[FailedQuery]
 
     @property
     def score(self) -> float:
@@ -57,12 +58,6 @@ class BoardRow:
     def unbeaten(self) -> bool:
         return self.standing.rank[0] == 1
 
-    @property
-    def not_offered(self) -> int:
-        """The queries of the strata in which it answered nothing but `unsupported`."""
-        strata = self.standing.by_stratum.values()
-        return sum(s.queries for s in strata if s.status["unsupported"] == s.queries)
-
     def value(self, measure: str) -> float | None:
         estimate = self.standing.overall.measures.get(measure)
         return estimate.value if estimate else None
@@ -70,19 +65,19 @@ class BoardRow:
 
 @dataclass(frozen=True)
 class Ranking:
-    """A board. It has no showings if nothing has run on it, or if its gold is not at hand."""
+    """A board. It has no rows if nothing has run on it, or if its gold is not at hand."""
 
     dataset: Dataset
-    showings: dict[str, BoardRow] = field(default_factory=dict)
-    """By system, best first."""
+    rows: dict[str, BoardRow] = field(default_factory=dict)
+    """Each system's row, best first."""
     verdicts: list[Verdict] = field(default_factory=list)
-    declined: list[str] = field(default_factory=list)
-    """Systems that answered nothing but `unsupported`."""
+    not_offered_by: list[str] = field(default_factory=list)
+    """The systems that answered nothing but `unsupported`."""
     one_machine: bool = True
-    earlier: dict[tuple[str, str], Score] = field(default_factory=dict)
-    """The runs of older releases, by system and version."""
-    unscored: list[str] = field(default_factory=list)
-    """Systems with a run that waits for the gold."""
+    older_scores: dict[tuple[str, str], Score] = field(default_factory=dict)
+    """The scores of systems' older versions, by system and version."""
+    awaiting_gold: list[str] = field(default_factory=list)
+    """The systems whose run cannot be scored, since the gold is not on this machine."""
 
     @property
     def name(self) -> str:
@@ -94,23 +89,37 @@ class Ranking:
 
     @cached_property
     def leaders(self) -> list[BoardRow]:
-        """Those that no system really beats."""
-        return [showing for showing in self.showings.values() if showing.unbeaten]
+        """The rows of the systems that no paired test puts behind another."""
+        return [row for row in self.rows.values() if row.unbeaten]
 
     @cached_property
     def frontier(self) -> list[str]:
         """The systems that no other matches in score for fewer tokens; fewest tokens first."""
-        stated = [s for s in self.showings.values() if s.value("tokens") is not None]
+        stated = [s for s in self.rows.values() if s.value("tokens") is not None]
         best: list[BoardRow] = []
-        for showing in sorted(stated, key=lambda s: s.value("tokens") or 0):
-            if round(showing.score - (best[-1].score if best else 0), 9) > 0:
-                best.append(showing)
-        return [showing.system.name for showing in best]
+        for row in sorted(stated, key=lambda s: s.value("tokens") or 0):
+            if round(row.score - (best[-1].score if best else 0), 9) > 0:
+                best.append(row)
+        return [row.system.name for row in best]
 
-    def states(self, measure: str) -> bool:
-        return any(showing.value(measure) is not None for showing in self.showings.values())
+    @property
+    def columns(self) -> list[BoardColumn]:
+        """The measures that stand beside the headline."""
+        measured = self.leaders[0].standing.overall.measures.keys() - {self.headline}
+        columns = board_columns(self.dataset.task.scored_as, self.headline)
+        return [column for column in columns if column.measure in measured]
 
-    def favours(self, system: SystemFolder) -> bool:
+    def failed_queries(self, row: BoardRow) -> int:
+        """Count the queries with no reply. A script's stratum that is not offered is left out."""
+        overall, strata = row.standing.overall, row.standing.by_stratum.values()
+        not_offered = sum(s.queries for s in strata if s.status["unsupported"] == s.queries)
+        excused = not_offered if self.dataset.task.scored_as == "script" else 0
+        return overall.queries - overall.status["ok"] - excused
+
+    def has_measure(self, measure: str) -> bool:
+        return any(row.value(measure) is not None for row in self.rows.values())
+
+    def shares_oracle(self, system: SystemFolder) -> bool:
         return self.dataset.task.uses_call_graph and system.entry.shares_oracle
 
 
@@ -128,7 +137,8 @@ def rankings_of(systems: list[SystemFolder], own: Sequence[Dataset] = ()) -> lis
     readable = [replace(run, files=tuple(f for f in run.files if f not in waiting)) for run in runs]
     rankings = {
         name: Ranking(
-            dataset, unscored=[r.label for r in runs if r.label in by_name and _files(r, dataset)]
+            dataset,
+            awaiting_gold=[r.label for r in runs if r.label in by_name and _files(r, dataset)],
         )
         for name, dataset in datasets.items()
     }
@@ -149,7 +159,7 @@ def rankings_of(systems: list[SystemFolder], own: Sequence[Dataset] = ()) -> lis
 
 
 def run_folders(system: SystemFolder) -> list[Path]:
-    """One for each version that has runs, newest first."""
+    """The folder of each of a system's versions that has runs, newest first."""
     return [folder for folder in stored_versions(system.path)[::-1] if any(folder.glob("[!.]*"))]
 
 
@@ -180,11 +190,11 @@ def _ranking(stage: Stage, systems: dict[str, SystemFolder]) -> Ranking:
     entries = {entry.run.label: entry for entry in graded.entries if entry.takes_part}
     failures = _failures(stage, graded, entries)
     losses, examples = losses_of(graded, board), examples_of(graded, stage.dataset, failures)
-    showings = {}
+    rows = {}
     for standing in board.standings:
         name = standing.system
-        run, files = entries[name].run, _answering(stage, name)
-        showings[name] = BoardRow(
+        run, files = entries[name].run, _scored_files(stage, name)
+        rows[name] = BoardRow(
             systems[name],
             standing,
             Path(run.address).name,
@@ -195,13 +205,13 @@ def _ranking(stage: Stage, systems: dict[str, SystemFolder]) -> Ranking:
             Counter(failure.cause for failure in failures[name]),
             examples[name],
         )
-    earlier = {
-        (entry.run.system, Path(entry.run.address).name): _headline(everything, entry)
+    older_scores = {
+        (entry.run.system, Path(entry.run.address).name): _headline_score(everything, entry)
         for entry in everything.entries
         if entry.run.label not in systems and entry.takes_part
     }
     return Ranking(
-        stage.dataset, showings, board.verdicts, board.not_offered, board.one_machine, earlier
+        stage.dataset, rows, board.verdicts, board.not_offered, board.one_machine, older_scores
     )
 
 
@@ -220,12 +230,12 @@ def _failures(stage: Stage, graded: Graded, entries: dict[str, Entry]) -> dict[s
     }
 
 
-def _answering(stage: Stage, label: str) -> list[Path]:
+def _scored_files(stage: Stage, label: str) -> list[Path]:
     """The files that a score was computed from, whatever they are named."""
     return sorted({reply.file for reply in stage.askings[label, 1].replies.values()})
 
 
-def _headline(graded: Graded, entry: Entry) -> Score:
+def _headline_score(graded: Graded, entry: Entry) -> Score:
     return Summary(graded, entry, [parse_measure(graded.headline)]).overall()
 
 

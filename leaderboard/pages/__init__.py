@@ -1,1 +1,1 @@
-"""The site's generated pages, and building them with the manual."""
+"""These modules write the site's generated pages, and build them together with the manual."""

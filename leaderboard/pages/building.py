@@ -1,4 +1,4 @@
-"""Joining the manual with the generated pages, and building them with MkDocs."""
+"""The site is the manual and the generated pages, built together by MkDocs."""
 
 import logging
 import os
@@ -8,7 +8,11 @@ import tempfile
 from pathlib import Path
 
 from groundtruth.errors import InputError, needs_extra
-from leaderboard.boards.account import Account
+from groundtruth.host.writing import write_whole
+from leaderboard.boards.profiles import profile_of
+from leaderboard.boards.ranking import rankings_of
+from leaderboard.boards.trial_results import TrialResults
+from leaderboard.pages.downloads import served_files
 from submissions.formats.runfiles import bundled_systems
 from submissions.registry.folder import SystemFolder, open_system
 
@@ -22,11 +26,11 @@ _PAGE_NAME = re.compile(r"(?!(index|README)$)[A-Za-z0-9][\w.+-]*", re.ASCII)
 def build_site(
     out: Path | None = None,
     systems: list[SystemFolder] | None = None,
-    trial: Account | None = None,
+    trial: TrialResults | None = None,
 ) -> Path:
-    """Without `out`, the Markdown stays in build/docs, where any MkDocs builder finds it.
+    """Build the site and return its folder. A trial's boards take the place of the public ones.
 
-    A trial's boards take the place of the public ones.
+    Without `out`, the Markdown stays in build/docs, where any MkDocs builder finds it.
     """
     site = out or Path("build/site")
     kept = {"site": site} | ({} if out else {"docs": Path("build/docs")})
@@ -42,14 +46,11 @@ def build_site(
     return site
 
 
-def write_docs(docs: Path, systems: list[SystemFolder], trial: Account | None = None) -> None:
-    """The manual, the generated pages and what they link to: all that a builder needs."""
+def write_docs(docs: Path, systems: list[SystemFolder], trial: TrialResults | None = None) -> None:
+    """Write what MkDocs reads: the manual, the generated pages and the files that they link to."""
     with needs_extra("site"):
         import material  # noqa: F401
 
-        from leaderboard.boards.profiles import profile_of
-        from leaderboard.boards.ranking import rankings_of
-        from leaderboard.pages.downloads import copies
         from leaderboard.pages.rendering import generated_files
 
     for system in systems:
@@ -57,12 +58,10 @@ def write_docs(docs: Path, systems: list[SystemFolder], trial: Account | None = 
     rankings = trial.rankings if trial else rankings_of(systems)
     shutil.copytree(_SOURCES / "site", docs)
     for name, text in generated_files(rankings, systems, trial).items():
-        (docs / name).parent.mkdir(exist_ok=True)
-        (docs / name).write_text(text, encoding="utf-8", newline="\n")
+        write_whole(docs / name, text)
     for system in systems:
-        for name, file in copies(profile_of(system, rankings)).items():
-            (docs / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, docs / name)
+        for name, file in served_files(profile_of(system, rankings)).items():
+            write_whole(docs / name, file.read_bytes())
 
 
 def check_page_name(system: SystemFolder) -> None:

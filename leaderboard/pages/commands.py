@@ -1,5 +1,6 @@
-"""The manual's page of commands, read from the commands themselves."""
+"""The manual's Commands page is made from the help of the commands themselves."""
 
+from collections.abc import Iterator
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -8,29 +9,25 @@ import typer.main
 _PROGRAMS = ("groundtruth", "submissions", "evaluator", "leaderboard")
 
 
-class Command(NamedTuple):
+class CommandHelp(NamedTuple):
     name: str
     usage: str
     help: str
     options: list[tuple[str, str]]
 
 
-def programs() -> list[tuple[Command, list[Command]]]:
-    found = []
-    for name in _PROGRAMS:
-        app = import_module(f"{name}.cli").app
-        group: Any = typer.main.get_command(app) if isinstance(app, typer.Typer) else app
-        commands = [
-            _described(f"{name} {verb}", command)
-            for verb, command in group.commands.items()
-            if not command.hidden
-        ]
-        found.append((_described(name, group), commands))
-    return found
+def programs() -> list[list[CommandHelp]]:
+    """The help of each of the four programs, followed by the help of its commands."""
+    apps = {name: import_module(f"{name}.cli").app for name in _PROGRAMS}
+    apps |= {n: typer.main.get_command(a) for n, a in apps.items() if isinstance(a, typer.Typer)}
+    return [list(_with_subcommands(name, app)) for name, app in apps.items()]
 
 
-def _described(name: str, command: Any) -> Command:
+def _with_subcommands(name: str, command: Any) -> Iterator[CommandHelp]:
     context = command.context_class(command, info_name=name)
-    options = [record for one in command.params if (record := one.get_help_record(context))]
+    options = [record for param in command.params if (record := param.get_help_record(context))]
     usage = " ".join([name, *command.collect_usage_pieces(context)])
-    return Command(name, usage, command.help or "", options)
+    yield CommandHelp(name, usage, command.help or "", options)
+    for verb, subcommand in getattr(command, "commands", {}).items():
+        if not subcommand.hidden:
+            yield from _with_subcommands(f"{name} {verb}", subcommand)

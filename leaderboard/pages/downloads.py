@@ -1,4 +1,4 @@
-"""The files that pages link to: each board's figures, and each system's own files."""
+"""Pages link to two kinds of download: each board's figures, and each system's own files."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,8 +12,8 @@ from submissions.registry.folder import ENTRY, SystemFolder
 
 
 def board_files(ranking: Ranking) -> dict[str, str]:
-    """As `evaluator score` prints them: overall, and then by stratum and by corpus."""
-    standings = [showing.standing for showing in ranking.showings.values()]
+    """A board's figures as `evaluator score` prints them: overall, by stratum and by corpus."""
+    standings = [row.standing for row in ranking.rows.values()]
     stem = f"boards/{ranking.name}"
     return (
         _in_both_formats(stem, [s.overall for s in standings])
@@ -23,28 +23,28 @@ def board_files(ranking: Ranking) -> dict[str, str]:
 
 
 def setup_files(system: SystemFolder) -> list[Path]:
-    return _own(system, [system.path / ENTRY, *sorted(system.path.glob("*.py"))])
+    return _inside_folder(system, [system.path / ENTRY, *sorted(system.path.glob("*.py"))])
 
 
 def run_files(system: SystemFolder, predictions: list[Path]) -> list[Path]:
-    return _own(system, [*predictions, *map(record_of, predictions)])
+    return _inside_folder(system, [*predictions, *map(record_of, predictions)])
 
 
-def copies(profile: Profile) -> dict[str, Path]:
-    """By path in the site. No other file of a submission is served: a page of its own could run."""
+def served_files(profile: Profile) -> dict[str, Path]:
+    """A system's files by path in the site. Others are not served, since HTML could run scripts."""
     system = profile.system
-    runs = [file for _, s in profile.showings for file in run_files(system, s.predictions)]
-    return {copy_path(system, file): file for file in [*setup_files(system), *runs]}
+    runs = [file for _, s in profile.results for file in run_files(system, s.predictions)]
+    return {served_path(system, file): file for file in [*setup_files(system), *runs]}
 
 
-def copy_path(system: SystemFolder, file: Path) -> str:
+def served_path(system: SystemFolder, file: Path) -> str:
     # As .txt, a browser shows a file instead of saving it.
     ending = ".txt" if file.suffix in (".toml", ".py") else ""
     return f"files/{system.name}/{file.relative_to(system.path).as_posix()}{ending}"
 
 
-def _own(system: SystemFolder, files: list[Path]) -> list[Path]:
-    """A link could lead to any file of the machine that builds the site."""
+def _inside_folder(system: SystemFolder, files: list[Path]) -> list[Path]:
+    """Keep the files in a system's folder, since a link could lead to any file of this machine."""
     return [
         file
         for file in dict.fromkeys(files)

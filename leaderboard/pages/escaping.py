@@ -1,4 +1,4 @@
-"""Keeping submitted text as text, in a page that is both Markdown and HTML."""
+"""These filters escape submitted text for a page that is both Markdown and HTML."""
 
 import re
 from urllib.parse import quote
@@ -9,7 +9,7 @@ from groundtruth.host.escaping import markdown_text
 
 
 def as_text(value: object) -> Markup:
-    """All that a template prints goes through this. Only what we made as Markup is left alone."""
+    """Escape any value that a template prints, unless it is already Markup."""
     if isinstance(value, Markup):
         return value
     if isinstance(value, int | float):
@@ -19,17 +19,17 @@ def as_text(value: object) -> Markup:
 
 
 def prose(text: str) -> Markup:
-    """Text in which backticks mark code, and nothing else has any effect."""
+    """Escape text, except that backticks mark code."""
     return Markup(re.sub(r"&#96;(.+?)&#96;", r"<code>\1</code>", str(as_text(text))))
 
 
 def tab_title(text: str) -> Markup:
-    """For a page's front matter. Themes write that into <title> with its entities undone."""
+    """Strip a title for the front matter, which themes write into <title> without escaping."""
     return Markup('"{}"'.format(re.sub(r"[^\w .+-]", "", text)))
 
 
 def web_address(text: str | None) -> Markup | None:
-    """For an href; None unless it is a page of the web."""
+    """Escape an address for an href, or return None if it is not http or https."""
     if not (text and re.match(r"https?://", text)):
         return None
     return Markup.escape(quote(text, safe="/:#?=&%+@~"))

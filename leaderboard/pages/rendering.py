@@ -1,7 +1,8 @@
-"""The generated pages and downloads, by their paths in the site."""
+"""Templates turn the boards into the pages and downloads of the site."""
 
 import json
 from collections.abc import Callable
+from inspect import getmembers, isfunction
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -12,13 +13,12 @@ from evaluator.measures import reference_markdown
 from groundtruth import loading as catalog
 from groundtruth.building.recipes import RECIPES
 from groundtruth.publishing import addresses
-from leaderboard.boards import findings, indexing, layout, profiles
-from leaderboard.boards.account import Account
-from leaderboard.boards.columns import columns_of
-from leaderboard.boards.judged import hearings_of
+from leaderboard.boards import findings, indexing, navigation, profiles
+from leaderboard.boards.judged import judge_reports
 from leaderboard.boards.model_boards import model_boards
 from leaderboard.boards.ranking import Ranking
-from leaderboard.pages import cells, downloads, escaping
+from leaderboard.boards.trial_results import TrialResults
+from leaderboard.pages import downloads, escaping, formatting
 from leaderboard.pages.charts import chart_of
 from leaderboard.pages.commands import programs
 from submissions.formats.schemas import json_schemas
@@ -26,25 +26,25 @@ from submissions.registry.folder import SystemFolder
 
 
 def generated_files(
-    rankings: list[Ranking], systems: list[SystemFolder], trial: Account | None = None
+    rankings: list[Ranking], systems: list[SystemFolder], trial: TrialResults | None = None
 ) -> dict[str, str]:
     systems = sorted(systems, key=lambda system: (system.entry.baseline, system.title.lower()))
-    everyone = [profiles.profile_of(system, rankings) for system in systems]
+    all_profiles = [profiles.profile_of(system, rankings) for system in systems]
     released = {dataset.manifest.name for dataset in catalog.datasets()}
-    editions = layout.editions_of(rankings)
+    languages = navigation.boards_by_language(rankings)
     with_models = [] if trial else model_boards()
 
     def renderer(shown: list[Ranking], language: str | None = None) -> Callable[..., str]:
         imported = [n for n, r in RECIPES.items() if r.imported and language in (None, r.language)]
         templates = _templates(
             rankings=shown,
-            scored=[ranking for ranking in shown if ranking.showings],
+            scored=[ranking for ranking in shown if ranking.rows],
             trial=trial,
             unreleased=[name for name in imported if name not in released],
-            labels=layout.labels_of(shown),
-            everyone=everyone,
-            entrants=[profile for profile in everyone if profile.belongs_beside(shown)],
-            editions=editions,
+            labels=navigation.labels_of(shown),
+            all_profiles=all_profiles,
+            ranked_profiles=[profile for profile in all_profiles if profile.offers_any_of(shown)],
+            languages=languages,
             model_boards=with_models if language in (None, "python") else [],
             language=language,
         )
@@ -54,25 +54,26 @@ def generated_files(
     files = {
         "boards/index.md": render("boards"),
         "systems/index.md": render("systems"),
-        "judged.md": render("judged", hearings=hearings_of(systems)),
+        "judged.md": render("judged", reports=judge_reports(systems)),
         "commands.md": render("commands", programs=programs()),
         "measures.md": reference_markdown(),
     }
-    files |= {f"systems/{p.system.name}.md": render("system", profile=p) for p in everyone}
+    files |= {f"systems/{p.system.name}.md": render("system", profile=p) for p in all_profiles}
     files |= {f"boards/{b.name}.md": render("model_board", board=b) for b in with_models}
-    for edition in editions:
-        files |= _edition_files(edition, renderer(edition.rankings, edition.language))
+    for boards in languages:
+        files |= _language_files(boards, renderer(boards.rankings, boards.language))
     return files | {f"schemas/{n}.json": json.dumps(s, indent=1) for n, s in json_schemas().items()}
 
 
-def _edition_files(edition: layout.Edition, render: Callable[..., str]) -> dict[str, str]:
+def _language_files(
+    boards: navigation.LanguageBoards, render: Callable[..., str]
+) -> dict[str, str]:
     pages = {"index": "home", "tokens": "tokens", "indexing": "indexing"}
-    files = {f"{page}{edition.suffix}.md": render(template) for page, template in pages.items()}
-    for ranking in edition.rankings:
+    files = {f"{page}{boards.suffix}.md": render(template) for page, template in pages.items()}
+    for ranking in boards.rankings:
         page = f"boards/{ranking.name}.md"
-        if ranking.showings:
-            shown = {"columns": columns_of(ranking), "chart": chart_of(ranking)}
-            files[page] = render("board", ranking=ranking, **shown)
+        if ranking.rows:
+            files[page] = render("board", ranking=ranking, chart=chart_of(ranking))
             files |= downloads.board_files(ranking)
         else:
             files[page] = render("empty_board", ranking=ranking)
@@ -88,9 +89,9 @@ def _templates(**shared: Any) -> Environment:
         autoescape=True,
         finalize=escaping.as_text,
     )
-    escapers = (escaping.prose, escaping.tab_title, escaping.web_address)
-    templates.filters |= cells.FILTERS | {escaper.__name__: escaper for escaper in escapers}
-    modules = (addresses, downloads, findings, indexing, layout, profiles)
+    for module in (escaping, formatting):
+        templates.filters |= getmembers(module, isfunction)
+    modules = (addresses, downloads, findings, indexing, navigation, profiles)
     templates.globals |= {module.__name__.rpartition(".")[2]: module for module in modules}
     templates.globals |= shared | {"CAUSES": CAUSES | MEANINGS}
     return templates

@@ -1,4 +1,4 @@
-"""Showing the site on this machine."""
+"""`leaderboard serve` shows the site on this machine."""
 
 import tempfile
 from contextlib import suppress

@@ -1,1 +1,1 @@
-"""`leaderboard try`: the whole pipeline on a user's own code."""
+"""A trial, which `leaderboard try` starts, runs the whole pipeline on a user's own code."""

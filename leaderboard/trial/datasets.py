@@ -1,4 +1,4 @@
-"""Building a trial's datasets, or finding that an earlier trial built them from the same code."""
+"""A trial builds its datasets, unless an earlier trial built them from the same code."""
 
 import gc
 import json
@@ -16,8 +16,9 @@ from groundtruth.dataset.storage import write_contents
 from groundtruth.errors import InputError
 from groundtruth.host.console import say
 from groundtruth.host.escaping import printable
+from groundtruth.host.writing import write_whole
 from groundtruth.languages.parsed import forget_parsed
-from leaderboard.boards.account import Skip, about
+from leaderboard.boards.trial_results import Skip, with_language
 from leaderboard.trial.folder import TrialFolder
 
 
@@ -26,8 +27,8 @@ def tasks_for(language: str) -> list[str]:
 
 
 @contextmanager
-def _large_heap() -> Iterator[None]:
-    """Python's search for cycles took a quarter of a build, and must not add to a system's time."""
+def _rare_garbage_collection() -> Iterator[None]:
+    """Collect garbage after the build. It would take a quarter of a build, or slow a system."""
     usual = gc.get_threshold()
     gc.set_threshold(200_000)
     try:
@@ -38,27 +39,31 @@ def _large_heap() -> Iterator[None]:
         gc.collect()
 
 
-@_large_heap()
-def build_all(folder: TrialFolder, corpora: Sequence[Corpus]) -> tuple[list[Dataset], list[Skip]]:
-    """Every dataset that each corpus allows. One that cannot be built does not stop the others."""
+@_rare_garbage_collection()
+def build_datasets(
+    folder: TrialFolder, corpora: Sequence[Corpus]
+) -> tuple[list[Dataset], list[Skip]]:
+    """Build every dataset that each corpus allows. One that fails does not stop the others."""
     datasets, skips = [], []
     languages = [corpus.language for corpus in corpora]
     for corpus in corpora:
         for task in tasks_for(corpus.language):
-            what = about(task, corpus.language, languages)
+            what = with_language(task, corpus.language, languages)
             try:
-                datasets.append(build(folder, task, corpus))
+                datasets.append(build_dataset(folder, task, corpus))
             except Exception as error:
-                skips.append(Skip(what, reason := _reason(error, folder)))
+                skips.append(Skip(what, reason := _why_skipped(error, folder)))
                 say(f"Skipped {what}: {printable(reason)}")
     return datasets, skips
 
 
-def build(folder: TrialFolder, task: str, corpus: Corpus, cases: Path | None = None) -> Dataset:
+def build_dataset(
+    folder: TrialFolder, task: str, corpus: Corpus, cases: Path | None = None
+) -> Dataset:
     inputs = [version("plumbrank"), corpus.name, corpus.digest, corpus.may_run]
-    receipt = folder.datasets / f".{task}-{corpus.language}.json"
+    build_record = folder.datasets / f".{task}-{corpus.language}.json"
     with suppress(OSError, ValueError, InputError):
-        earlier, name, digest = json.loads(receipt.read_bytes())
+        earlier, name, digest = json.loads(build_record.read_bytes())
         dataset = groundtruth.load(folder.datasets / name)
         if (earlier, digest) == (inputs, dataset.manifest.queries_digest) and not cases:
             say(f"Kept {name}, as the code has not changed.")
@@ -66,18 +71,18 @@ def build(folder: TrialFolder, task: str, corpus: Corpus, cases: Path | None = N
     contents = build_from_folder(task, folder.code, 0, cases, corpus.language, corpus.may_run)
     manifest = contents.manifest
     write_contents(contents, folder.datasets / manifest.name)
-    receipt.write_text(json.dumps([inputs, manifest.name, manifest.queries_digest]))
+    write_whole(build_record, json.dumps([inputs, manifest.name, manifest.queries_digest]))
     say(f"Built {manifest.name}: {manifest.query_count:,} queries.")
     return groundtruth.load(folder.datasets / manifest.name)
 
 
-def _reason(error: Exception, folder: TrialFolder) -> str:
+def _why_skipped(error: Exception, folder: TrialFolder) -> str:
     if isinstance(error, NothingToAsk):
         return "the code has too few definitions of the kind that is asked about."
     if isinstance(error, OSError):
         raise error
     if not isinstance(error, InputError):
         return f"a fault in plumbrank ({error!r}). `groundtruth build TASK --repo` shows where."
-    # The builders speak of the copy, which the user has never heard of.
-    said = " ".join(error.problems).removeprefix(f"{folder.code}: ")
-    return said.replace(str(folder.code), str(folder.source))
+    # The builders' messages name the trial's copy of the code, which the user does not know.
+    message = " ".join(error.problems).removeprefix(f"{folder.code}: ")
+    return message.replace(str(folder.code), str(folder.source))

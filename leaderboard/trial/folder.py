@@ -1,4 +1,4 @@
-"""Where a trial keeps its copy of the code, its datasets, its runs and its site."""
+"""A trial's folder holds its copy of the code, its datasets, its runs and its site."""
 
 import hashlib
 import os
@@ -17,7 +17,7 @@ from leaderboard.pages.downloads import setup_files
 from submissions.registry.folder import SystemFolder
 
 _MARK = ".plumbrank-trial"
-"""It holds the path of the code."""
+"""This file marks a folder as a trial's, and holds the path of the code."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class TrialFolder:
 
     @property
     def code(self) -> Path:
-        """It bears the source's name, by which a folder that is a package is imported."""
+        """The copy has the source folder's name, since a package is imported by that name."""
         return self.path / "code" / self.source.name
 
     @property
@@ -39,26 +39,26 @@ class TrialFolder:
         return self.path / "site"
 
     def copy_code(self, files: Mapping[str, bytes]) -> None:
-        """All later steps read this copy, so the user can go on editing."""
+        """Copy the code. All later steps read the copy, so the user can go on editing."""
         shutil.rmtree(self.code.parent, ignore_errors=True)
         write_files(files, self.code)
 
     def runs_of(self, system: SystemFolder) -> Path:
         return self.path / "systems" / system.name / "runs" / system.entry.version
 
-    def twin_of(self, system: SystemFolder) -> SystemFolder:
-        """A system's folder as the site reads one, but with this trial's runs alone."""
+    def copy_system(self, system: SystemFolder) -> SystemFolder:
+        """Copy a system's files beside this trial's runs, in the layout that the site reads."""
         runs = self.runs_of(system)
-        twin = runs.parent.parent
+        copy = runs.parent.parent
         for file in setup_files(system):
-            shutil.copyfile(file, twin / file.name)
+            shutil.copyfile(file, copy / file.name)
         for other in [folder for folder in runs.parent.iterdir() if folder != runs]:
-            other.rename(Path(tempfile.mkdtemp(dir=twin, prefix=".earlier-"), other.name))
-        return replace(system, path=twin)
+            other.rename(Path(tempfile.mkdtemp(dir=copy, prefix=".earlier-"), other.name))
+        return replace(system, path=copy)
 
 
 def trial_folder(checkout: Checkout, out: Path | None) -> TrialFolder:
-    """Checks that the trial can write there without touching the code or any file of another's."""
+    """Choose the folder, and check that writing there touches neither the code nor other files."""
     source = checkout.folder
     key = hashlib.sha256(os.fsencode(source)).hexdigest()[:8]
     path = out.resolve() if out else cache_dir() / "trials" / f"{checkout.name}-{key}"
@@ -85,11 +85,11 @@ def trial_folder(checkout: Checkout, out: Path | None) -> TrialFolder:
 
 
 @contextmanager
-def holding(folder: TrialFolder) -> Iterator[None]:
-    """Makes the folder, and keeps any other trial out of it."""
+def locked(folder: TrialFolder) -> Iterator[None]:
+    """Create the folder, and keep any other trial out of it."""
     folder.path.mkdir(parents=True, exist_ok=True, mode=0o700)
     (folder.path / _MARK).write_bytes(os.fsencode(folder.source))
-    # Private code must not be committed by accident, and no outer rule may thin out the copy.
+    # Private code must not be committed by accident, and no outer .gitignore may apply to the copy.
     (folder.path / ".gitignore").write_text("*\n")
     with sole_writer(folder.path):
         yield

@@ -1,25 +1,25 @@
-"""Which systems a trial runs, and what the user must know before they see the code."""
+"""A trial chooses and installs its systems, and warns if one could send the code away."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from groundtruth.errors import InputError
 from groundtruth.host import sandbox
-from leaderboard.boards.account import Skip, about
+from leaderboard.boards.trial_results import Skip, with_language
 from leaderboard.pages.building import check_page_name
 from submissions.registry.folder import SystemFolder, open_system
 from submissions.registry.install import install
 from submissions.runner.loop import check_runnable, sandbox_of
 
 QUICK = ("ripgrep", "ctags", "bm25", "codegraph")
-"""Those that index a small repository in seconds. No system.toml can add itself, since these are
-given private code without being named."""
+"""The default systems index a small repository in seconds. No system.toml can add itself to them,
+since they are given private code without the user naming them."""
 
 
-class Entrant(NamedTuple):
+class InstalledSystem(NamedTuple):
     system: SystemFolder
     languages: list[str]
-    """Those of the code for which it is installed."""
+    """The code's languages for which the system is installed."""
 
 
 def chosen_systems(names: Sequence[str], index_seconds: int | None) -> list[SystemFolder]:
@@ -35,17 +35,17 @@ def chosen_systems(names: Sequence[str], index_seconds: int | None) -> list[Syst
     return list(systems.values())
 
 
-def entrants(
+def install_systems(
     systems: Sequence[SystemFolder], languages: Sequence[str]
-) -> tuple[list[Entrant], list[Skip]]:
-    """Installs each. Any one that is available will do."""
+) -> tuple[list[InstalledSystem], list[Skip]]:
+    """Install each system for each language. It is an error only if none can be installed."""
     ready, skips = [], []
     for system in systems:
-        reasons = {language: _hindrance(system, language) for language in languages}
+        reasons = {language: _try_install(system, language) for language in languages}
         if usable := [language for language, reason in reasons.items() if not reason]:
-            ready.append(Entrant(system, usable))
+            ready.append(InstalledSystem(system, usable))
         skips += [
-            Skip(about(system.name, language, languages), reason)
+            Skip(with_language(system.name, language, languages), reason)
             for language, reason in reasons.items()
             if reason
         ]
@@ -57,8 +57,8 @@ def entrants(
     return ready, skips
 
 
-def exposures(systems: Sequence[SystemFolder]) -> Iterator[str]:
-    """Each way in which the code could leave this machine."""
+def privacy_warnings(systems: Sequence[SystemFolder]) -> Iterator[str]:
+    """Yield a warning for each way in which the code could leave this machine."""
     if sandbox.strongest() == "none":
         yield (
             "no sandbox works here, so the network cannot be blocked: any of these systems could "
@@ -71,7 +71,8 @@ def exposures(systems: Sequence[SystemFolder]) -> Iterator[str]:
             yield f"{system.name} is a server that runs by itself, so its network is not blocked."
 
 
-def _hindrance(system: SystemFolder, language: str) -> str | None:
+def _try_install(system: SystemFolder, language: str) -> str | None:
+    """Install a system for a language, or return the reason why it cannot be."""
     if not system.entry.takes(language):
         return "it does not take that language."
     try:

@@ -22,9 +22,10 @@ from pathlib import Path
 import psutil
 
 from groundtruth.corpora.corpus import pins
+from groundtruth.host.archives import unpack
 from groundtruth.host.cache import cache_dir
+from groundtruth.host.registries import REGISTRIES
 from groundtruth.host.sampling import SeededRandom
-from groundtruth.host.sources import download_release, unpack
 from groundtruth.host.tokens import count_tokens
 from leaderboard.trial.systems import QUICK
 from submissions.registry.folder import open_system
@@ -64,7 +65,7 @@ def growth(scratch, systems):
 
 
 def python_files(scratch, *release):
-    unpack(download_release(*release), scratch / "archive")
+    unpack(REGISTRIES["pypi"].download(*release), scratch / "archive")
     [top] = (scratch / "archive").iterdir()
     found = (file for file in sorted(top.rglob("*.py")) if file.is_file())
     return {file.relative_to(top).as_posix(): file.read_bytes() for file in found}

@@ -174,7 +174,7 @@ def test_other_peoples_words_are_not_reprinted(tmp_path, monkeypatch, name, impo
     dataset = replace(dataset, manifest=replace(dataset.manifest, imported=imported))
     monkeypatch.setattr(groundtruth, "datasets", lambda: [dataset])
     (ranking,) = rankings_of([system])
-    examples = ranking.showings["silent"].examples
+    examples = ranking.rows["silent"].examples
     assert [(example.question, bool(example.answers)) for example in examples] == [(None, True)] * 3
 
 
@@ -307,6 +307,13 @@ def test_the_commands_page_has_each_command_and_option(page):
         assert expected in text
 
 
+def test_the_commands_page_has_the_subcommands_of_a_group(page):
+    article = page("commands")
+    for verb in ("score", "report"):
+        usage = article.find(id=f"evaluator-patches-{verb}").find_next("code").text
+        assert usage.startswith(f"evaluator patches {verb} [OPTIONS]")
+
+
 def test_the_site_knows_no_system_by_name():
     names = re.compile(rf"\b({'|'.join(map(re.escape, bundled_systems()))})\b", re.IGNORECASE)
     sources = [*ROOT.glob("leaderboard/[bp]*/*.py"), *ROOT.glob("leaderboard/pages/templates/*")]
@@ -328,7 +335,10 @@ def test_a_name_that_cannot_be_a_page_is_refused_before_anything_is_written(tmp_
 
 
 def test_serve_shows_the_site_on_loopback_even_with_no_systems():
-    program = "from leaderboard import building, cli; building.bundled_systems = list; cli.main()"
+    program = (
+        "from leaderboard import cli; from leaderboard.pages import building; "
+        "building.bundled_systems = list; cli.main()"
+    )
     command = [sys.executable, "-c", program, "serve", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
         try:
@@ -340,7 +350,7 @@ def test_serve_shows_the_site_on_loopback_even_with_no_systems():
     assert b"tool should I use?" in home
 
 
-def test_each_language_has_its_own_home_and_a_board_links_to_its_twins(page):
+def test_each_language_has_its_own_home_and_a_board_links_to_the_same_task(page):
     def links(name):
         return {words(a): a["href"] for a in page(name).find(attrs={"aria-label": "Language"})("a")}
 

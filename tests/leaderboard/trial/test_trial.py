@@ -15,9 +15,9 @@ from groundtruth import InputError
 from groundtruth.building import build
 from groundtruth.host import sandbox
 from groundtruth.languages.parsed import ParsedCorpus
-from leaderboard.trial import course, datasets, systems
-from leaderboard.trial.course import TrialOptions, run_trial
-from leaderboard.trial.folder import TrialFolder, holding
+from leaderboard.trial import datasets, pipeline, systems
+from leaderboard.trial.folder import TrialFolder, locked
+from leaderboard.trial.pipeline import TrialOptions, run_trial
 from tests.groundtruth.examples import examples, run
 from tests.groundtruth.samples import write_folder
 from tests.submissions.fakes import fake_system
@@ -137,7 +137,7 @@ def test_the_site_has_the_trials_boards_and_its_command_gives_the_summarys_score
 def quickly(tmp_path, monkeypatch, capsys):
     """A trial of the symbol task alone, with no site. Gives what it printed."""
     monkeypatch.setattr(datasets, "tasks_of", lambda language: ["symbol"])
-    monkeypatch.setattr(course, "build_site", lambda site, *_: site)
+    monkeypatch.setattr(pipeline, "build_site", lambda site, *_: site)
     write_folder(tmp_path / "shop", SHOP)
 
     def quickly(*names, path=tmp_path / "shop", out=tmp_path / "out", **options):
@@ -275,7 +275,7 @@ def test_a_cache_within_the_code_is_refused(quickly, tmp_path, monkeypatch):
 
 
 def test_two_trials_cannot_share_a_folder(quickly, tmp_path):
-    other = holding(TrialFolder(tmp_path / "out", tmp_path / "shop"))
+    other = locked(TrialFolder(tmp_path / "out", tmp_path / "shop"))
     with other, pytest.raises(InputError, match="another process is writing here"):
         quickly("ripgrep")
 

@@ -1,38 +1,35 @@
-"""What a trial did and what it left undone, as its summary and its site tell it."""
-
-from __future__ import annotations
+"""A trial's results are its boards and what it skipped. Its summary and its site show both."""
 
 import shlex
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from groundtruth.dataset.dataset import Dataset
-    from leaderboard.boards.ranking import Ranking
+from groundtruth.dataset.dataset import Dataset
+from leaderboard.boards.ranking import Ranking
 
 
 class Skip(NamedTuple):
     what: str
-    """A system or a task."""
+    """The name of the system or task that was skipped."""
     reason: str
 
 
-def about(what: str, language: str, languages: Sequence[str]) -> str:
-    """A task or a system, with its language where the code has several."""
+def with_language(what: str, language: str, languages: Sequence[str]) -> str:
+    """The name of a task or a system, followed by its language if the code has several."""
     return f"{what} ({language})" if len(languages) > 1 else what
 
 
 @dataclass(frozen=True)
-class Account:
+class TrialResults:
     source: Path
     rankings: list[Ranking]
     skips: list[Skip]
 
     def skipped(self) -> list[Skip]:
-        """Those with one reason, as one."""
+        """The skips, with those that have the same reason merged into one."""
         by_reason = defaultdict(list)
         for what, reason in self.skips:
             by_reason[reason].append(what)
@@ -43,8 +40,8 @@ class Account:
         files = [
             str(file)
             for ranking in self.rankings
-            for name, showing in ranking.showings.items()
+            for name, row in ranking.rows.items()
             if ranking.dataset == dataset and system in (None, name)
-            for file in showing.predictions
+            for file in row.predictions
         ]
         return shlex.join(["evaluator", verb, *files, "--dataset", str(dataset.folder)])

@@ -1,4 +1,4 @@
-"""What a trial prints: its plan, and its summary."""
+"""A trial prints its plan before it starts, and a summary when it ends."""
 
 import textwrap
 from collections import Counter
@@ -10,9 +10,9 @@ from groundtruth.corpora.corpus import Corpus
 from groundtruth.host.escaping import printable
 from groundtruth.host.printing import Column, section
 from groundtruth.languages import LANGUAGES
-from leaderboard.boards.account import Account, about
-from leaderboard.boards.findings import is_narrow, listed
+from leaderboard.boards.findings import join_names, leaves_out_many
 from leaderboard.boards.ranking import BoardRow, Ranking
+from leaderboard.boards.trial_results import TrialResults, with_language
 from leaderboard.trial.datasets import tasks_for
 from submissions.registry.folder import SystemFolder
 
@@ -37,67 +37,67 @@ def plan_text(
         rows.append((corpus.language, f"{size}: {', '.join(tasks)}"))
     left_out = {reason: sorted(paths) for reason, paths in checkout.left_out.items() if paths}
     rows += [
-        ("left out", f"{why}: {listed(paths, _MOST_NAMED)}") for why, paths in left_out.items()
+        ("left out", f"{why}: {join_names(paths, _MOST_NAMED)}") for why, paths in left_out.items()
     ]
     seen = {path for corpus in corpora for path in corpus.files}.union(*left_out.values())
     if others := Counter(PurePosixPath(p).suffix for p in checkout.paths if p not in seen):
         kinds = [
             f"{count:,} {suffix or 'with no ending'}" for suffix, count in others.most_common()
         ]
-        rows.append(("left out", f"other kinds of file: {listed(kinds, _MOST_NAMED)}"))
+        rows.append(("left out", f"other kinds of file: {join_names(kinds, _MOST_NAMED)}"))
     rows += [("systems", ", ".join(system.name for system in systems)), ("results", str(out))]
     return "\n".join(_wrapped(f"{label:12}", text) for label, text in rows) + "\n"
 
 
-def summary_text(account: Account, systems: Sequence[SystemFolder]) -> str:
-    scored = [ranking for ranking in account.rankings if ranking.showings]
+def summary_text(results: TrialResults, systems: Sequence[SystemFolder]) -> str:
+    scored = [ranking for ranking in results.rankings if ranking.rows]
     scored.sort(key=lambda ranking: ranking.dataset.manifest.language)
     languages = list({ranking.dataset.manifest.language for ranking in scored})
-    tasks = [about(r.dataset.task.name, r.dataset.manifest.language, languages) for r in scored]
+    tasks = [
+        with_language(r.dataset.task.name, r.dataset.manifest.language, languages) for r in scored
+    ]
     keys = [
         Column("task", tasks, numeric=False),
         Column("measure", [ranking.headline for ranking in scored], numeric=False),
         Column("queries", [f"{r.dataset.manifest.query_count:,}" for r in scored]),
     ]
     values = [
-        Column(system.name, [_cell(r, r.showings.get(system.name)) for r in scored], numeric=False)
+        Column(system.name, [_cell(r, r.rows.get(system.name)) for r in scored], numeric=False)
         for system in systems
     ]
     cells = "".join(cell for column in values for cell in column.cells)
     notes = ["Each cell is a score from 0 to 1, and the mean tokens of a reply. - not offered."]
     notes += [f"{mark} {meaning}" for mark, meaning in _MARKS.items() if mark in cells + "*"]
-    table = section(f"On {account.source.name}", keys, values, notes, as_markdown=False)
+    table = section(f"On {results.source.name}", keys, values, notes, as_markdown=False)
     gaps = [
         *(_wrapped("No index: ", text) for text in dict.fromkeys(_failed_indexes(scored))),
-        *(_wrapped("Skipped ", f"{what}: {reason}") for what, reason in account.skipped()),
+        *(_wrapped("Skipped ", f"{what}: {reason}") for what, reason in results.skipped()),
     ]
     return "\n\n".join(filter(None, [table, "\n".join(gaps)])) + "\n"
 
 
-def _cell(ranking: Ranking, showing: BoardRow | None) -> str:
-    if showing is None:
+def _cell(ranking: Ranking, row: BoardRow | None) -> str:
+    if row is None:
         return "-"
-    overall = showing.standing.overall
-    excused = showing.not_offered if ranking.dataset.task.scored_as == "script" else 0
-    earned = (
-        showing.unbeaten and len(ranking.leaders) < len(ranking.showings),
-        ranking.favours(showing.system),
-        is_narrow(showing),
-        overall.status["ok"] + excused < overall.queries,
+    applicable = (
+        row.unbeaten and len(ranking.leaders) < len(ranking.rows),
+        ranking.shares_oracle(row.system),
+        leaves_out_many(row),
+        ranking.failed_queries(row) > 0,
     )
-    marks = "".join(mark for mark, applies in zip(_MARKS, earned, strict=True) if applies)
-    tokens = showing.value("tokens")
-    return f"{showing.score:.2f}{marks:2} {'' if tokens is None else f'{tokens:5,.0f}'}"
+    marks = "".join(mark for mark, applies in zip(_MARKS, applicable, strict=True) if applies)
+    tokens = row.value("tokens")
+    return f"{row.score:.2f}{marks:2} {'' if tokens is None else f'{tokens:5,.0f}'}"
 
 
 def _failed_indexes(rankings: Iterable[Ranking]) -> Iterator[str]:
-    for showing in (showing for ranking in rankings for showing in ranking.showings.values()):
-        for record in showing.records:
+    for row in (row for ranking in rankings for row in ranking.rows.values()):
+        for record in row.records:
             for corpus, run in record.corpora.items():
                 if run.outcome != "ok":
                     remedy = " Raise --index-timeout." * (run.outcome == "timeout")
                     cause = f"({run.outcome}): {run.reason}.{remedy}"
-                    yield f"{showing.system.name} on {corpus} {cause}"
+                    yield f"{row.system.name} on {corpus} {cause}"
 
 
 def _wrapped(label: str, text: str) -> str:

@@ -1,9 +1,9 @@
-"""Figures as the site's tables print them."""
+"""These functions format figures for the site's tables. Templates use them as filters."""
 
 import math
-from functools import partial
 
-from evaluator.scoring.figures import figure, p_value
+from evaluator.measures.columns import BoardColumn
+from evaluator.scoring import figures
 from evaluator.statistics.results import Estimate
 from submissions.formats.record import Machine
 
@@ -14,12 +14,12 @@ def share(number: float | None, digits: int = 2) -> str:
     return UNKNOWN if number is None else f"{number:.{digits}f}"
 
 
-def measured(number: float | None, measure: str) -> str:
+def measured(number: float | None, column: BoardColumn) -> str:
     if number is None:
         return UNKNOWN
     if math.isinf(number):
-        return figure(measure, number)
-    return amount(number) if measure.startswith("time_") else share(number, 3)
+        return figures.figure(column.measure, number)
+    return amount(number) if column.unit == "ms" else share(number, 3)
 
 
 def times(number: float | None) -> str:
@@ -27,13 +27,13 @@ def times(number: float | None) -> str:
 
 
 def points(gap: float) -> str:
-    """A difference of scores, in hundredths."""
+    """Format a difference of scores in hundredths, with its sign."""
     hundredths = 100 * abs(gap)
     return ("+" if gap > 0 else "\u2212") + f"{hundredths:.{0 if hundredths >= 0.95 else 1}f}"
 
 
 def amount(number: float | None) -> str:
-    """Tokens, times and sizes: whole, unless they are small."""
+    """Format tokens, a time or a size as a whole number, unless it is under 10."""
     if number is None:
         return UNKNOWN
     return f"{number:,.{0 if number >= 9.95 or isinstance(number, int) else 1}f}"
@@ -63,18 +63,5 @@ def machine(stated: Machine | None) -> str:
     return f"{stated.processor}, {stated.cores} cores, {stated.memory_gb} GB, {stated.os}"
 
 
-FILTERS = {
-    form.__name__: form
-    for form in (
-        share,
-        measured,
-        times,
-        points,
-        amount,
-        megabytes,
-        percent,
-        interval,
-        rank,
-        machine,
-    )
-} | {"p_value": partial(p_value, equals="= ")}
+def p_value(p: float) -> str:
+    return figures.p_value(p, equals="= ")

@@ -1,4 +1,4 @@
-"""How boards are grouped and labelled where they stand side by side."""
+"""Menus and grids group, label and link the boards by the rules in this module."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -8,13 +8,13 @@ from groundtruth.tasks import Task
 from leaderboard.boards.ranking import Ranking
 
 
-class Edition(NamedTuple):
+class LanguageBoards(NamedTuple):
     """The boards of one language, which has its own home, token and indexing pages."""
 
     language: str
     title: str
     suffix: str
-    """Of its pages' names. The first language has none."""
+    """The ending of its pages' names, such as `-rust`. The first language has none."""
     rankings: list[Ranking]
 
 
@@ -24,27 +24,29 @@ class Link(NamedTuple):
     is_current: bool
 
 
-def editions_of(rankings: list[Ranking]) -> list[Edition]:
+def boards_by_language(rankings: list[Ranking]) -> list[LanguageBoards]:
     titles = {name: language.title for name, language in LANGUAGES.items()}
-    editions: list[Edition] = []
+    languages: list[LanguageBoards] = []
     for language in dict.fromkeys([*titles, *(r.dataset.manifest.language for r in rankings)]):
         if own := [r for r in rankings if r.dataset.manifest.language == language]:
-            suffix = f"-{language}" if editions else ""
-            editions.append(Edition(language, titles.get(language, "Any language"), suffix, own))
-    return editions or [Edition("python", titles["python"], "", [])]
+            suffix = f"-{language}" if languages else ""
+            languages.append(
+                LanguageBoards(language, titles.get(language, "Any language"), suffix, own)
+            )
+    return languages or [LanguageBoards(*next(iter(titles.items())), "", [])]
 
 
-def page_links(editions: list[Edition], language: str, page: str) -> list[Link]:
-    return [Link(e.title, page + e.suffix, e.language == language) for e in editions]
+def page_links(languages: list[LanguageBoards], language: str, page: str) -> list[Link]:
+    return [Link(e.title, page + e.suffix, e.language == language) for e in languages]
 
 
-def board_links(editions: list[Edition], current: Ranking) -> list[Link]:
-    """To the same task in each language, or else to that language's first board."""
+def board_links(languages: list[LanguageBoards], current: Ranking) -> list[Link]:
+    """Link to the same task in each language, or else to that language's first board."""
 
     def distance(ranking: Ranking) -> tuple[bool, bool]:
         return ranking is not current, ranking.dataset.task != current.dataset.task
 
-    nearest = [(edition.title, min(edition.rankings, key=distance)) for edition in editions]
+    nearest = [(boards.title, min(boards.rankings, key=distance)) for boards in languages]
     return [Link(title, ranking.name, ranking is current) for title, ranking in nearest]
 
 
@@ -56,7 +58,7 @@ def grouped(rankings: list[Ranking]) -> dict[str, list[Ranking]]:
 
 
 def labels_of(rankings: list[Ranking]) -> dict[str, str]:
-    """By board: the half of its name that tells it from the others, or else all of it."""
+    """Label each board with the half of its name that tells it from the others, if one does."""
     of_task = Counter(ranking.dataset.task.name for ranking in rankings)
     short = {}
     for ranking in rankings:

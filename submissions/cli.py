@@ -2,15 +2,26 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-import typer
+import click
 
 from groundtruth.errors import InputError
-from groundtruth.host.console import new_app, run_app, say
-from submissions.with_model.models.options import BaseUrl, Budget, DryRun, ModelName
+from groundtruth.host.console import new_group, run_app, say
+from submissions.with_model.models.options import model_options
 
-app = new_app("Run code-intelligence systems over datasets, and keep their predictions.")
+app = new_group("Run code-intelligence systems over datasets, and keep their predictions.")
+
+_COUNT = click.IntRange(min=1)
+_PATH = click.Path(path_type=Path)
+_corpus_option = click.option("--corpus", multiple=True, help="Only this corpus; repeatable.")
+_set_option = click.option(
+    "--set",
+    "changes",
+    metavar="KEY=VALUE",
+    multiple=True,
+    help="Change a setting or key of system.toml.",
+)
 
 
 @app.command("list")
@@ -22,10 +33,12 @@ def list_systems() -> None:
 
 
 @app.command()
-def new(
-    name: Annotated[Path, typer.Argument(help="The folder to make, named for the tool.")],
-) -> None:
-    """Write a commented system folder that runs as it is."""
+@click.argument("name", type=_PATH)
+def new(name: Path) -> None:
+    """Write a commented system folder that runs as it is.
+
+    NAME is the folder to make, named for the tool.
+    """
     from submissions.registry.scaffold import write_scaffold
 
     write_scaffold(name)
@@ -34,43 +47,52 @@ def new(
 
 
 @app.command()
+@click.argument("system")
+@click.argument("datasets", nargs=-1)
+@_corpus_option
+@click.option("--limit", type=_COUNT, help="Only N queries a dataset.")
+@click.option("--shard", metavar="I/N", help="Only part I of N.")
+@click.option("--repeat", type=_COUNT, default=1, help="Ask each query N times.")
+@_set_option
+@click.option("--out", type=_PATH, help="By default, runs/SYSTEM.")
 def run(
-    system: Annotated[str, typer.Argument(help="A bundled system's name, or a system's folder.")],
-    datasets: Annotated[
-        list[str] | None, typer.Argument(help="Names or folders. By default, all that it offers.")
-    ] = None,
-    corpus: Annotated[list[str] | None, typer.Option(help="Only this corpus; repeatable.")] = None,
-    limit: Annotated[int | None, typer.Option(min=1, help="Only N queries a dataset.")] = None,
-    shard: Annotated[str | None, typer.Option(metavar="I/N", help="Only part I of N.")] = None,
-    repeat: Annotated[int, typer.Option(min=1, help="Ask each query N times.")] = 1,
-    changes: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="Change a setting or key of system.toml."),
-    ] = None,
-    out: Annotated[Path | None, typer.Option(help="By default, runs/SYSTEM.")] = None,
+    system: str,
+    datasets: tuple[str, ...],
+    corpus: tuple[str, ...],
+    limit: int | None,
+    shard: str | None,
+    repeat: int,
+    changes: tuple[str, ...],
+    out: Path | None,
 ) -> None:
-    """Install a system, index each corpus and ask the queries. Run it again to resume."""
+    """Install a system, index each corpus and ask the queries. Run it again to resume.
+
+    SYSTEM is a bundled system's name, or a system's folder. DATASETS are names or folders; by
+    default, all that the system offers.
+    """
     import groundtruth
     from submissions.formats.record import Selection
     from submissions.registry.folder import open_system
     from submissions.runner.loop import run_system
     from submissions.runner.plan import default_datasets
 
-    folder = open_system(system, changes or [])
-    named = [groundtruth.load(dataset) for dataset in datasets or []]
+    folder = open_system(system, changes)
+    named = [groundtruth.load(dataset) for dataset in datasets]
     for name in (dataset.manifest.name for dataset in named if dataset.task.needs_model):
         raise InputError(
             f"{name}: is answered by a model. Use: submissions generate {name} --system {system} "
             "--model NAME"
         )
-    chosen = named or default_datasets(folder.entry)
-    selection = Selection(corpora=corpus, limit=limit, shard=_shard(shard), repeat=repeat)
+    chosen = named or default_datasets(folder.config)
+    selection = Selection(
+        corpora=list(corpus) or None, limit=limit, shard=_shard(shard), repeat=repeat
+    )
     out = out or Path("runs", folder.name)
     try:
         statuses = run_system(folder, chosen, selection, out)
     except KeyboardInterrupt:
         say("Stopped. Run the same command to resume.")
-        raise typer.Exit(130) from None
+        raise SystemExit(130) from None
     counts = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
     say(f"Wrote {counts}." if counts else f"Nothing was left to ask. To start over, delete {out}.")
     own = "".join(f" --dataset {d.folder}" for d in chosen if d not in groundtruth.datasets())
@@ -79,25 +101,31 @@ def run(
 
 
 @app.command()
+@click.argument("dataset")
+@model_options()
+@click.option("--system", multiple=True, help="Whose context to try: a name or folder; repeatable.")
+@click.option("--own-queries", is_flag=True, help="Search with the model's words, not the task's.")
+@click.option("--context-tokens", type=_COUNT, default=4000, help="Cut each context here.")
+@click.option("--max-tokens", type=_COUNT, default=1024, help="Of each reply.")
+@_corpus_option
+@click.option("--limit", type=_COUNT, help="Only N queries.")
+@click.option("--out", type=_PATH, help="By default, runs/DATASET/MODEL.")
 def generate(
-    dataset: Annotated[str, typer.Argument(help="grounding-python, codegen-python or a twin.")],
-    model: ModelName,
-    system: Annotated[
-        list[str] | None, typer.Option(help="Whose context to try: a name or folder; repeatable.")
-    ] = None,
-    base_url: BaseUrl = None,
-    budget: Budget = None,
-    dry_run: DryRun = False,
-    own_queries: Annotated[
-        bool, typer.Option("--own-queries", help="Search with the model's words, not the task's.")
-    ] = False,
-    context_tokens: Annotated[int, typer.Option(min=1, help="Cut each context here.")] = 4000,
-    max_tokens: Annotated[int, typer.Option(min=1, help="Of each reply.")] = 1024,
-    corpus: Annotated[list[str] | None, typer.Option(help="Only this corpus; repeatable.")] = None,
-    limit: Annotated[int | None, typer.Option(min=1, help="Only N queries.")] = None,
-    out: Annotated[Path | None, typer.Option(help="By default, runs/DATASET/MODEL.")] = None,
+    dataset: str,
+    model: str,
+    system: tuple[str, ...],
+    own_queries: bool,
+    context_tokens: int,
+    max_tokens: int,
+    corpus: tuple[str, ...],
+    limit: int | None,
+    out: Path | None,
+    **provider: Any,
 ) -> None:
-    """Have a model answer with no context, and with each system's. Run it again to resume."""
+    """Have a model answer with no context, and with each system's. Run it again to resume.
+
+    DATASET is grounding-python, codegen-python or a twin.
+    """
     import groundtruth
     from submissions.formats.record import Selection
     from submissions.registry.folder import open_system
@@ -106,40 +134,43 @@ def generate(
 
     chosen = groundtruth.load(dataset)
     settings = generating.settings_of(chosen, model, max_tokens, context_tokens, own_queries)
-    systems = [open_system(name) for name in dict.fromkeys(system or [])]
+    systems = [open_system(name) for name in dict.fromkeys(system)]
     out = out or Path("runs", chosen.manifest.name, re.sub(r"[^\w.-]+", "-", model).strip(".-"))
-    with Model(model, base_url, budget, dry_run) as asked:
-        selection = Selection(corpora=corpus, limit=limit)
+    with Model(model, **provider) as asked:
+        selection = Selection(corpora=list(corpus) or None, limit=limit)
         generating.generate(chosen, systems, asked, settings, selection, out)
-    if not dry_run:
+    if not asked.dry_run:
         own = "" if chosen in groundtruth.datasets() else f" --dataset {chosen.folder}"
         say(f"Score it with: evaluator answers {out}{own}")
         print(out)
 
 
 @app.command()
+@click.argument("system")
+@model_options()
+@click.option("--memory", is_flag=True, help="Use its remember and recall, in place of its tools.")
+@click.option("--steps", type=_COUNT, default=50, help="The most model calls for one task.")
+@click.option("--instance", multiple=True, help="Only this one; repeatable.")
+@click.option("--limit", type=_COUNT, help="Only the first N instances.")
+@_set_option
+@click.option("--unconfined", is_flag=True, help="Run its commands even if there is no sandbox.")
+@click.option("--out", type=_PATH, help="By default, runs/agent-swebench/ARM.")
 def agent(
-    system: Annotated[str, typer.Argument(help="A system's name or folder, or control for none.")],
-    model: ModelName,
-    memory: Annotated[
-        bool, typer.Option("--memory", help="Use its remember and recall, in place of its tools.")
-    ] = False,
-    steps: Annotated[int, typer.Option(min=1, help="The most model calls for one task.")] = 50,
-    instance: Annotated[list[str] | None, typer.Option(help="Only this one; repeatable.")] = None,
-    limit: Annotated[int | None, typer.Option(min=1, help="Only the first N instances.")] = None,
-    base_url: BaseUrl = None,
-    budget: Budget = None,
-    dry_run: DryRun = False,
-    changes: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="Change a setting or key of system.toml."),
-    ] = None,
-    unconfined: Annotated[
-        bool, typer.Option("--unconfined", help="Run its commands even if there is no sandbox.")
-    ] = False,
-    out: Annotated[Path | None, typer.Option(help="By default, runs/agent-swebench/ARM.")] = None,
+    system: str,
+    model: str,
+    memory: bool,
+    steps: int,
+    instance: tuple[str, ...],
+    limit: int | None,
+    changes: tuple[str, ...],
+    unconfined: bool,
+    out: Path | None,
+    **provider: Any,
 ) -> None:
-    """Have an agent fix the issues of agent-swebench, as one arm. Run it again to resume."""
+    """Have an agent fix the issues of agent-swebench, as one arm. Run it again to resume.
+
+    SYSTEM is a system's name or folder, or control for none.
+    """
     from groundtruth.swebench.instances import valid_instances
     from submissions.registry.folder import open_system
     from submissions.with_model.agent.arms import CONTROL, run_arm
@@ -147,9 +178,9 @@ def agent(
 
     if system == CONTROL and changes:
         raise InputError("--set: the control has no system.toml to change. Leave it out.")
-    folder = None if system == CONTROL else open_system(system, changes or [])
-    chosen = valid_instances(instance or [])[:limit]
-    with Model(model, base_url, budget, dry_run) as asked:
+    folder = None if system == CONTROL else open_system(system, changes)
+    chosen = valid_instances(instance)[:limit]
+    with Model(model, **provider) as asked:
         out = run_arm(
             folder, chosen, asked, memory=memory, steps=steps, out=out, allow_unconfined=unconfined
         )
@@ -159,11 +190,13 @@ def agent(
 
 
 @app.command()
-def store(
-    system: Annotated[str, typer.Argument(help="A bundled system's name, or a system's folder.")],
-    run: Annotated[Path | None, typer.Argument(help="By default, runs/SYSTEM.")] = None,
-) -> None:
-    """Copy a finished run into its system's folder, compressed and without traces, to commit."""
+@click.argument("system")
+@click.argument("run", type=_PATH, required=False)
+def store(system: str, run: Path | None) -> None:
+    """Copy a finished run into its system's folder, compressed and without traces, to commit.
+
+    SYSTEM is a bundled system's name, or a system's folder. RUN is runs/SYSTEM by default.
+    """
     from submissions.registry.folder import open_system
     from submissions.registry.store import store_run
 

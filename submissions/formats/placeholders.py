@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import fields
 from typing import Any
 
 from submissions.formats.system import Request
@@ -12,18 +13,7 @@ OF_WORKSPACE = (
     *("corpus", "corpus_name", "corpus_version", "language"),
     *("home", "cache", "system", "environment", "port"),
 )
-OF_REQUEST = (
-    "name",
-    "scope",
-    "scope_path",
-    "text",
-    "path",
-    "line",
-    "end_line",
-    "scope_line",
-    "depth",
-    "limit",
-)
+OF_REQUEST = tuple(field.name for field in fields(Request) if field.name != "operation")
 OF_TEXT = ("text", "words")
 
 

@@ -7,19 +7,35 @@ up, and shares the run.json of the first answers.
 
 import re
 from pathlib import Path
+from typing import Any
 
 from groundtruth.errors import InputError, suggest
 
 SYSTEMS = Path(__file__).parents[1] / "systems"
 RECORD_ENDING = ".run.json"
 TRACE_ENDING = ".trace.jsonl"
+PREDICTION_TYPES = ("jsonl", "ndjson", "json", "parquet", "csv", "tsv", "trec", "run")
 
+_FILE_NAME = re.compile(
+    r"(?P<dataset>[^@]+@\d+)(\.shard-\d+-of-\d+)?"
+    rf"((\.repeat-\d+)?\.({'|'.join(PREDICTION_TYPES)})(\.gz)?|\.run\.json)"
+)
 _REPEAT = re.compile(r"\.repeat-(\d+)$")
 
 
 def run_stem(dataset: str, shard: tuple[int, int] | None = None, repeat: int = 1) -> str:
     stem = dataset if shard is None else f"{dataset}.shard-{shard[0]}-of-{shard[1]}"
     return stem if repeat == 1 else f"{stem}.repeat-{repeat}"
+
+
+def dataset_of(file: Path) -> str | None:
+    """The DATASET@MAJOR that predictions or a run.json are named for; None for any other name."""
+    match = _FILE_NAME.fullmatch(file.name)
+    return match["dataset"] if match else None
+
+
+def is_record(file: Path) -> bool:
+    return file.name.endswith(RECORD_ENDING)
 
 
 def repeat_of(predictions: Path) -> int:
@@ -37,7 +53,7 @@ def trace_of(predictions: Path) -> Path:
 
 
 def bundled_systems() -> list[str]:
-    return sorted(entry.parent.name for entry in SYSTEMS.glob("*/system.toml"))
+    return sorted(file.parent.name for file in SYSTEMS.glob("*/system.toml"))
 
 
 def stored_versions(system: Path) -> list[Path]:
@@ -62,7 +78,13 @@ def _stem(predictions: Path) -> str:
     return Path(predictions.name.removesuffix(".gz")).stem
 
 
-def _version_order(folder: Path) -> list[tuple[int, int, str]]:
-    # Letters sort before the end of a version, and that before digits: 1.0rc1 < 1.0 < 1.0.1.
-    parts = re.findall(r"\d+|[a-z]+", folder.name.lower())
-    return [*((2, int(p), "") if p.isdigit() else (0, 0, p) for p in parts), (1, 0, "")]
+def _version_order(folder: Path) -> tuple[Any, ...]:
+    from packaging.version import InvalidVersion, Version
+
+    try:
+        return Version(folder.name), [folder.name]
+    except InvalidVersion:
+        # A name such as 1.2.0-next.9 is a pre-release of the numbers in it, as in npm.
+        release = re.search(r"\d+(\.\d+)*", folder.name)
+        words = [word.zfill(20) for word in re.findall(r"\d+|\D+", folder.name)]
+        return Version(f"{release[0] if release else 0}a0"), words

@@ -4,34 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from submissions.formats.request import Request
+
 Arguments = Mapping[str, Any] | Sequence[str]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Request:
-    """The question, and nothing else about the query."""
-
-    operation: str
-    name: str | None = None
-    scope: str | None = None
-    """For find, a class or the dotted name of a module. Else what encloses the target or call."""
-    scope_path: str | None = None
-    """The file or folder of `scope`, when that is a module or package."""
-    text: str | None = None
-    path: str | None = None
-    line: int | None = None
-    """The target's def line; for definition and handler, the line of the call."""
-    end_line: int | None = None
-    """For edit, the target's last line."""
-    scope_line: int | None = None
-    """For definition and handler, the def line of `scope`."""
-    depth: int | None = None
-    limit: int = 10
-
-    @property
-    def scope_class(self) -> str | None:
-        """`scope`, when that is a class."""
-        return None if self.scope_path else self.scope
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,17 +13,24 @@ from pydantic import ValidationError
 
 from groundtruth.errors import InputError, suggest
 from groundtruth.host.toml_files import read_toml
-from submissions.formats.entry import DESCRIPTIVE, Entry
+from submissions.formats.config import DESCRIPTIVE, SystemConfig
 from submissions.formats.runfiles import SYSTEMS, bundled_systems
 from submissions.registry.problems import Problem, between_keys, from_validation, line_of
 
-ENTRY = "system.toml"
+CONFIG_FILE = "system.toml"
+ENTRY = CONFIG_FILE  # The old name, until its users have the new one.
+
+_BESIDE_SYSTEM = re.compile(r"\{system}/([\w./+-]+)")
 
 
 @dataclass(frozen=True)
 class SystemFolder:
     path: Path
-    entry: Entry
+    config: SystemConfig
+
+    @property
+    def entry(self) -> SystemConfig:  # The old name, until its users have the new one.
+        return self.config
 
     @property
     def name(self) -> str:
@@ -30,24 +38,28 @@ class SystemFolder:
 
     @property
     def title(self) -> str:
-        return self.entry.title or self.name
+        return self.config.title or self.name
 
     @property
     def local_builds(self) -> list[Path]:
         """The files and folders of this machine that settings and pins point at."""
-        install = self.entry.install
-        words = [*self.entry.settings.values(), *install.pypi, *install.npm]
+        install = self.config.install
+        words = [*self.config.settings.values(), *install.pypi, *install.npm]
         return [Path(word) for word in words if word.startswith("/") and Path(word).exists()]
 
     def in_language(self, language: str) -> "SystemFolder":
-        return SystemFolder(self.path, self.entry.in_language(language))
+        return SystemFolder(self.path, self.config.in_language(language))
 
     def setup_digest(self) -> str:
-        """Changes with anything that could change an answer, so that no run mixes two setups."""
-        entry = self.entry.model_dump(mode="json", exclude=DESCRIPTIVE, exclude_defaults=True)
-        digest = hashlib.sha256(json.dumps(entry, sort_keys=True).encode())
-        for file in sorted(self.path.glob("*.py")):
-            digest.update(file.read_bytes())
+        """The digest changes with whatever could change an answer, so that no run mixes setups."""
+        table = self.config.model_dump(mode="json", exclude=DESCRIPTIVE, exclude_defaults=True)
+        text = json.dumps(table, sort_keys=True)
+        digest = hashlib.sha256(text.encode())
+        # A system borrows another's code by naming it, as in PYTHONPATH = "{system}/../ripgrep".
+        named = [self.path / path for path in _BESIDE_SYSTEM.findall(text) if ".." in path]
+        for place in [self.path, *named]:
+            for file in [place] if place.is_file() else sorted(place.glob("*.py")):
+                digest.update(file.read_bytes())
         digest.update(self.local_build_stamp().encode())
         return digest.hexdigest()
 
@@ -57,19 +69,19 @@ class SystemFolder:
 
 def open_system(system: str | Path, changes: Sequence[str] = ()) -> SystemFolder:
     """Open a bundled system by name, or any by its folder. `changes` are KEY=VALUE."""
-    file = _locate(system) / ENTRY
+    file = _locate(system) / CONFIG_FILE
     table, text = read_toml(file)
     for change in changes:
         _apply(change, table)
 
     problems: list[Problem]
     try:
-        entry = Entry.model_validate(table)
+        config = SystemConfig.model_validate(table)
     except ValidationError as error:
         problems = from_validation(error)
     else:
-        if not (problems := list(between_keys(entry))):
-            return SystemFolder(file.parent.resolve(), entry)
+        if not (problems := list(between_keys(config))):
+            return SystemFolder(file.parent.resolve(), config)
     raise InputError(*(f"{file}:{line_of(text, keys)}: {said}" for keys, said in problems))
 
 
@@ -77,11 +89,11 @@ def _locate(system: str | Path) -> Path:
     if system in bundled_systems():
         return SYSTEMS / system
     path = Path(system)
-    folder = path.parent if path.name == ENTRY else path
-    if (folder / ENTRY).is_file():
+    folder = path.parent if path.name == CONFIG_FILE else path
+    if (folder / CONFIG_FILE).is_file():
         return folder
     if folder.is_dir():
-        raise InputError(f"{folder}: holds no {ENTRY}. Start one with: submissions new NAME")
+        raise InputError(f"{folder}: holds no {CONFIG_FILE}. Start one with: submissions new NAME")
     raise InputError(
         f"{system}: no such system or folder. {suggest(str(system), bundled_systems())}"
     )
@@ -93,8 +105,8 @@ def _apply(change: str, table: dict[str, Any]) -> None:
         raise InputError(f"--set {change}: has no value. Write it as KEY=VALUE.")
     settings = table.get("settings", {})
     *parents, last = ["settings", key] if key in settings else key.split(".")
-    if (parents or [last])[0] not in Entry.model_fields:
-        known = [*settings, *Entry.model_fields]
+    if (parents or [last])[0] not in SystemConfig.model_fields:
+        known = [*settings, *SystemConfig.model_fields]
         raise InputError(f"--set {key}: no such setting or key. {suggest(key, known)}")
     for parent in parents:
         table = table.setdefault(parent, {})

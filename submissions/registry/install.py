@@ -18,9 +18,9 @@ from groundtruth.errors import InputError
 from groundtruth.host.cache import cache_dir
 from groundtruth.host.console import progress
 from groundtruth.host.programs import real_programs
-from submissions.formats.entry import Download, Install, Model, Program
+from submissions.formats.config import Download, Install, Model, Program
 from submissions.formats.placeholders import fill_command
-from submissions.registry.folder import ENTRY, SystemFolder
+from submissions.registry.folder import CONFIG_FILE, SystemFolder
 
 _NODE = Program(get="Install Node.js, which brings npm, from your package manager.")
 _GIT = Program(get="Install git from your package manager.")
@@ -39,9 +39,9 @@ def bin_folders(environment: Path) -> list[Path]:
 
 
 def install(system: SystemFolder) -> Environment:
-    pins = system.entry.install
+    pins = system.config.install
     wanted = {"node": _NODE, "npm": _NODE} if pins.npm else {}
-    wanted |= ({"git": _GIT} if system.entry.git else {}) | pins.programs
+    wanted |= ({"git": _GIT} if system.config.git else {}) | pins.programs
     found = {name: _find_program(system, name, program) for name, program in wanted.items()}
 
     local = any(pin.startswith("/") for pin in [*pins.pypi, *pins.npm])
@@ -80,7 +80,7 @@ def _find_program(system: SystemFolder, name: str, program: Program) -> tuple[Pa
 
 def _find_python(system: SystemFolder) -> tuple[str, list[str]]:
     """The interpreter, and what tells it from any other."""
-    wanted = system.entry.install.python
+    wanted = system.config.install.python
     if wanted in (None, "{}.{}".format(*sys.version_info)):
         return sys.executable, [sys.base_prefix, sys.version]
     program = Program(get=f"Install Python {wanted} beside this one.", version=f"Python {wanted}")
@@ -89,7 +89,7 @@ def _find_python(system: SystemFolder) -> tuple[str, list[str]]:
 
 
 def _build(system: SystemFolder, python: str, folder: Path) -> dict[str, str]:
-    pins = system.entry.install
+    pins = system.config.install
     folder.mkdir()
 
     def run(*command: str) -> str:
@@ -109,7 +109,7 @@ def _build(system: SystemFolder, python: str, folder: Path) -> dict[str, str]:
             done = subprocess.CompletedProcess(command, 127, "", str(error))
         if done.returncode:
             raise InputError(
-                f"{system.path / ENTRY}: `{' '.join(command)}` failed. "
+                f"{system.path / CONFIG_FILE}: `{' '.join(command)}` failed. "
                 "Check the pins in [install], and the network. It ended with:",
                 *(done.stderr or done.stdout).splitlines()[-6:],
             )
@@ -126,7 +126,7 @@ def _build(system: SystemFolder, python: str, folder: Path) -> dict[str, str]:
         _place_model(model, folder)
     values = {"environment": str(folder), "system": str(system.path)}
     for command in pins.commands:
-        run(*fill_command(command, system.entry.settings | values))
+        run(*fill_command(command, system.config.settings | values))
 
     listed = json.loads(run("python", "-m", "pip", "list", "--format=json")) if pins.pypi else []
     return {package["name"]: package["version"] for package in listed} | _npm_versions(pins, folder)

@@ -2,8 +2,9 @@
 
 import textwrap
 
-from submissions.formats.runfiles import RECORD_ENDING, bundled_systems, stored_versions
+from submissions.formats.runfiles import bundled_systems
 from submissions.registry.folder import open_system
+from submissions.registry.stored_runs import stored_runs
 
 _INDENTED = textwrap.TextWrapper(width=96, initial_indent="  ", subsequent_indent="    ")
 
@@ -12,19 +13,18 @@ def describe_systems() -> str:
     systems = [open_system(name) for name in bundled_systems()]
     rows, unrun = [("system", "version", "licence", "boards")], []
     for system in systems:
-        entry = system.entry
-        if versions := stored_versions(system.path):
-            files = [file.name for file in versions[-1].iterdir()]
-            runs = {name.partition("-")[0] for name in files if not name.endswith(RECORD_ENDING)}
-            rows.append((system.name, entry.version, entry.licence or "", ", ".join(sorted(runs))))
+        config = system.config
+        if runs := stored_runs(system.path, newest_only=True):
+            tasks = sorted({run.dataset.partition("-")[0] for run in runs})
+            rows.append((system.name, config.version, config.licence or "", ", ".join(tasks)))
         else:
             said = (
-                f"Checked: {entry.checked or 'not stated.'}",
-                f"No run: {entry.not_run or 'yet.'}",
+                f"Checked: {config.checked or 'not stated.'}",
+                f"No run: {config.not_run or 'yet.'}",
             )
             unrun += [
                 "",
-                f"{system.name} {entry.version} ({entry.licence or 'licence not stated'})",
+                f"{system.name} {config.version} ({config.licence or 'licence not stated'})",
             ]
             unrun += [_INDENTED.fill(text) for text in said]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

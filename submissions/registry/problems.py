@@ -7,9 +7,8 @@ from pathlib import PurePosixPath
 from pydantic import ValidationError
 
 from groundtruth.errors import suggest
-from submissions.chains import THROUGH
 from submissions.formats import placeholders
-from submissions.formats.entry import Entry, Operation, Table
+from submissions.formats.config import THROUGH, Operation, SystemConfig, Table
 
 Keys = tuple[str | int, ...]
 Problem = tuple[Keys, str]
@@ -24,9 +23,11 @@ _INTERPRETER = re.compile(r"(ba|da|z)?sh|python[\d.]*|node|perl|ruby")
 
 
 def from_validation(error: ValidationError) -> list[Problem]:
-    problems = []
+    problems: dict[Keys, Problem] = {}
     for found in error.errors():
         keys = tuple(key for key in found["loc"] if key != "[key]")
+        # pydantic reports on each of this key's two types, of which the list comes last.
+        keys = keys[:1] if keys[0] == "shares_oracle" else keys
         if found["type"] == "extra_forbidden":
             cause = _unknown_key(str(keys[-1]))
         elif found["type"] == "missing":
@@ -37,20 +38,20 @@ def from_validation(error: ValidationError) -> list[Problem]:
             cause = f"is {found['input']!r}, but this plumbrank reads 1. Write 1, or upgrade."
         else:
             cause = f"cannot be {found['input']!r}. {found['msg'].replace('Input', 'It', 1)}."
-        problems.append(_problem(keys, cause))
-    return problems
+        problems[keys] = _problem(keys, cause)
+    return list(problems.values())
 
 
-def between_keys(entry: Entry) -> Iterator[Problem]:
+def between_keys(config: SystemConfig) -> Iterator[Problem]:
     """Problems that no one key shows alone."""
-    yield from _unknown_placeholders(entry)
-    for path in map(PurePosixPath, entry.files):
+    yield from _unknown_placeholders(config)
+    for path in map(PurePosixPath, config.files):
         if path.is_absolute() or ".." in path.parts:
             yield _problem(("files",), f"names {path}. Give a path inside the scratch HOME.")
-    for name in sorted(entry.unavailable.keys() & entry.operations.keys()):
+    for name in sorted(config.unavailable.keys() & config.operations.keys()):
         yield _problem(("unavailable", name), f"also has [operations.{name}]. Remove one of them.")
-    if (server := entry.server) is None:
-        if entry.operations:
+    if (server := config.server) is None:
+        if config.operations:
             yield _problem(("server",), "is missing. Add it, with a transport.")
         return
 
@@ -58,17 +59,17 @@ def between_keys(entry: Entry) -> Iterator[Problem]:
         yield _problem(("server", "command"), "is missing. Add the command that starts the tool.")
     if server.transport == "mcp-http" and not re.match("https?://|{", server.url or ""):
         yield _problem(("server", "url"), "is missing. Add the server's http(s) address.")
-    if server.transport == "mcp-http" and not (server.command or entry.hosted):
+    if server.transport == "mcp-http" and not (server.command or config.hosted):
         yield _problem(("server",), "is not started here. Add its command, or hosted = true.")
     needed = {"command": "command", "mcp": "tool", "mcp-http": "tool"}.get(server.transport)
-    for name, operation in entry.operations.items():
+    for name, operation in config.operations.items():
         if through := operation.through:
-            if (name, through) not in THROUGH or through not in entry.operations:
-                ways = " or ".join(f"{one} through {other}" for one, other in THROUGH)
+            if THROUGH.get(name) != through or through not in config.operations:
+                ways = " or ".join(f"{one} through {other}" for one, other in THROUGH.items())
                 cause = f"cannot be used here. Use {ways}, with a table for the latter."
                 yield _problem(("operations", name, "through"), cause)
         elif name == "refresh":
-            yield from _of_refresh(entry, operation)
+            yield from _of_refresh(config, operation)
         elif needed and not getattr(operation, needed):
             cause = f"is missing, and the {server.transport} transport needs it. Add it."
             yield _problem(("operations", name, needed), cause)
@@ -79,23 +80,27 @@ def between_keys(entry: Entry) -> Iterator[Problem]:
             if _ONLY_FOR[key] != name:
                 cause = f"means nothing here. Move it to [operations.{_ONLY_FOR[key]}]."
                 yield _problem(("operations", name, key), cause)
-        if name in _NEEDS and _NEEDS[name] not in entry.operations:
+        if name in _NEEDS and _NEEDS[name] not in config.operations:
             cause = f"is of no use without [operations.{_NEEDS[name]}]. Add that."
             yield _problem(("operations", name), cause)
         pattern = operation.pattern if name != "recall" else None
         if pattern and "path" not in re.compile(pattern).groupindex:
             yield _problem(("operations", name, "pattern"), "finds no path. Add (?P<path>...).")
-    if server.transport == "command" and any(step.tool for step in entry.index):
+    if server.transport == "command" and any(step.tool for step in config.index):
         yield _problem(("index",), "calls a tool, but there is no server. Give a command.")
 
 
-def _of_refresh(entry: Entry, refresh: Operation) -> Iterator[Problem]:
+def _of_refresh(config: SystemConfig, refresh: Operation) -> Iterator[Problem]:
     keys = ("operations", "refresh")
-    if refresh.reindex and not entry.index:
+    if refresh.reindex and not config.index:
         yield _problem((*keys, "reindex"), "has no [[index]] step to run. Remove it.")
     if refresh.at_start and not refresh.at_start.tool:
         yield _problem((*keys, "at_start"), "names no tool. Add at_start.tool.")
-    if entry.server and entry.server.transport == "command" and (refresh.tool or refresh.at_start):
+    if (
+        config.server
+        and config.server.transport == "command"
+        and (refresh.tool or refresh.at_start)
+    ):
         yield _problem(keys, "calls a tool, but there is no server. Give a command.")
 
 
@@ -134,18 +139,18 @@ def _unknown_key(key: str) -> str:
         *(s for t in Table.__subclasses__() for s in t.__subclasses__()),
     ]
     known = {name for table in tables for name in table.model_fields}
-    if key in Entry.model_fields:
+    if key in SystemConfig.model_fields:
         return "does not belong in this table. Move it above the first [table]."
     if key in known:
         return "does not belong in this table. Move it to its own."
     return f"is not a key of system.toml. {suggest(key, known)}"
 
 
-def _unknown_placeholders(entry: Entry) -> Iterator[Problem]:
-    known = {*placeholders.OF_WORKSPACE, *entry.settings, *entry.keys}
-    known |= {name for step in entry.index for name in step.capture}
+def _unknown_placeholders(config: SystemConfig) -> Iterator[Problem]:
+    known = {*placeholders.OF_WORKSPACE, *config.settings, *config.keys}
+    known |= {name for step in config.index for name in step.capture}
     # A setting that only some languages give needs a value for the others too.
-    own = [set(language.settings) for language in entry.languages.values()]
+    own = [set(language.settings) for language in config.languages.values()]
     known |= set.intersection(*own) if own else set()
     templates = {
         "command",
@@ -157,13 +162,13 @@ def _unknown_placeholders(entry: Entry) -> Iterator[Problem]:
         "headers",
         "at_start",
     }
-    places: list[tuple[Keys, object]] = [(("env",), entry.env), (("files",), entry.files)]
-    places += [(("settings",), entry.settings), (("install", "commands"), entry.install.commands)]
-    for name, language in entry.languages.items():
+    places: list[tuple[Keys, object]] = [(("env",), config.env), (("files",), config.files)]
+    places += [(("settings",), config.settings), (("install", "commands"), config.install.commands)]
+    for name, language in config.languages.items():
         places += [(("languages", name, k), getattr(language, k)) for k in ("settings", "env")]
-    tables: list[tuple[Keys, Table]] = [(("index", n), s) for n, s in enumerate(entry.index)]
-    tables += [(("operations", name), table) for name, table in entry.operations.items()]
-    tables += [(("server",), entry.server)] if entry.server else []
+    tables: list[tuple[Keys, Table]] = [(("index", n), s) for n, s in enumerate(config.index)]
+    tables += [(("operations", name), table) for name, table in config.operations.items()]
+    tables += [(("server",), config.server)] if config.server else []
     for keys, table in tables:
         places += [((*keys, k), v) for k, v in table.model_dump(include=templates).items()]
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from groundtruth.errors import InputError
 from submissions.formats.runfiles import bundled_systems
-from submissions.registry.folder import ENTRY
+from submissions.registry.folder import CONFIG_FILE
 
 
 def write_scaffold(folder: Path) -> None:
@@ -14,4 +14,4 @@ def write_scaffold(folder: Path) -> None:
     if folder.is_file() or (folder.exists() and any(folder.iterdir())):
         raise InputError(f"{folder}: already exists. Choose another name, or remove it.")
     folder.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(Path(__file__).with_name("scaffold.toml"), folder / ENTRY)
+    shutil.copyfile(Path(__file__).with_name("scaffold.toml"), folder / CONFIG_FILE)

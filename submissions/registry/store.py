@@ -3,14 +3,12 @@
 import gzip
 from pathlib import Path
 
-from pydantic import ValidationError
-
 import groundtruth
 from groundtruth.errors import InputError
 from groundtruth.host.console import warn
-from submissions.formats.record import RunRecord
 from submissions.formats.runfiles import RECORD_ENDING, TRACE_ENDING, record_of
 from submissions.registry.folder import SystemFolder
+from submissions.registry.stored_runs import read_record
 
 
 def store_run(system: SystemFolder, run: Path) -> list[Path]:
@@ -34,7 +32,7 @@ def store_run(system: SystemFolder, run: Path) -> list[Path]:
             f"{run}: holds no run of a ranked dataset. Make one with: submissions run {system.name}"
         )
 
-    folder = system.path / "runs" / system.entry.version
+    folder = system.path / "runs" / system.config.version
     folder.mkdir(parents=True, exist_ok=True)
     for name, data in contents.items():
         (folder / f".{name}").write_bytes(data)
@@ -47,10 +45,7 @@ def store_run(system: SystemFolder, run: Path) -> list[Path]:
 
 
 def _check(file: Path, system: SystemFolder, queries_digest: str) -> None:
-    try:
-        record = RunRecord.model_validate_json(file.read_bytes())
-    except ValidationError as error:
-        raise InputError(f"{file}: is not a run's record. Run {system.name} again.") from error
+    record = read_record(file)
     made_as = record.name, record.setup_digest, record.queries_digest
     if made_as != (system.name, system.setup_digest(), queries_digest):
         raise InputError(

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from submissions.formats.entry import Operation
+from submissions.formats.config import Operation
 from submissions.formats.system import Hit, ToolError
 from submissions.replies.places import CorpusPaths, Place
 from submissions.replies.prose import places_by_pattern, places_in_prose

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from submissions.chains import THROUGH
-from submissions.formats.entry import Operation
+from submissions.formats.config import Operation
 from submissions.formats.system import Hit, Request, System, ToolError
 from submissions.replies.places import CorpusPaths
 from submissions.replies.policy import apply_find_policy

@@ -5,28 +5,32 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from submissions.formats.entry import Call, Entry
+from submissions.formats.config import Call, SystemConfig
 from submissions.formats.placeholders import fill, fill_command, request_values
 from submissions.formats.system import Arguments, Hit, Request, ToolError
 from submissions.replies.places import CorpusPaths
 from submissions.replies.prose import paths_named
 from submissions.replies.reader import means_empty, means_refusal, read_notes, read_reply, read_text
 from submissions.runner.wording import text_values
-from submissions.transports.base import Reply, Transport
+from submissions.transports.base import ToolReply, Transport
 from submissions.transports.process import flooded
 from submissions.transports.rate_limit import pause_for_text
 
 
 class Connection:
     def __init__(
-        self, transport: Transport, entry: Entry, values: Mapping[str, object], paths: CorpusPaths
+        self,
+        transport: Transport,
+        config: SystemConfig,
+        values: Mapping[str, object],
+        paths: CorpusPaths,
     ) -> None:
         self.transport = transport
-        self._entry, self.settings, self.paths = entry, values, paths
-        self.operations = entry.operations
+        self._config, self.settings, self.paths = config, values, paths
+        self.operations = config.operations
         self.broken = False
         """Whether a call never came back whole, so that the tool must be started again."""
-        self.begin(entry.limits.query_seconds)
+        self.begin(config.limits.query_seconds)
 
     def begin(self, limit: float) -> None:
         """Start the account of one query, whose calls may take `limit` seconds together."""
@@ -76,7 +80,7 @@ class Connection:
     def notes_in(self, request: Request, reply: str) -> list[str]:
         return read_notes(reply, self.operations[request.operation])
 
-    def _exchange(self, name: str, arguments: Arguments) -> Reply:
+    def _exchange(self, name: str, arguments: Arguments) -> ToolReply:
         refusals = 0
         while True:
             began = time.perf_counter()
@@ -89,13 +93,13 @@ class Connection:
             if pause is None:
                 break
             time.sleep(pause)
-        if len(reply.text) > self._entry.limits.reply_bytes:
-            raise flooded(self._entry.limits.reply_bytes)
+        if len(reply.text) > self._config.limits.reply_bytes:
+            raise flooded(self._config.limits.reply_bytes)
         self.seconds += max(0, took)
         self.calls.append({"request": {"name": name, "arguments": arguments}, "reply": reply.text})
         return reply
 
-    def _may_be_refusal(self, reply: Reply) -> bool:
+    def _may_be_refusal(self, reply: ToolReply) -> bool:
         """An answer about a function called rate_limit is not one."""
         failed = reply.failed or re.match(r"\W*(error|rate )", reply.text, re.IGNORECASE)
-        return self._entry.hosted and bool(failed)
+        return self._config.hosted and bool(failed)

@@ -19,14 +19,14 @@ from groundtruth.host.tokens import count_tokens
 from submissions.formats.predictions import predicted_hit
 from submissions.formats.record import Isolation, Limits, RunRecord, Selection
 from submissions.formats.system import System, ToolError, ToolTimeout
-from submissions.registry.folder import ENTRY, SystemFolder
+from submissions.registry.folder import CONFIG_FILE, SystemFolder
 from submissions.registry.install import Environment, install
 from submissions.runner import plan
 from submissions.runner.adapters import load_adapter
 from submissions.runner.journal import Journal, open_journal
 from submissions.runner.machine import this_machine
 from submissions.runner.scripts import Player
-from submissions.runner.session import Answer, Session, explain
+from submissions.runner.session import QueryResult, Session, explain
 from submissions.runner.workspace import open_workspace
 from submissions.transports.rate_limit import QuotaSpent
 
@@ -50,8 +50,8 @@ def run_system(
     check_runnable(system)
     datasets = list({dataset.major_id: dataset for dataset in datasets}.values())
     corpora = plan.corpora_of(datasets, selection)
-    for operation in sorted({d.task.operation for d in datasets} & set(system.entry.unavailable)):
-        warn(f"{system.name}: {operation} is unavailable. {system.entry.unavailable[operation]}")
+    for operation in sorted({d.task.operation for d in datasets} & set(system.config.unavailable)):
+        warn(f"{system.name}: {operation} is unavailable. {system.config.unavailable[operation]}")
     adapter = load_adapter(system.path)
     languages = sorted({dataset.manifest.language for dataset in datasets})
     environments = {language: install(system.in_language(language)) for language in languages}
@@ -60,7 +60,7 @@ def run_system(
         warn("no sandbox works here, so the network and the gold are not hidden from the tool.")
 
     statuses: Counter[str] = Counter()
-    secrets = [os.environ[key] for key in system.entry.keys]
+    secrets = [os.environ[key] for key in system.config.keys]
     with ExitStack() as stack:
         parts = []
         for dataset in datasets:
@@ -72,7 +72,7 @@ def run_system(
             for sitting in _sittings(parts, corpus, selection.repeat):
                 jobs = []
                 for job in sitting:
-                    if plan.is_offered(job.query, system.entry, job.dataset):
+                    if plan.is_offered(job.query, system.config, job.dataset):
                         jobs.append(job)
                     else:
                         asked = {"query_id": job.query["query_id"]}
@@ -127,7 +127,7 @@ def _run_corpus(
     probes = plan.probes_of([jobs[0].dataset] if in_script else here, corpus)
     if in_script:
         # Work kept from an earlier run would make a refresh look fast.
-        system = replace(system, entry=system.entry.model_copy(update={"cache": ""}))
+        system = replace(system, config=system.config.model_copy(update={"cache": ""}))
     with (
         open_workspace(system, environment, corpus, sandbox.strongest(), gold) as workspace,
         closing(Session(system, adapter, workspace, probes, in_script)) as session,
@@ -138,7 +138,7 @@ def _run_corpus(
         if run.outcome != "ok":
             warn(journals[0].redact(f"{corpus.name}: no index ({run.outcome}): {run.reason}"))
             kind = ToolTimeout if run.outcome == "timeout" else ToolError
-            unindexed = Answer(fault=kind(f"no index ({run.outcome})"))
+            unindexed = QueryResult(fault=kind(f"no index ({run.outcome})"))
 
         def save() -> None:
             run.peak_memory_bytes, run.restarts = workspace.peak_memory(), session.restarts
@@ -152,7 +152,7 @@ def _run_corpus(
             answers = ((job, unindexed) for job in jobs)
         elif in_script:
             answers = _played(
-                jobs, Player(session, system.entry, workspace.corpus, workspace.files)
+                jobs, Player(session, system.config, workspace.corpus, workspace.files)
             )
         else:
             answers = ((job, session.answer(plan.request_of(job.query, modules))) for job in jobs)
@@ -167,7 +167,7 @@ def _run_corpus(
     return statuses
 
 
-def _played(jobs: list[Job], player: Player) -> Iterator[tuple[Job, Answer]]:
+def _played(jobs: list[Job], player: Player) -> Iterator[tuple[Job, QueryResult]]:
     """A script is always played from its start, since each scene builds on those before it."""
     waiting = {job.query["query_id"]: job for job in jobs}
     for query_id, answer in player.play(jobs[0].dataset, jobs[0].query["corpus"]):
@@ -177,7 +177,7 @@ def _played(jobs: list[Job], player: Player) -> Iterator[tuple[Job, Answer]]:
             return
 
 
-def record_answer(job: Job, answer: Answer) -> str:
+def record_answer(job: Job, answer: QueryResult) -> str:
     """Write an answer as a prediction and a trace; return its status."""
     line: dict[str, Any] = {"query_id": job.query["query_id"]}
     trace = line | {"calls": answer.calls}
@@ -199,9 +199,11 @@ def record_answer(job: Job, answer: Answer) -> str:
 def check_runnable(system: SystemFolder) -> None:
     if os.name == "nt":
         raise InputError("Systems run on Linux and macOS. On Windows, use WSL.")
-    if system.entry.server is None:
-        raise InputError(f"{system.path / ENTRY}: has no [server], so it cannot be run. Add one.")
-    if missing := [key for key in system.entry.keys if not os.environ.get(key)]:
+    if system.config.server is None:
+        raise InputError(
+            f"{system.path / CONFIG_FILE}: has no [server], so it cannot be run. Add one."
+        )
+    if missing := [key for key in system.config.keys if not os.environ.get(key)]:
         raise InputError(
             f"{system.name} needs {' and '.join(missing)} in the environment. "
             f"Run: export {missing[0]}=..."
@@ -210,7 +212,7 @@ def check_runnable(system: SystemFolder) -> None:
 
 def sandbox_of(system: SystemFolder) -> sandbox.Kind:
     """A server that we do not start is in no sandbox of ours."""
-    server = system.entry.server
+    server = system.config.server
     remote = server and server.transport == "mcp-http" and not server.command
     return "none" if remote else sandbox.strongest()
 
@@ -218,14 +220,14 @@ def sandbox_of(system: SystemFolder) -> sandbox.Kind:
 def new_record(
     system: SystemFolder, environment: Environment, dataset: Dataset, selection: Selection
 ) -> RunRecord:
-    entry = system.entry
+    config = system.config
     kind = sandbox_of(system)
     return RunRecord(
         name=system.name,
-        version=entry.version,
+        version=config.version,
         dataset=dataset.major_id,
         queries_digest=dataset.manifest.queries_digest,
-        system=entry.model_dump(mode="json", exclude_unset=True),
+        system=config.model_dump(mode="json", exclude_unset=True),
         setup_digest=system.setup_digest(),
         installed=environment.versions,
         plumbrank=version("plumbrank"),
@@ -233,11 +235,11 @@ def new_record(
         machine=this_machine(),
         isolation=Isolation(
             sandbox=kind,
-            network_blocked=kind != "none" and not entry.hosted,
+            network_blocked=kind != "none" and not config.hosted,
             gold_hidden=kind != "none",
         ),
         limits=Limits(
-            **entry.limits.model_dump(exclude={"ready_seconds", "stop_early"}),
+            **config.limits.model_dump(exclude={"ready_seconds", "stop_early"}),
             hits=plan.hits_asked(dataset.task.operation),
         ),
         selection=selection,

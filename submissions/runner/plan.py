@@ -11,28 +11,27 @@ from groundtruth.dataset.manifest import CorpusRecord
 from groundtruth.errors import InputError, suggest
 from groundtruth.languages.source import TYPES
 from groundtruth.tasks import TASKS
-from submissions.formats.entry import Entry
+from submissions.formats.config import SystemConfig
 from submissions.formats.predictions import MAX_HITS
 from submissions.formats.record import Selection
-from submissions.formats.system import Request
+from submissions.formats.request import STORED_FIELDS, Request
 from submissions.replies.policy import module_paths
 
 Query = dict[str, Any]
 
-_ASKED = ("operation", "name", "scope", "text", "path", "line", "scope_line", "depth")
 _RANKED = {task.operation for task in TASKS.values() if task.scored_as == "ranked"} | {"recall"}
 _PROBES = 3
 
 
-def default_datasets(entry: Entry) -> list[Dataset]:
+def default_datasets(config: SystemConfig) -> list[Dataset]:
     """The newest ranked datasets that a system can answer. No other is opened, or downloaded."""
     ranked = {d.manifest.name: d for d in catalog.datasets() if d.ranks_predictions}
-    return [dataset for dataset in ranked.values() if can_answer(entry, dataset)]
+    return [dataset for dataset in ranked.values() if can_answer(config, dataset)]
 
 
-def can_answer(entry: Entry, dataset: Dataset) -> bool:
-    operation, offered = dataset.task.operation, entry.operations.keys()
-    if not entry.takes(dataset.manifest.language):
+def can_answer(config: SystemConfig, dataset: Dataset) -> bool:
+    operation, offered = dataset.task.operation, config.operations.keys()
+    if not config.takes(dataset.manifest.language):
         return False
     if dataset.task.name == "replay":  # Each case has its own operation, which gives its stratum.
         strata = {s for counts in dataset.manifest.counts.values() for s, n in counts.items() if n}
@@ -41,8 +40,8 @@ def can_answer(entry: Entry, dataset: Dataset) -> bool:
     return offered >= ({operation, "find"} if operation == "refresh" else {operation})
 
 
-def is_offered(query: Query, entry: Entry, dataset: Dataset) -> bool:
-    if not (can_answer(entry, dataset) and (rules := entry.operations.get(query["operation"]))):
+def is_offered(query: Query, config: SystemConfig, dataset: Dataset) -> bool:
+    if not (can_answer(config, dataset) and (rules := config.operations.get(query["operation"]))):
         return False
     handles = {"key": query["name"], "question": query["text"]}
     return query["operation"] != "recall" or any(handles[way] for way in rules.by)
@@ -81,7 +80,7 @@ def modules_of(dataset: Dataset, corpus: CorpusRecord) -> dict[str, str]:
 
 
 def request_of(query: Query, modules: Mapping[str, str]) -> Request:
-    asked: Query = {key: query.get(key) for key in _ASKED}
+    asked: Query = {key: query.get(key) for key in STORED_FIELDS}
     scope_path = modules.get(query["scope"]) if query["operation"] == "find" else None
     return Request(**asked, scope_path=scope_path, limit=hits_asked(query["operation"]))
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from groundtruth.dataset import steps
 from submissions.formats.system import Request
-from submissions.runner.session import Answer
+from submissions.runner.session import QueryResult
 
 HOLD_SECONDS = 2
 _SHORTEST_PAUSE = 0.05
@@ -27,10 +27,10 @@ class Probe:
     answers: list[Seen] = field(default_factory=list)
     """The first one, and each that differed from the one before it, with their times."""
     last: Seen = field(default_factory=dict)
-    answer: Answer = field(default_factory=Answer)
+    answer: QueryResult = field(default_factory=QueryResult)
     calls: list[dict[str, Any]] = field(default_factory=list)
 
-    def note(self, answer: Answer, seen: Seen, **times: float) -> bool:
+    def note(self, answer: QueryResult, seen: Seen, **times: float) -> bool:
         """Returns whether the answer is news."""
         is_news = not self.answers or _gist(seen) != _gist(self.last)
         if is_news:
@@ -52,7 +52,7 @@ class Probe:
 
 def poll(
     probes: Sequence[Probe],
-    ask: Callable[[Request], tuple[Answer, Seen]],
+    ask: Callable[[Request], tuple[QueryResult, Seen]],
     written: float,
     stop_early: bool,
 ) -> float | None:

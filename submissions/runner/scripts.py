@@ -15,24 +15,26 @@ from groundtruth.dataset import steps
 from groundtruth.dataset.dataset import Dataset
 from groundtruth.dataset.steps import Changes, Step
 from groundtruth.errors import InputError
-from submissions.formats.entry import Entry
+from submissions.formats.config import SystemConfig
 from submissions.formats.predictions import predicted_hit
 from submissions.formats.system import Request, ToolError, ToolTimeout
 from submissions.runner import plan, polling
 from submissions.runner.polling import Probe, Seen, ms, poll
-from submissions.runner.session import Answer, Session
+from submissions.runner.session import QueryResult, Session
 
 
 class Player:
     """Plays one corpus's script on its scratch copy."""
 
-    def __init__(self, session: Session, entry: Entry, root: Path, paths: Iterable[str]) -> None:
-        self._session, self._entry, self._root = session, entry, root
+    def __init__(
+        self, session: Session, config: SystemConfig, root: Path, paths: Iterable[str]
+    ) -> None:
+        self._session, self._config, self._root = session, config, root
         self._files = {path: (root / path).read_bytes() for path in paths}
         self._keys: dict[str, str] = {}
         """Of the stored notes, by the mark that each ends in."""
 
-    def play(self, dataset: Dataset, corpus: str) -> Iterator[tuple[str, Answer]]:
+    def play(self, dataset: Dataset, corpus: str) -> Iterator[tuple[str, QueryResult]]:
         """The answer to each query that the system can be asked, a scene at a time."""
         assert dataset.steps
         queries = {
@@ -41,7 +43,7 @@ class Player:
         requests = {
             query_id: plan.request_of(query, {})
             for query_id, query in queries.items()
-            if plan.is_offered(query, self._entry, dataset)
+            if plan.is_offered(query, self._config, dataset)
         }
         script = [Step(**row) for row in dataset.steps.to_pylist() if row["query_id"] in queries]
         script.sort(key=attrgetter("scene", "position"))
@@ -50,7 +52,7 @@ class Player:
 
     def _scene(
         self, scene: list[Step], requests: dict[str, Request]
-    ) -> Iterator[tuple[str, Answer]]:
+    ) -> Iterator[tuple[str, QueryResult]]:
         own = dict.fromkeys(step.query_id for step in scene if step.query_id in requests)
         probes = {query_id: Probe(requests[query_id]) for query_id in own}
         polled: list[Probe] = []
@@ -89,16 +91,16 @@ class Player:
                         "cannot play. Upgrade plumbrank."
                     )
         if polled and not fault:
-            early = self._entry.limits.stop_early
+            early = self._config.limits.stop_early
             if settled := poll(polled, self._ask, written or time.monotonic(), early):
                 times["settled_ms"] = settled
         for query_id, probe in probes.items():
             before = {} if probe.before is None else {"before": probe.before}
             observed = before | times | {"answers": probe.answers}
-            answer = Answer(fault=fault) if fault else probe.answer
+            answer = QueryResult(fault=fault) if fault else probe.answer
             yield query_id, replace(answer, observed=observed, earlier=probe.calls)
 
-    def _ask(self, request: Request) -> tuple[Answer, Seen]:
+    def _ask(self, request: Request) -> tuple[QueryResult, Seen]:
         answer = self._session.answer(request)
         if answer.fault:
             return answer, {
@@ -126,7 +128,7 @@ class Player:
         return fault and type(fault)(f"a note was not stored: {fault}", fault.detail)
 
     def _recalled(self, notes: list[str]) -> list[dict[str, Any]]:
-        stale = self._entry.operations["recall"].stale
+        stale = self._config.operations["recall"].stale
         found: dict[str, bool] = {}
         for note in notes:
             for word in re.findall(r"[A-Za-z0-9]+", note):
@@ -134,7 +136,7 @@ class Player:
                     found.setdefault(key, bool(stale and re.search(stale, note)))
         return [{"key": key, "flagged": flagged} for key, flagged in found.items()]
 
-    def _edit(self, step: Step, request: Request) -> tuple[Answer, Seen]:
+    def _edit(self, step: Step, request: Request) -> tuple[QueryResult, Seen]:
         """What the tool's own edit did to the files, which are then put back."""
         new = steps.replacement(step, self._files)
         asked = replace(request, end_line=step.end_line, text=new.decode(errors="replace"))
@@ -152,7 +154,7 @@ class Player:
     def _wait_for(self, name: str | None) -> None:
         """A tool that watches files must see the restored function before the next edit."""
         deadline = time.monotonic() + steps.DEADLINE_SECONDS
-        while "find" in self._entry.operations and time.monotonic() < deadline:
+        while "find" in self._config.operations and time.monotonic() < deadline:
             if self._session.answer(Request(operation="find", name=name)).hits:
                 return
             time.sleep(0.2)

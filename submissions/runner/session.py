@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from groundtruth.host.tokens import count_tokens
-from submissions.formats.entry import IndexStep
+from submissions.formats.config import IndexStep
 from submissions.formats.placeholders import fill, fill_command
 from submissions.formats.record import CorpusRun
 from submissions.formats.system import Arguments, Hit, Request, System, ToolError, ToolTimeout
@@ -31,7 +31,7 @@ class EmptyIndex(ToolError):
 
 
 @dataclass(frozen=True)
-class Answer:
+class QueryResult:
     hits: list[Hit] = field(default_factory=list)
     fault: ToolError | None = None
     seconds: float = 0
@@ -52,12 +52,12 @@ class Session:
         in_script: bool = False,
     ) -> None:
         self._in_script = in_script
-        self._system, self._entry = system, system.entry
+        self._system, self._config = system, system.config
         self._adapter, self._workspace = adapter, workspace
-        self._probes = [probe for probe in probes if probe.operation in system.entry.operations]
+        self._probes = [probe for probe in probes if probe.operation in system.config.operations]
         self.paths = CorpusPaths(str(workspace.corpus), workspace.files)
-        assert self._entry.server
-        self._server = self._entry.server
+        assert self._config.server
+        self._server = self._config.server
         self._start = connector(self._server.transport)
         self._connection: Connection | None = None
         self._translator: System | None = None
@@ -68,9 +68,9 @@ class Session:
         """Index, start and warm up the tool. A failure is an outcome, not an exception."""
         run = CorpusRun(outcome="ok")
         began = time.monotonic()
-        deadline = began + self._entry.limits.index_seconds
+        deadline = began + self._config.limits.index_seconds
         try:
-            for step in self._entry.index:
+            for step in self._config.index:
                 output = self._index(step, deadline)
                 run.warm |= bool(step.warm and re.search(step.warm, output))
             indexed = time.monotonic()
@@ -83,33 +83,33 @@ class Session:
             raise
         except ToolTimeout:
             run.outcome = "timeout"
-            run.reason = f"not ready within {self._entry.limits.index_seconds:g} s"
+            run.reason = f"not ready within {self._config.limits.index_seconds:g} s"
         except ToolError as error:
             run.outcome = "empty" if isinstance(error, EmptyIndex) else "failed"
             run.reason = explain(error)
         return run
 
-    def answer(self, request: Request) -> Answer:
-        return self._guarded(lambda _: self._ask(request, self._entry.limits.query_seconds))
+    def answer(self, request: Request) -> QueryResult:
+        return self._guarded(lambda _: self._ask(request, self._config.limits.query_seconds))
 
-    def call(self, name: str, arguments: Arguments) -> Answer:
+    def call(self, name: str, arguments: Arguments) -> QueryResult:
         """A call that a model chose, with no adapter between. The reply is among its `calls`."""
 
-        def make(connection: Connection) -> Answer:
-            connection.begin(self._entry.limits.query_seconds)
+        def make(connection: Connection) -> QueryResult:
+            connection.begin(self._config.limits.query_seconds)
             connection.call(name, arguments)
-            return Answer(seconds=connection.seconds, calls=connection.calls)
+            return QueryResult(seconds=connection.seconds, calls=connection.calls)
 
         return self._guarded(make)
 
     def description(self) -> tuple[str, list[dict[str, Any]]]:
         """Of an MCP server: its instructions for an agent, and the tools that it lists."""
-        transport = self._connect(time.monotonic() + self._entry.limits.index_seconds).transport
+        transport = self._connect(time.monotonic() + self._config.limits.index_seconds).transport
         return getattr(transport, "instructions", ""), json.loads(transport.schemas() or "[]")
 
-    def _guarded(self, work: Callable[[Connection], Answer]) -> Answer:
+    def _guarded(self, work: Callable[[Connection], QueryResult]) -> QueryResult:
         if self._connection is None and (fault := self._restart()):
-            return Answer(fault=fault)
+            return QueryResult(fault=fault)
         assert self._connection
         connection = self._connection
         try:
@@ -120,17 +120,17 @@ class Session:
             # In a script a restart could stand in for a refresh, so only a broken tool gets one.
             if connection.broken or not self._in_script:
                 self.close()
-            return Answer(fault=fault, calls=connection.calls)
+            return QueryResult(fault=fault, calls=connection.calls)
 
     def refresh(self) -> ToolError | None:
         """Tell the tool that files have changed, in the way that its system.toml gives."""
-        if not (way := self._entry.operations.get("refresh")):
+        if not (way := self._config.operations.get("refresh")):
             return None
         steps = [IndexStep(command=way.command, error=way.error)] if way.command else []
-        steps += self._entry.index if way.reindex else []
+        steps += self._config.index if way.reindex else []
         if way.tool:
             steps.append(IndexStep(tool=way.tool, arguments=way.arguments, error=way.error))
-        deadline = time.monotonic() + self._entry.limits.index_seconds
+        deadline = time.monotonic() + self._config.limits.index_seconds
         try:
             if way.restart:
                 self.close()
@@ -161,7 +161,7 @@ class Session:
             return ToolError("the tool could not be restarted")
         self.restarts += 1
         try:
-            self._warm_up(time.monotonic() + self._entry.limits.index_seconds)
+            self._warm_up(time.monotonic() + self._config.limits.index_seconds)
         except QuotaSpent:
             raise
         except ToolError as error:
@@ -181,12 +181,12 @@ class Session:
                 headers=fill(server.headers, values),
                 exit_codes=server.exit_codes,
                 scratch=self._workspace.root,
-                reply_bytes=self._entry.limits.reply_bytes,
+                reply_bytes=self._config.limits.reply_bytes,
                 seconds=deadline - time.monotonic(),
             )
-            self._connection = Connection(self._start(launch), self._entry, values, self.paths)
+            self._connection = Connection(self._start(launch), self._config, values, self.paths)
             self._translator = None
-            refresh = self._entry.operations.get("refresh")
+            refresh = self._config.operations.get("refresh")
             if self._in_script and refresh and (first := refresh.at_start):
                 self._connection.begin(deadline - time.monotonic())
                 self._connection.call(first.tool or "", fill(first.arguments, values))
@@ -240,17 +240,17 @@ class Session:
                     problem = error
             if ready or not self._probes:
                 return ready or time.monotonic()
-            patience = patience or time.monotonic() + self._entry.limits.ready_seconds
+            patience = patience or time.monotonic() + self._config.limits.ready_seconds
             if time.monotonic() + 0.5 > patience:
                 raise problem
             time.sleep(0.5)
 
-    def _is_found(self, probe: Request, answer: Answer) -> bool:
-        rules = self._system.entry.operations[probe.operation]
+    def _is_found(self, probe: Request, answer: QueryResult) -> bool:
+        rules = self._system.config.operations[probe.operation]
         said = answer.calls[-1]["reply"] if rules.prose and answer.calls else ""
         return bool(answer.hits or (said.strip() and not means_empty(said, rules)))
 
-    def _ask(self, request: Request, seconds: float) -> Answer:
+    def _ask(self, request: Request, seconds: float) -> QueryResult:
         assert self._connection
         connection, hits, notes = self._connection, [], []
         connection.begin(seconds)
@@ -260,7 +260,7 @@ class Session:
                 notes = [str(note) for note in self._translator.recall(request)]
             else:
                 hits = ask(self._translator, request, connection, self._workspace.corpus)
-            return Answer(hits, None, connection.seconds, connection.calls, notes)
+            return QueryResult(hits, None, connection.seconds, connection.calls, notes)
         except ToolError:
             raise
         except Exception as error:

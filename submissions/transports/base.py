@@ -10,7 +10,7 @@ from submissions.transports.process import Process
 
 
 @dataclass(frozen=True)
-class Reply:
+class ToolReply:
     text: str
     """Everything that an agent would have been shown."""
     failed: bool = False
@@ -33,7 +33,7 @@ class Launch:
 
 
 class Transport(Protocol):
-    def call(self, name: str, arguments: Arguments, seconds: float) -> Reply:
+    def call(self, name: str, arguments: Arguments, seconds: float) -> ToolReply:
         """Raises ToolError, or ToolTimeout after `seconds`; the tool must then be restarted."""
         ...
 

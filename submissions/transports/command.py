@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from submissions.formats.system import Arguments, ToolError
-from submissions.transports.base import Launch, Reply
+from submissions.transports.base import Launch, ToolReply
 from submissions.transports.lines import exchange
 from submissions.transports.process import flooded
 
@@ -20,13 +20,13 @@ class CommandTransport:
         relay = Path(__file__).with_name("relay.py")
         self._process = launch.start([sys.executable, "-I", str(relay), str(launch.reply_bytes)])
 
-    def call(self, name: str, arguments: Arguments, seconds: float) -> Reply:
+    def call(self, name: str, arguments: Arguments, seconds: float) -> ToolReply:
         done = json.loads(exchange(self._process, [name, *arguments], seconds))
         if "unstarted" in done:
             raise ToolError("the tool could not be started", done["unstarted"])
         if "flooded" in done:
             raise flooded(self._launch.reply_bytes)
-        return Reply(done["output"], failed=done["code"] not in self._launch.exit_codes)
+        return ToolReply(done["output"], failed=done["code"] not in self._launch.exit_codes)
 
     def schemas(self) -> None:
         return None

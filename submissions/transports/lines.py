@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from submissions.formats.system import Arguments, ToolError
-from submissions.transports.base import Launch, Reply
+from submissions.transports.base import Launch, ToolReply
 from submissions.transports.process import Process
 
 
@@ -14,9 +14,9 @@ class LinesTransport:
     def __init__(self, launch: Launch) -> None:
         self._process = launch.start(launch.command)
 
-    def call(self, name: str, arguments: Arguments, seconds: float) -> Reply:
+    def call(self, name: str, arguments: Arguments, seconds: float) -> ToolReply:
         assert isinstance(arguments, Mapping)
-        return Reply(exchange(self._process, {"operation": name, **arguments}, seconds))
+        return ToolReply(exchange(self._process, {"operation": name, **arguments}, seconds))
 
     def schemas(self) -> None:
         return None

@@ -13,7 +13,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, MCPError, types
 
 from submissions.formats.system import Arguments, ToolError, ToolTimeout
-from submissions.transports.base import Reply
+from submissions.transports.base import ToolReply
 
 T = TypeVar("T")
 
@@ -49,11 +49,11 @@ class McpTransport:
             self._tools = self._run(self._list_tools, seconds)
             self._stack = stack.pop_all()
 
-    def call(self, name: str, arguments: Arguments, seconds: float) -> Reply:
+    def call(self, name: str, arguments: Arguments, seconds: float) -> ToolReply:
         assert isinstance(arguments, Mapping)
         waited = self._channel.waited
         result = self._run(lambda: self._client.call_tool(name, dict(arguments)), seconds)
-        return Reply(_text_of(result), result.is_error, self._channel.waited - waited)
+        return ToolReply(_text_of(result), result.is_error, self._channel.waited - waited)
 
     def schemas(self) -> str:
         shown = {"name", "description", "input_schema"}

@@ -28,7 +28,7 @@ from submissions.runner.workspace import open_workspace
 ROUNDS = 15
 HITS = [{"path": "src/requests/api.py", "start_line": n, "symbol": "get"} for n in range(1, 11)]
 TOOL = f"import sys\nfor _ in sys.stdin: print({json.dumps({'hits': HITS})!r}, flush=True)"
-ENTRY = """format = 1
+CONFIG_FILE = """format = 1
 version = "1"
 server = { transport = "jsonl", command = ["python", "{system}/tool.py"] }
 operations.find = {}
@@ -37,7 +37,7 @@ operations.find = {}
 
 def main(folder):
     (folder / "tool.py").write_text(TOOL)
-    (folder / "system.toml").write_text(ENTRY)
+    (folder / "system.toml").write_text(CONFIG_FILE)
     system, dataset = open_system(folder), groundtruth.load("symbol-python-dev")
     environment, corpus = install(system), dataset.manifest.corpora[0]
     queries = plan.queries_of(dataset, Selection())

@@ -23,9 +23,9 @@ from submissions.with_model.agent.files import (
     ARM,
     PREDICTIONS,
     RUNS,
-    Arm,
+    AgentArm,
     Cost,
-    Prediction,
+    PatchPrediction,
     read_arm,
     read_written,
 )
@@ -82,11 +82,11 @@ def run_arm(
 
 @dataclass(frozen=True)
 class _Runner:
-    arm: Arm
+    arm: AgentArm
     system: SystemFolder | None
     model: Model
     out: Path
-    done: dict[str, Prediction]
+    done: dict[str, PatchPrediction]
     allow_unconfined: bool
 
     def run(self, tasks: list[Task]) -> None:
@@ -108,7 +108,7 @@ class _Runner:
                     memory.remember(earlier.note, earlier.model_patch)
                     memory.settle()
 
-    def _attempt(self, task: Task, memory: Memory | None) -> Prediction:
+    def _attempt(self, task: Task, memory: Memory | None) -> PatchPrediction:
         with ExitStack() as stack:
             hosted = None
             if self.system and self.arm.kind == "tools":
@@ -142,7 +142,7 @@ class _Runner:
             notes_recalled=len(notes),
             system_errors=errors,
         )
-        return Prediction(
+        return PatchPrediction(
             instance_id=task.id,
             model_name_or_path=f"{self.arm.name}.{self.arm.model}",
             model_patch=patch,
@@ -151,7 +151,7 @@ class _Runner:
             note=note,
         )
 
-    def _save(self, prediction: Prediction) -> None:
+    def _save(self, prediction: PatchPrediction) -> None:
         self.done[prediction.instance_id] = prediction
         lines = (json.dumps(line.model_dump()) + "\n" for line in self.done.values())
         write_whole(self.out / PREDICTIONS, "".join(lines))
@@ -163,22 +163,22 @@ class _Runner:
 
 def _arm(
     system: SystemFolder | None, memory: bool, model: str, steps: int, tasks: list[Task]
-) -> Arm:
-    if memory and not (system and has_memory(system.entry)):
+) -> AgentArm:
+    if memory and not (system and has_memory(system.config)):
         raise InputError(
             f"{system.name if system else CONTROL}: has no remember and recall, which --memory "
             "needs. Name a system that has both, such as notes-file."
         )
-    if system and not memory and not has_tools(system.entry):
+    if system and not memory and not has_tools(system.config):
         remedy = (
-            "Give --memory." if has_memory(system.entry) else "Name one that finds or searches."
+            "Give --memory." if has_memory(system.config) else "Name one that finds or searches."
         )
         raise InputError(f"{system.name}: has no tools to offer an agent. {remedy}")
-    return Arm(
+    return AgentArm(
         name=system.name + "-memory" * memory if system else CONTROL,
         kind="memory" if memory else "tools" if system else "control",
         system=system.name if system else None,
-        version=system.entry.version if system else None,
+        version=system.config.version if system else None,
         setup_digest=system.setup_digest() if system else None,
         model=model,
         scaffold=scaffold.NAME,
@@ -188,7 +188,7 @@ def _arm(
     )
 
 
-def _resume(out: Path, arm: Arm) -> dict[str, Prediction]:
+def _resume(out: Path, arm: AgentArm) -> dict[str, PatchPrediction]:
     """What is done. A run may gain instances at its end, and may change in no other way."""
     file, remedy = out / PREDICTIONS, "Give another --out, or delete that folder."
     if not file.exists():
@@ -199,7 +199,7 @@ def _resume(out: Path, arm: Arm) -> dict[str, Prediction]:
     if changed := [key for key, value in start if value != getattr(earlier, key)]:
         raise InputError(f"{out}: holds a run that differs in {', '.join(changed)}. {remedy}")
     predictions = [
-        read_written(Prediction, line, f"{file}:{number}", "Delete that line.")
+        read_written(PatchPrediction, line, f"{file}:{number}", "Delete that line.")
         for number, line in enumerate(file.read_bytes().splitlines(), 1)
         if line.strip()
     ]

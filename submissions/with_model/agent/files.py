@@ -1,20 +1,18 @@
 """The files of one arm's run: arm.json, and predictions in SWE-bench's format."""
 
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal
 
-from pydantic import BaseModel, NonNegativeFloat, NonNegativeInt, ValidationError
+from pydantic import BaseModel, NonNegativeFloat, NonNegativeInt
 
-from groundtruth.errors import InputError
+from submissions.formats.written import read_written
 
 ARM = "arm.json"
 PREDICTIONS = "predictions.jsonl"
 RUNS = Path("runs", "agent-swebench")
 
-Shape = TypeVar("Shape", bound=BaseModel)
 
-
-class Arm(BaseModel):
+class AgentArm(BaseModel):
     """How a run was made. Arms are comparable if model, scaffold, steps and instances agree."""
 
     format: Literal[1] = 1
@@ -43,7 +41,7 @@ class Cost(BaseModel, allow_inf_nan=False):
     system_errors: NonNegativeInt = 0
 
 
-class Prediction(BaseModel):
+class PatchPrediction(BaseModel):
     """The official harness reads the first three fields, and passes over the rest."""
 
     instance_id: str
@@ -55,20 +53,11 @@ class Prediction(BaseModel):
     """What it gave the memory to keep."""
 
 
-def read_written(shape: type[Shape], data: bytes | str, place: object, remedy: str) -> Shape:
-    """What one of our commands wrote, checked, since a person may have changed it."""
-    try:
-        return shape.model_validate_json(data)
-    except ValidationError as error:
-        first = error.errors()[0]
-        key = "".join(f"{part}: " for part in first["loc"])
-        raise InputError(
-            f"{place}: not as plumbrank wrote it ({key}{first['msg']}). {remedy}"
-        ) from None
-
-
-def read_arm(folder: Path) -> Arm | None:
+def read_arm(folder: Path) -> AgentArm | None:
     file = folder / ARM
     if not file.exists():
         return None
-    return read_written(Arm, file.read_bytes(), file, "Put it back, or run the arm again.")
+    return read_written(AgentArm, file.read_bytes(), file, "Put it back, or run the arm again.")
+
+
+Arm = AgentArm  # The old name, until its users have the new one.

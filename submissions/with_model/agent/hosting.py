@@ -29,7 +29,7 @@ class Hosted:
 
     def without_keys(self, text: str) -> str:
         """What a system says goes on to a model's provider, and into the trajectory."""
-        for key in sorted((os.environ[name] for name in self.system.entry.keys), key=len)[::-1]:
+        for key in sorted((os.environ[name] for name in self.system.config.keys), key=len)[::-1]:
             text = text.replace(key, "[key]")
         return text
 
@@ -39,7 +39,7 @@ def host(
     system: SystemFolder, environment: Environment, release: Release, out: Path
 ) -> Iterator[Hosted]:
     # A release is a git repository already.
-    system = replace(system, entry=system.entry.model_copy(update={"git": False}))
+    system = replace(system, config=system.config.model_copy(update={"git": False}))
     corpus = derive(release.name)
     record = CorpusRecord(
         name=release.project,

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from groundtruth.host.console import warn
 from groundtruth.swebench.releases import Release, pristine
-from submissions.formats.entry import Entry
+from submissions.formats.config import SystemConfig
 from submissions.formats.system import Request
-from submissions.runner.session import Answer, explain
+from submissions.runner.session import QueryResult, explain
 from submissions.with_model.agent.hosting import Hosted
 
 LESSON = (
@@ -24,8 +24,8 @@ _NOTES_RECALLED = 5
 _LONGEST_NOTE = 10_000
 
 
-def has_memory(entry: Entry) -> bool:
-    return "remember" in entry.operations and "recall" in entry.operations
+def has_memory(config: SystemConfig) -> bool:
+    return "remember" in config.operations and "recall" in config.operations
 
 
 class Memory:
@@ -50,11 +50,11 @@ class Memory:
                 (folder / path).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(after / path, folder / path)
         self._release = release
-        self._checked(Answer(fault=self._session.refresh()))
+        self._checked(QueryResult(fault=self._session.refresh()))
 
     def recall(self, issue: str) -> list[str]:
         """A system that finds notes only by key is asked for the newest."""
-        if "question" in self._hosted.system.entry.operations["recall"].by:
+        if "question" in self._hosted.system.config.operations["recall"].by:
             requests = [Request(operation="recall", text=issue, limit=_NOTES_RECALLED)]
         else:
             requests = [Request(operation="recall", name=key) for key in reversed(self._keys)]
@@ -81,13 +81,13 @@ class Memory:
         spent, self._seconds, self._errors = (self._seconds, self._errors), 0.0, 0
         return spent
 
-    def _ask(self, request: Request) -> Answer:
+    def _ask(self, request: Request) -> QueryResult:
         began = time.monotonic()
         answer = self._checked(self._session.answer(request))
         self._seconds += time.monotonic() - began
         return answer
 
-    def _checked(self, answer: Answer) -> Answer:
+    def _checked(self, answer: QueryResult) -> QueryResult:
         if answer.fault:
             self._errors += 1
             warn(f"{self._hosted.system.name}: {self._hosted.without_keys(explain(answer.fault))}")

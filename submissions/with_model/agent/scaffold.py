@@ -11,7 +11,7 @@ from groundtruth.errors import needs_extra
 from groundtruth.host.cache import cache_dir
 from groundtruth.host.confined import Confinement, Limits
 from submissions.with_model.agent.tools import Tools
-from submissions.with_model.models.client import Model, Refused, Reply
+from submissions.with_model.models.client import Model, ModelReply, Refused
 from submissions.with_model.models.reply import Message, ToolCall
 
 # On import it would greet the user, and load settings of theirs that differ between machines.
@@ -45,7 +45,7 @@ class Spent:
     seconds: float = 0
     """A cached reply counts with the time that it first took."""
 
-    def add(self, reply: Reply) -> None:
+    def add(self, reply: ModelReply) -> None:
         self.input_tokens += reply.input_tokens
         self.output_tokens += reply.output_tokens
         self.seconds += reply.seconds
@@ -133,7 +133,7 @@ class Attempt:
     def serialize(self) -> dict[str, Any]:
         return {}
 
-    def _ask(self, messages: list[Message]) -> Reply:
+    def _ask(self, messages: list[Message]) -> ModelReply:
         sent = [{k: v for k, v in message.items() if k != "extra"} for message in messages]
         reply = self._model.ask(sent, max_tokens=REPLY_TOKENS, tools=self._schemas)
         self.spent.add(reply)

@@ -8,10 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from submissions.formats.entry import Entry
+from submissions.formats.config import SystemConfig
 from submissions.formats.system import Request
 from submissions.runner.plan import hits_asked
-from submissions.runner.session import Answer, explain
+from submissions.runner.session import QueryResult, explain
 from submissions.with_model.agent.hosting import Hosted
 
 _LONGEST_REPLY = 100_000
@@ -36,8 +36,8 @@ _OPERATIONS = {
 }
 
 
-def has_tools(entry: Entry) -> bool:
-    return _speaks_mcp(entry) or any(name in entry.operations for name in _OPERATIONS)
+def has_tools(config: SystemConfig) -> bool:
+    return _speaks_mcp(config) or any(name in config.operations for name in _OPERATIONS)
 
 
 class Tools:
@@ -45,13 +45,13 @@ class Tools:
         """`seen_at` is the path that the system's folder has for the model's commands."""
         self._hosted, self._session = hosted, hosted.session
         self._theirs, self._ours = str(hosted.folder), str(seen_at)
-        self._is_mcp = _speaks_mcp(hosted.system.entry)
+        self._is_mcp = _speaks_mcp(hosted.system.config)
         self._files = _stamps(hosted.folder)
         self.calls = self.errors = 0
         if self._is_mcp:
             instructions, listed = self._session.description()
         else:
-            offered = [name for name in _OPERATIONS if name in hosted.system.entry.operations]
+            offered = [name for name in _OPERATIONS if name in hosted.system.config.operations]
             instructions, listed = "", [_described(name) for name in offered]
         listed = [tool for tool in listed if not _RUNS_COMMANDS.search(tool["name"])]
         # Providers take only such names.
@@ -96,12 +96,12 @@ class Tools:
             arguments["path"] = self._session.paths.relative(arguments["path"])
         return {key: arguments[key] for key in wanted}
 
-    def _answer(self, name: str, arguments: dict[str, Any]) -> Answer:
+    def _answer(self, name: str, arguments: dict[str, Any]) -> QueryResult:
         if (files := _stamps(self._hosted.folder)) != self._files:
             self._files = files
             self._session.paths.add(files)
             if fault := self._session.refresh():
-                return Answer(fault=fault)
+                return QueryResult(fault=fault)
         if self._is_mcp:
             return self._session.call(name, arguments)
         depth = 2 if name == "impact" else None
@@ -112,8 +112,8 @@ class Tools:
         return self._hosted.without_keys(text).replace(self._theirs, self._ours)
 
 
-def _speaks_mcp(entry: Entry) -> bool:
-    return bool(entry.server and entry.server.transport.startswith("mcp"))
+def _speaks_mcp(config: SystemConfig) -> bool:
+    return bool(config.server and config.server.transport.startswith("mcp"))
 
 
 def _described(operation: str) -> dict[str, Any]:

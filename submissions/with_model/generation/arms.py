@@ -51,7 +51,7 @@ class ArmRecord(BaseModel):
     date: str
 
 
-class Answer(BaseModel):
+class ModelAnswer(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     query_id: str
@@ -71,7 +71,7 @@ class Answer(BaseModel):
 class Arm:
     file: Path
     record: ArmRecord
-    answers: dict[str, Answer]
+    answers: dict[str, ModelAnswer]
 
     @property
     def name(self) -> str:
@@ -87,7 +87,7 @@ def arms_in(folder: Path) -> list[Arm]:
     return [_read(folder, name) for name in sorted(names, key=lambda n: (n != CONTROL, n))]
 
 
-def write_arm(folder: Path, name: str, record: ArmRecord, answers: Iterable[Answer]) -> None:
+def write_arm(folder: Path, name: str, record: ArmRecord, answers: Iterable[ModelAnswer]) -> None:
     ordered = sorted(answers, key=lambda answer: answer.query_id)
     lines = (answer.model_dump_json(exclude_defaults=True) + "\n" for answer in ordered)
     write_whole(folder / f"{name}.jsonl", "".join(lines))
@@ -114,10 +114,13 @@ def _read(folder: Path, name: str) -> Arm:
     file, record_file = folder / f"{name}.jsonl", folder / f"{name}{RECORD_ENDING}"
     command = "submissions generate"
     record = parsed(ArmRecord, text_of(record_file), str(record_file), command)
-    answers: dict[str, Answer] = {}
+    answers: dict[str, ModelAnswer] = {}
     for number, line in enumerate(text_of(file).split("\n"), 1):
         if line.strip():
-            answer = parsed(Answer, line, f"{file}:{number}", command)
+            answer = parsed(ModelAnswer, line, f"{file}:{number}", command)
             if answers.setdefault(answer.query_id, answer) is not answer:
                 raise InputError(f"{file}:{number}: answers {answer.query_id} again. Keep one.")
     return Arm(file, record, answers)
+
+
+Answer = ModelAnswer  # The old name, until its users have the new one.

@@ -16,8 +16,8 @@ from submissions.runner import plan
 from submissions.with_model.generation import prompts
 from submissions.with_model.generation.arms import (
     CONTROL,
-    Answer,
     ArmRecord,
+    ModelAnswer,
     Settings,
     arms_in,
     write_arm,
@@ -103,13 +103,13 @@ def _check_systems(systems: Sequence[SystemFolder], dataset: Dataset) -> None:
     for system in systems:
         if names.count(system.name) > 1:
             raise InputError(f"{system.name}: two arms would have this name. Give each its own.")
-        if not plan.can_answer(system.entry, dataset):
+        if not plan.can_answer(system.config, dataset):
             raise InputError(f"{system.name}: has no search of Python code. Leave it out.")
 
 
 def _earlier_answers(
     out: Path, settings: Settings, systems: Sequence[SystemFolder]
-) -> dict[str, dict[str, Answer]]:
+) -> dict[str, dict[str, ModelAnswer]]:
     setups = {system.name: system.setup_digest() for system in systems}
     arms = arms_in(out)
     for arm in arms:
@@ -141,9 +141,9 @@ def _searches(model: Model, texts: dict[str, str], settings: Settings) -> dict[s
 
 def _answer(
     model: Model, settings: Settings, dataset: Dataset, query_id: str, text: str, context: Context
-) -> Answer:
+) -> ModelAnswer:
     task = dataset.task.name
-    answer = Answer(query_id=query_id, text=None, search_status=context.status)
+    answer = ModelAnswer(query_id=query_id, text=None, search_status=context.status)
     answer.context_tokens = count_tokens(context.text) if context.text else 0
     if task == "codegen":
         answer.context_names = sorted(set(_NAME.findall(context.text)) - {""})
@@ -161,7 +161,7 @@ def _answer(
 def _record(settings: Settings, system: SystemFolder | None) -> ArmRecord:
     return ArmRecord(
         settings=settings,
-        version=system.entry.version if system else None,
+        version=system.config.version if system else None,
         setup_digest=system.setup_digest() if system else None,
         plumbrank=version("plumbrank"),
         date=datetime.now(UTC).date().isoformat(),

@@ -10,9 +10,9 @@ from groundtruth.host.console import say
 from submissions.with_model.models.endpoint import endpoint_of
 from submissions.with_model.models.provider import Provider, Refused, input_tokens
 from submissions.with_model.models.replies import entry_for, keep, recall
-from submissions.with_model.models.reply import Message, Reply
+from submissions.with_model.models.reply import Message, ModelReply
 
-__all__ = ["BudgetSpent", "Model", "Refused", "Reply"]
+__all__ = ["BudgetSpent", "Model", "ModelReply", "Refused"]
 
 
 class BudgetSpent(InputError):
@@ -58,7 +58,7 @@ class Model:
         tools: Sequence[dict[str, Any]] | None = None,
         schema: dict[str, Any] | None = None,
         sample: str = "",
-    ) -> Reply:
+    ) -> ModelReply:
         """The reply to a conversation. Messages and tools are written as OpenAI's API has them.
 
         `schema` asks for JSON of that shape; check the reply all the same. Another `sample` gets
@@ -78,7 +78,7 @@ class Model:
             if entry not in self._estimated:
                 self._estimated.add(entry)
                 self.tally.add(input_tokens(request), max_tokens)
-            return Reply()
+            return ModelReply()
         self._afford(request)
         reply = self._provider.send(request)
         self.tally.add(reply.input_tokens, reply.output_tokens)

@@ -14,7 +14,7 @@ from groundtruth.errors import InputError, needs_extra
 from groundtruth.host.console import say
 from groundtruth.host.tokens import count_tokens
 from submissions.with_model.models.endpoint import Endpoint
-from submissions.with_model.models.reply import Reply, ToolCall
+from submissions.with_model.models.reply import ModelReply, ToolCall
 
 _TRIES = 7
 _LONGEST_WAIT = 600
@@ -52,7 +52,7 @@ class Provider:
         self._endpoint = endpoint
         self._sampling = {"temperature": 0}
 
-    def send(self, request: dict[str, Any]) -> Reply:
+    def send(self, request: dict[str, Any]) -> ModelReply:
         litellm, key = library(), self._endpoint.key()
         for tries in count(1):
             started = monotonic()
@@ -122,7 +122,7 @@ def _asked_wait(error: Exception, said: str) -> float | None:
         return None
 
 
-def _reply(response: Any, request: dict[str, Any], seconds: float, key: str | None) -> Reply:
+def _reply(response: Any, request: dict[str, Any], seconds: float, key: str | None) -> ModelReply:
     if not response.choices or response.choices[0].finish_reason == "content_filter":
         raise Refused(f"{response.model}: the provider withheld its reply.")
     choice, usage = response.choices[0], getattr(response, "usage", None)
@@ -133,7 +133,7 @@ def _reply(response: Any, request: dict[str, Any], seconds: float, key: str | No
     )
     # Some servers report no usage, and a budget must hold with them too.
     written = text + "".join(call.arguments for call in calls)
-    return Reply(
+    return ModelReply(
         text=text,
         tool_calls=calls,
         input_tokens=getattr(usage, "prompt_tokens", 0) or input_tokens(request),

@@ -9,7 +9,7 @@ from typing import Any
 
 from groundtruth.host.cache import cache_dir
 from groundtruth.host.writing import write_whole
-from submissions.with_model.models.reply import Reply, ToolCall
+from submissions.with_model.models.reply import ModelReply, ToolCall
 
 
 def entry_for(request: dict[str, Any]) -> Path:
@@ -20,15 +20,15 @@ def entry_for(request: dict[str, Any]) -> Path:
     return folder / digest[:2] / f"{digest}.json"
 
 
-def recall(entry: Path) -> Reply | None:
+def recall(entry: Path) -> ModelReply | None:
     """The kept reply. A damaged entry is as good as none."""
     try:
         kept = json.loads(entry.read_bytes())
         calls = tuple(ToolCall(**call) for call in kept["tool_calls"])
-        return Reply(**kept | {"tool_calls": calls, "cached": True})
+        return ModelReply(**kept | {"tool_calls": calls, "cached": True})
     except (FileNotFoundError, ValueError, TypeError, KeyError):
         return None
 
 
-def keep(entry: Path, reply: Reply) -> None:
+def keep(entry: Path, reply: ModelReply) -> None:
     write_whole(entry, json.dumps(asdict(reply)))

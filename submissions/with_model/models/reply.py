@@ -16,7 +16,7 @@ class ToolCall:
 
 
 @dataclass(frozen=True)
-class Reply:
+class ModelReply:
     text: str = ""
     tool_calls: tuple[ToolCall, ...] = ()
     input_tokens: int = 0
@@ -52,3 +52,6 @@ class Reply:
             return json.loads(text)
         except (ValueError, RecursionError):
             return None
+
+
+Reply = ModelReply  # The old name, until its users have the new one.

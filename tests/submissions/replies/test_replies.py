@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from submissions import Hit, ToolError
-from submissions.formats.entry import Operation
+from submissions.formats.config import Operation
 from submissions.replies.places import CorpusPaths
 from submissions.replies.reader import read_reply
 

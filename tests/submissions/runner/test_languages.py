@@ -21,7 +21,7 @@ def test_only_the_corpus_s_language_needs_its_programs_and_gives_its_settings(tm
     """
     folder = fake_system(tmp_path, misbehaviour="crash", tables=tables)
     assert [line.get("status") for line in lines(run(folder, shop, limit=2))] == [None, None]
-    rust = open_system(folder).in_language("rust").entry
+    rust = open_system(folder).in_language("rust").config
     assert (rust.settings["misbehaviour"], [*rust.install.programs]) == (
         "crash",
         ["no-such-program"],

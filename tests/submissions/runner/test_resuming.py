@@ -43,7 +43,7 @@ def test_a_killed_run_leaves_no_process_and_resumes_whole(tmp_path, shop, stop, 
     out = tmp_path / "out"
     program = (
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
-        f"from groundtruth import sandbox; sandbox.strongest = lambda: {kind!r}; "
+        f"from groundtruth.host import sandbox; sandbox.strongest = lambda: {kind!r}; "
         "from submissions.cli import main; main()"
     )
     command = [sys.executable, "-c", program, "run", folder, shop.folder, "--out", out]

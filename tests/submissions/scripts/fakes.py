@@ -6,12 +6,12 @@ import math
 
 import evaluator
 from groundtruth.corpora.corpus import copy_corpus
-from submissions.formats.entry import Entry
+from submissions.formats.config import SystemConfig
 from submissions.formats.system import Hit, ToolError
 from submissions.replies.places import CorpusPaths
 from submissions.runner.loop import Job, record_answer
 from submissions.runner.scripts import Player
-from submissions.runner.session import Answer
+from submissions.runner.session import QueryResult
 
 
 class Clock:
@@ -65,7 +65,9 @@ class Indexer(Fake):
         if self.clock.now >= self.due:
             self.index, self.due = self.functions(), math.inf
         fits = getattr(self, request.operation)
-        return Answer([Hit(p, node.lineno) for p, node in self.index if fits(node, request.name)])
+        return QueryResult(
+            [Hit(p, node.lineno) for p, node in self.index if fits(node, request.name)]
+        )
 
     def find(self, node, name):
         return node.name == name
@@ -100,7 +102,7 @@ class Gate(Fake):
             ]
             (self.root / request.path).write_text("".join(lines))
         calls = [{"request": {}, "reply": "Refused: nothing was changed."}]
-        return Answer(fault=ToolError("no") if decision == "error" else None, calls=calls)
+        return QueryResult(fault=ToolError("no") if decision == "error" else None, calls=calls)
 
 
 class Memory(Fake):
@@ -118,12 +120,12 @@ class Memory(Fake):
     def answer(self, request):
         if request.operation == "remember":
             self.notes[request.name] = request
-            return Answer()
+            return QueryResult()
         if not (note := self.notes.get(request.name)):
-            return Answer()
+            return QueryResult()
         if self.doubts(f"def {note.scope}(" in (self.root / note.path).read_text()):
-            return Answer(notes=[f"OUTDATED {note.text}"] * self.flags)
-        return Answer(notes=[note.text])
+            return QueryResult(notes=[f"OUTDATED {note.text}"] * self.flags)
+        return QueryResult(notes=[note.text])
 
 
 class Lines(list):
@@ -137,8 +139,8 @@ def played(tool, dataset, clock, folder):
     paths = copy_corpus(corpus, root)
     tool.begin(root, clock)
     tables = {name: {"stale": "OUTDATED"} if name == "recall" else {} for name in tool.operations}
-    entry = Entry.model_validate({"format": 1, "version": "1", "operations": tables})
-    answers = dict(Player(tool, entry, root, paths).play(dataset, corpus.name))
+    config = SystemConfig.model_validate({"format": 1, "version": "1", "operations": tables})
+    answers = dict(Player(tool, config, root, paths).play(dataset, corpus.name))
     for query in dataset.queries.to_pylist():
         if answer := answers.get(query["query_id"]):
             record_answer(Job(dataset, lines, query, 1), answer)

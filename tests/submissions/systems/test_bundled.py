@@ -1,7 +1,9 @@
 """Sweeps over every bundled system and stored run."""
 
 import gzip
+import hashlib
 import json
+import shutil
 
 import pytest
 from jsonschema import Draft202012Validator
@@ -14,18 +16,18 @@ from submissions.formats.schemas import json_schemas
 from submissions.registry.folder import open_system
 from submissions.registry.trust import trust_of
 
-MAINTAINERS = open_system("ripgrep").entry.submitter
-OURS = [name for name in bundled_systems() if open_system(name).entry.submitter == MAINTAINERS]
+MAINTAINERS = open_system("ripgrep").config.submitter
+OURS = [name for name in bundled_systems() if open_system(name).config.submitter == MAINTAINERS]
 RUNS = sorted(file for name in OURS for file in SYSTEMS.glob(f"{name}/runs/*/*.jsonl.gz"))
 
 
 @pytest.mark.parametrize("name", OURS)
 def test_a_system_discloses_its_setup_and_has_a_run_or_says_why_not(name):
     system = open_system(name)
-    entry = system.entry
-    assert all([entry.description, entry.licence, entry.disclosures])
-    assert entry.homepage or entry.by_maker
-    assert bool(stored_versions(system.path)) != bool(entry.not_run and entry.checked)
+    config = system.config
+    assert all([config.description, config.licence, config.disclosures])
+    assert config.homepage or config.by_maker
+    assert bool(stored_versions(system.path)) != bool(config.not_run and config.checked)
 
 
 @pytest.mark.parametrize("file", RUNS, ids=lambda file: f"{file.parts[-4]}-{file.name}")
@@ -57,3 +59,37 @@ def test_versions_are_ordered_by_number(tmp_path):
     for version in versions:
         (tmp_path / "runs" / version).mkdir(parents=True)
     assert [folder.name for folder in stored_versions(tmp_path)] == versions
+
+
+def test_a_post_release_is_newer_and_any_other_name_still_has_its_place(tmp_path):
+    versions = ["nightly", "1.2.0.dev3", "1.2.0-next.9", "1.2.0-next.10", "1.2.0a1", "1.2.0"]
+    versions += ["1.2.0.post1", "v1.2.1", "1.3.0-g3f2a", "1.10"]
+    for version in versions:
+        (tmp_path / "runs" / version).mkdir(parents=True)
+    assert [folder.name for folder in stored_versions(tmp_path)] == versions
+
+
+@pytest.mark.parametrize(
+    ("name", "borrowed"),
+    [
+        ("bm25", "ripgrep/syntax.py"),
+        ("chromadb", "ripgrep/syntax.py"),
+        ("hybrid", "ripgrep/syntax.py"),
+        ("hybrid", "bm25/stems.py"),
+    ],
+)
+def test_the_setup_digest_covers_code_that_a_system_borrows(tmp_path, name, borrowed):
+    for system in ("bm25", "chromadb", "hybrid", "ripgrep", "ctags"):
+        shutil.copytree(SYSTEMS / system, tmp_path / system, ignore=shutil.ignore_patterns("runs"))
+    before = open_system(tmp_path / name).setup_digest()
+    (tmp_path / "ctags/tool.py").write_text("unrelated = True")
+    assert open_system(tmp_path / name).setup_digest() == before
+    (tmp_path / borrowed).write_text("changed = True")
+    assert open_system(tmp_path / name).setup_digest() != before
+
+
+def test_a_system_that_borrows_nothing_keeps_the_digest_that_earlier_runs_hold(tmp_path):
+    (tmp_path / "system.toml").write_text('format = 1\nversion = "1"')
+    (tmp_path / "tool.py").write_text("pass")
+    expected = hashlib.sha256(b'{"format": 1, "version": "1"}pass').hexdigest()
+    assert open_system(tmp_path).setup_digest() == expected

@@ -36,7 +36,7 @@ def session(request, shop):
         closing(Session(system, adapter, workspace, probes)) as started,
     ):
         assert started.prepare().reason is None
-        started.name, started.operations = request.param, system.entry.operations
+        started.name, started.operations = request.param, system.config.operations
         yield started
 
 

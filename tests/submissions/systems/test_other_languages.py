@@ -100,7 +100,7 @@ def session(request, dataset):
         closing(Session(system, adapter, workspace, probes)) as started,
     ):
         assert started.prepare().reason is None
-        started.operations = system.entry.operations
+        started.operations = system.config.operations
         yield started
 
 

@@ -12,7 +12,7 @@ from jsonschema import Draft202012Validator
 
 import groundtruth
 from groundtruth.host import sandbox
-from submissions.formats.entry import Entry
+from submissions.formats.config import SystemConfig
 from submissions.formats.placeholders import fill, fill_command, request_values
 from submissions.formats.system import Request
 from submissions.registry.folder import open_system
@@ -45,12 +45,12 @@ REQUESTS = {
 }
 
 
-def calls_of(entry: Entry, values: dict[str, object]) -> list[tuple[str, dict[str, Any]]]:
+def calls_of(config: SystemConfig, values: dict[str, object]) -> list[tuple[str, dict[str, Any]]]:
     """The tool and arguments of each index step, of `search`, and of `find` with each scope."""
-    values = values | {name: "captured" for step in entry.index for name in step.capture}
-    calls = [(step.tool, fill(step.arguments, values)) for step in entry.index if step.tool]
+    values = values | {name: "captured" for step in config.index for name in step.capture}
+    calls = [(step.tool, fill(step.arguments, values)) for step in config.index if step.tool]
     for kind, request in REQUESTS.items():
-        if not (operation := entry.operations.get(request.operation)):
+        if not (operation := config.operations.get(request.operation)):
             continue
         scoped = getattr(operation, kind, None) or operation
         inherited = {} if scoped.tool else operation.arguments
@@ -64,25 +64,25 @@ def test_every_call_fits_the_real_input_schema(name: str, monkeypatch: pytest.Mo
     if (kind := sandbox.strongest()) == "none":
         pytest.skip("no sandbox can keep the client off the network")
     system = open_system(name, ["hosted=false", *CHANGES[name]])
-    entry = system.entry
-    for key in entry.keys:
+    config = system.config
+    for key in config.keys:
         monkeypatch.setenv(key, "dummy")
     corpus = groundtruth.load("symbol-python-dev").manifest.corpora[0]
 
     with open_workspace(system, install(system), corpus, kind, []) as workspace:
         launch = Launch(
             start=workspace.start,
-            command=fill_command(entry.server.command, workspace.values),
+            command=fill_command(config.server.command, workspace.values),
             url="",
             headers={},
             exit_codes=[0],
             scratch=workspace.root,
-            reply_bytes=entry.limits.reply_bytes,
+            reply_bytes=config.limits.reply_bytes,
             seconds=180,
         )
         with closing(connector("mcp")(launch)) as transport:
             schemas = {t["name"]: t["inputSchema"] for t in json.loads(transport.schemas())}
-        calls = calls_of(entry, workspace.values)
+        calls = calls_of(config, workspace.values)
 
     assert {tool for tool, _ in calls} - schemas.keys() == NOT_IN_THE_CLIENT.get(name, set())
     for tool, arguments in calls:

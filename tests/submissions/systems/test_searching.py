@@ -9,7 +9,7 @@ import pytest
 from groundtruth.errors import InputError
 from groundtruth.host import sandbox
 from submissions import Request
-from submissions.formats.entry import Entry
+from submissions.formats.config import SystemConfig
 from submissions.formats.system import System
 from submissions.registry.folder import open_system
 from submissions.registry.install import install
@@ -116,5 +116,5 @@ def test_a_search_that_cannot_be_meant_is_refused(tmp_path, text, said):
 
 
 def test_by_default_only_datasets_that_a_system_can_answer_are_run():
-    entry = Entry(format=1, version="1", operations={"callers": {}, "read": {}})
-    assert {dataset.task.name for dataset in default_datasets(entry)} == {"callers", "read"}
+    config = SystemConfig(format=1, version="1", operations={"callers": {}, "read": {}})
+    assert {dataset.task.name for dataset in default_datasets(config)} == {"callers", "read"}

@@ -11,7 +11,7 @@ from evaluator.statistics.discordant import difference, power, smallest_detectab
 from evaluator.with_model.patches.report import report_of
 from evaluator.with_model.patches.verdicts import Verdict, Verdicts, read_verdicts
 from groundtruth.errors import InputError
-from submissions.with_model.agent.files import Arm, Cost
+from submissions.with_model.agent.files import AgentArm, Cost
 from tests.submissions.with_model.agent.toy import patches
 
 IDS = [f"a__a-{n}" for n in (9, 1, 5, 3)] + [f"b__b-{n}" for n in (1, 2)]
@@ -28,7 +28,7 @@ REPORT = {
 
 def arm_of(name, ids=IDS, **changes):
     setup = {"kind": "control", "model": "m", "scaffold": "s", "steps": 50, "confined": True}
-    return Arm(name=name, instances=ids, **setup | changes)
+    return AgentArm(name=name, instances=ids, **setup | changes)
 
 
 def written(name, resolved, tokens=(10,) * 6, scorer="local", ids=IDS, **changes):

@@ -5,8 +5,7 @@ import io
 import json
 import tarfile
 
-from click.testing import CliRunner as ClickRunner
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from evaluator.cli import app as evaluator
 from submissions.cli import app as submissions
@@ -106,7 +105,7 @@ def agent(server, *words):
 
 
 def patches(*words):
-    done = ClickRunner().invoke(evaluator, ["patches", *map(str, words)], catch_exceptions=False)
+    done = CliRunner().invoke(evaluator, ["patches", *map(str, words)], catch_exceptions=False)
     assert done.exit_code == 0, done.output
     return done.stdout
 

@@ -9,7 +9,7 @@ import pytest
 
 from groundtruth.errors import InputError
 from submissions.with_model.models import provider
-from submissions.with_model.models.client import BudgetSpent, Model, Refused, Reply
+from submissions.with_model.models.client import BudgetSpent, Model, ModelReply, Refused
 from tests.submissions.with_model.models.scripted import Call, Fail, Raw
 
 KEY = "sk-test-0123456789abcdef"
@@ -86,7 +86,7 @@ def test_a_schema_reaches_each_provider(scripted, name):
     ids=["fenced", "cut", "empty", "deep"],
 )
 def test_json_is_read_through_a_fence_and_never_raises(text, parsed):
-    assert Reply(text).json() == parsed
+    assert ModelReply(text).json() == parsed
 
 
 def test_a_reply_is_paid_for_once_and_any_change_asks_again(scripted):

@@ -36,7 +36,11 @@ OPERATIONS = [*dict.fromkeys(task.operation for task in TASKS.values()), "rememb
 OperationName = Annotated[str, _shaped("|".join(OPERATIONS), f"Use {', '.join(OPERATIONS)}")]
 _LANGUAGES = [*LANGUAGES, "any"]
 LanguageName = Annotated[str, _shaped("|".join(_LANGUAGES), f"Use {', '.join(_LANGUAGES)}")]
+_ORACLES = [language.oracle for language in LANGUAGES.values()]
+OracleName = Annotated[str, _shaped("|".join(_ORACLES), f"Use {', '.join(_ORACLES)}")]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
+THROUGH = {"definition": "callees", "impact": "callers"}
+"""The operations that can be answered through another one. chains.py says how."""
 
 
 class Table(BaseModel):
@@ -167,7 +171,7 @@ class Limits(Table):
     """In a script, stop polling once the answers have settled. Otherwise go on to the deadline."""
 
 
-class Entry(Table):
+class SystemConfig(Table):
     """A system's system.toml."""
 
     format: Literal[1]
@@ -189,8 +193,8 @@ class Entry(Table):
     """One of the benchmark's own plain systems, not a product."""
     hosted: bool = False
     """It needs the network, for a service or a licence check, and is given it."""
-    shares_oracle: bool = False
-    """It is built on the analysers that call-graph gold comes from, such as pyright."""
+    shares_oracle: bool | list[OracleName] = False
+    """The oracles of call-graph gold that it is built on, as in ["pyright"]; true means all."""
     disclosures: list[str] = []
     """Each choice of call or setting, and each workaround, with its reason."""
     checked: str | None = None
@@ -224,6 +228,12 @@ class Entry(Table):
 
     def takes(self, language: str) -> bool:
         return language in self.languages or not self.languages
+
+    def shares_oracle_in(self, language: str) -> bool:
+        """Whether the system is built on the analyser that makes that language's gold."""
+        if isinstance(self.shares_oracle, bool):
+            return self.shares_oracle
+        return language in LANGUAGES and LANGUAGES[language].oracle in self.shares_oracle
 
     def in_language(self, language: str) -> Self:
         """This entry, with what it adds for that language."""

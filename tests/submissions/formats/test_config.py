@@ -34,7 +34,7 @@ arguments = { query = "{name}" }
 
 def opened(tmp_path, data, *changes):
     (tmp_path / "system.toml").write_bytes(data if isinstance(data, bytes) else data.encode())
-    return open_system(tmp_path, changes).entry
+    return open_system(tmp_path, changes).config
 
 
 @pytest.mark.parametrize(
@@ -85,9 +85,9 @@ def test_every_problem_is_listed_at_once(tmp_path):
 def test_set_points_at_a_local_build_from_where_the_user_stands(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "build").touch()
-    entry = opened(tmp_path, GOOD, "program=./build", "version=1.10", "limits.query_seconds=5")
-    assert entry.settings == {"program": str(tmp_path / "build")}
-    assert (entry.version, entry.limits.query_seconds) == ("1.10", 5)
+    config = opened(tmp_path, GOOD, "program=./build", "version=1.10", "limits.query_seconds=5")
+    assert config.settings == {"program": str(tmp_path / "build")}
+    assert (config.version, config.limits.query_seconds) == ("1.10", 5)
 
 
 @pytest.mark.parametrize(("change", "said"), [("progam=x", "mean program"), ("x", "KEY=VALUE")])
@@ -100,3 +100,24 @@ def test_placeholders_keep_types_drop_what_is_missing_and_never_nest():
     template = {"k": "{limit}", "in": "{scope}", "q": ['{"a": 1} {name}{scope}', "{scope}"]}
     values = {"limit": 10, "scope": None, "name": "{limit}"}
     assert fill(template, values) == {"k": 10, "q": ['{"a": 1} {limit}']}
+
+
+@pytest.mark.parametrize(
+    ("written", "shared"),
+    [
+        ("true", ["python", "typescript", "rust"]),
+        ("false", []),
+        ('["pyright"]', ["python"]),
+        ('["scip-typescript", "rust-analyzer"]', ["typescript", "rust"]),
+    ],
+)
+def test_an_oracle_is_shared_only_in_its_own_language(tmp_path, written, shared):
+    config = opened(tmp_path, f"shares_oracle = {written}\n{GOOD}")
+    assert list(filter(config.shares_oracle_in, ["python", "typescript", "rust"])) == shared
+
+
+def test_an_unknown_oracle_is_one_problem_that_names_the_known_ones(tmp_path):
+    with pytest.raises(InputError) as raised:
+        opened(tmp_path, f'shares_oracle = ["jedi"]\n{GOOD}')
+    (problem,) = raised.value.problems
+    assert ":1: shares_oracle cannot be 'jedi'. Use pyright, " in problem

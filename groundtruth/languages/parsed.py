@@ -12,9 +12,7 @@ from groundtruth.corpora.corpus import Corpus
 from groundtruth.dataset.tables import Symbol
 from groundtruth.host.console import progress
 from groundtruth.languages import LANGUAGES
-from groundtruth.languages.python.names import Resolver
-from groundtruth.languages.python.reader import is_dunder, is_property
-from groundtruth.languages.python.second_reader import disagreement
+from groundtruth.languages.names import Resolver
 from groundtruth.languages.source import Definition, Import, SourceFile, Variable
 
 _KEPT = 2
@@ -28,53 +26,44 @@ class ParsedCorpus:
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
         self.language = LANGUAGES[corpus.language]
-        reader = self.language.reader
+        self.reader = reader = self.language.reader
         self.files: dict[str, SourceFile] = {}
         sources = {p: d for p, d in corpus.files.items() if not self.language.is_project_file(p)}
         with progress(f"Reading {corpus.name}", len(sources)) as advance:
             for path, data in sources.items():
                 file = self.files[path] = reader.read_file(path, data)
-                if corpus.language == "python" and not file.problem:
-                    # A pinned corpus must pass both readers; a user's may be newer than our Python.
-                    file.problem = disagreement(file, data, corpus.pin is None)
+                file.problem = file.problem or reader.double_check(file, data, bool(corpus.pin))
                 advance()
         self.test_paths = {p for p in self.files if reader.is_test(PurePosixPath(p), self.files)}
 
     @cached_property
     def resolver(self) -> Resolver:
-        """For Python alone."""
-        return Resolver(self.files, self.corpus.folder.name)
+        folder_modules = self.language.folder_modules
+        return self.reader.resolver(self.files, self.corpus.folder.name, folder_modules)
 
     def is_test(self, definition: Definition) -> bool:
         return definition.is_test or definition.path in self.test_paths
 
     def is_implicit(self, definition: Definition) -> bool:
-        """Whether it is entered without being named: a constructor, a dunder, an accessor, or
-        a method of an outside trait, which operators, loops and conversions call."""
+        """Whether code may run a definition without naming it, as it does a constructor."""
         name = definition.name
-        if self.corpus.language == "python":
-            return is_dunder(name) or is_property(definition)
-        traits = definition.bases if definition.kind == "method" else []
-        own = [d for d in self.by_name.get(name, []) if d.holder in traits and not d.bases]
-        is_foreign = bool(traits) and not own
-        return name in self.language.constructors or definition.is_accessor or is_foreign
+        return (
+            name in self.language.constructors
+            or definition.is_accessor
+            or self.reader.is_special_name(name)
+            or self.reader.is_implicit(definition, self.by_name.get(name, []))
+        )
 
     def module_parts(self, path: str) -> tuple[str, ...]:
-        """A file's folders and stem, less a stem that stands for its folder."""
-        parts = PurePosixPath(path).with_suffix("").parts
-        return parts[:-1] if self.stands_for_folder(path) else parts
+        """A file's folders and stem, without a stem that stands for its folder."""
+        return self.resolver.module_of(path).parts
 
     def stands_for_folder(self, path: str) -> bool:
         return PurePosixPath(path).stem in self.language.folder_modules
 
     def module_name(self, path: str) -> str:
-        """Dotted in every language, from below any `src`; empty if the file has none."""
-        if self.corpus.language == "python":
-            return self.resolver.import_name(path)
-        parts = (
-            f"/{'/'.join(self.module_parts(path))}/".rpartition("/src/")[2].strip("/").split("/")
-        )
-        return ".".join(parts) if all(part.isidentifier() for part in parts) else ""
+        """A file's dotted name, in any language. It is empty if the file has none."""
+        return self.resolver.import_name(path)
 
     def symbols(self) -> list[Symbol]:
         return [

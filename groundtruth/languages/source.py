@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from groundtruth.dataset.tables import MODULE
+
 Role = Literal["call", "decorator", "import", "macro", "reference"]
 Point = tuple[int, int]
 """A line, from 1, and an offset into it in UTF-8 bytes: how Python itself gives positions."""
@@ -130,7 +132,23 @@ class Site:
         return self.owner.path
 
 
+def new_file(path: str, source: str) -> SourceFile:
+    """A file that has no definitions yet."""
+    # Only \n ends a line, as in editors and grep; splitlines() would also break at form feeds.
+    lines = source.removesuffix("\n").split("\n")
+    return SourceFile(lines, Definition(path, MODULE, "module", None, 1, 1, len(lines), len(lines)))
+
+
+def utf16_column(line: str, offset: int) -> int:
+    """Convert an offset into a line, in UTF-8 bytes, to a site's column."""
+    if line.isascii():
+        return offset
+    before = line.encode(errors="replace")[:offset].decode(errors="ignore")
+    return len(before.encode("utf-16-le")) // 2
+
+
 def line_owners(file: SourceFile) -> dict[int, Definition]:
+    """The innermost definition around each line."""
     owners = dict.fromkeys(range(1, len(file.lines) + 1), file.module)
     for definition in file.definitions:
         lines = range(definition.start_line, definition.end_line + 1)

@@ -1,11 +1,19 @@
 """From tree-sitter's nodes to definitions and sites: what the languages' modules share."""
 
 import re
-from collections.abc import Callable, Mapping
+from codecs import BOM_UTF8
+from collections.abc import Callable, Container, Mapping
 
-from groundtruth.dataset.tables import MODULE
 from groundtruth.errors import needs_extra
-from groundtruth.languages.source import Definition, Point, Role, Site, SourceFile
+from groundtruth.languages.source import (
+    Definition,
+    Point,
+    Role,
+    Site,
+    SourceFile,
+    new_file,
+    utf16_column,
+)
 
 with needs_extra("build"):
     from tree_sitter import Language, Node, Parser
@@ -19,29 +27,54 @@ _NO_CODE = re.compile(r"\s*($|//|/\*|\*)")
 def open_file(
     path: str, data: bytes, grammar: Language, mend: Mend | None = None
 ) -> tuple[SourceFile, Node]:
-    """A file that has no definitions yet, and its tree."""
+    """Decode a UTF-8 file and parse it. The file has no definitions yet."""
     source = data.decode("utf-8-sig", errors="replace")
-    lines = source.removesuffix("\n").split("\n")
-    file = SourceFile(lines, Definition(path, MODULE, "module", None, 1, 1, len(lines), len(lines)))
-    node = root = parse(file, grammar, mend)
-    if source.encode() != data.removeprefix(b"\xef\xbb\xbf"):
+    file = new_file(path, source)
+    root = parse(file, grammar, mend)
+    if source.encode() != data.removeprefix(BOM_UTF8):
         file.problem = "it is not UTF-8"
     elif odd := re.search("\r(?!\n)|[\u2028\u2029]", source):
         line = source.count("\n", 0, odd.start()) + 1
         file.problem = f"line {line}: it holds a line break that tools count differently"
-    elif root.has_error:
-        while broken := [child for child in node.children if child.has_error]:
-            node = broken[0]
-        file.problem = f"line {start(node)[0]}: tree-sitter cannot parse it"
+    else:
+        file.problem = first_error(root)
     return file, root
 
 
 def parse(file: SourceFile, grammar: Language, mend: Mend | None = None) -> Node:
     source = "\n".join([*file.lines, ""])
-    root = Parser(grammar).parse(source.encode()).root_node
+    root = Parser(grammar).parse(source.encode(errors="replace")).root_node
     if mend and root.has_error:
         return Parser(grammar).parse(mend(source).encode()).root_node
     return root
+
+
+def first_error(node: Node) -> str | None:
+    """Where tree-sitter first failed within a node, in words, if it did."""
+    if not node.has_error:
+        return None
+    while broken := [child for child in node.children if child.has_error]:
+        node = broken[0]
+    return f"line {start(node)[0]}: tree-sitter cannot parse it"
+
+
+def outline(root: Node, optional: Container[str] = ()) -> list[object] | None:
+    """A tree as a flat list, without its comments, trailing commas and `optional` tokens.
+
+    It is None if the tree has an error.
+    """
+    if root.has_error:
+        return None
+    found: list[object] = []
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        parts = [c for c in node.children if not c.is_extra and c.type not in optional]
+        if len(parts) > 1 and parts[-2].type == "," and text(parts[-1]) in ")]}>":
+            del parts[-2]
+        found.append((node.type, len(parts), "" if node.children else text(node)))
+        pending += parts
+    return found
 
 
 def define(
@@ -63,7 +96,7 @@ def define(
         def_line=start(name)[0],
         end_line=end_line,
         slack_line=slack_line,
-        name_at=_place(file, name),
+        name_at=place(file, name),
         end_at=end(last),
         is_test=parent.is_test,
     )
@@ -80,7 +113,7 @@ def site(
     receiver: str | None = None,
 ) -> Site:
     """`owners` is the file's `line_owners`."""
-    line, column = _place(file, name)
+    line, column = place(file, name)
     owner = owners[line]
     # A hit on this line names the owner, though the site may stand before it or after its end.
     is_beside = owner.kind != "module" and not (
@@ -102,6 +135,12 @@ def text(node: Node | None) -> str:
     return (node.text or b"").decode(errors="replace") if node else ""
 
 
+def items(node: Node, field_name: str) -> list[Node]:
+    """The members of one of a node's lists, such as its arguments, without comments."""
+    holder = node.child_by_field_name(field_name)
+    return [child for child in holder.named_children if not child.is_extra] if holder else []
+
+
 def start(node: Node) -> Point:
     return node.start_point[0] + 1, node.start_point[1]
 
@@ -110,9 +149,7 @@ def end(node: Node) -> Point:
     return node.end_point[0] + 1, node.end_point[1]
 
 
-def _place(file: SourceFile, node: Node) -> tuple[int, int]:
+def place(file: SourceFile, node: Node) -> tuple[int, int]:
+    """The line and column at which a node starts, counted as a site's are."""
     line, offset = start(node)
-    written = file.lines[min(line, len(file.lines)) - 1]
-    if written.isascii():
-        return line, offset
-    return line, len(written.encode()[:offset].decode().encode("utf-16-le")) // 2
+    return line, utf16_column(file.lines[min(line, len(file.lines)) - 1], offset)

@@ -15,10 +15,9 @@ from groundtruth.builders.structure.impact import reach
 from groundtruth.corpora.checkout import folder_corpus
 from groundtruth.host.sampling import SeededRandom
 from groundtruth.host.sources import download_release, unpack
-from groundtruth.languages.calls import resolutions, sample
 from groundtruth.languages.calls.call_graph import CallGraph
 from groundtruth.languages.parsed import ParsedCorpus
-from groundtruth.languages.python import pyright
+from groundtruth.languages.python import pyright, resolutions, sample
 from tests.benchmarks.trial_speed import JINJA
 
 EDGES = {

@@ -5,16 +5,12 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from groundtruth.dataset.tables import LabelName
-from groundtruth.languages.calls.links import Linker
-from groundtruth.languages.calls.resolutions import Resolution, Resolutions
-from groundtruth.languages.calls.scip_links import ScipLinker
-from groundtruth.languages.calls.scip_resolutions import ScipResolutions
+from groundtruth.languages.calls.oracle import oracle_of
+from groundtruth.languages.calls.resolutions import Resolution
 from groundtruth.languages.parsed import ParsedCorpus, shared
-from groundtruth.languages.python.links import PythonLinker
 from groundtruth.languages.source import TYPES, Definition, Site
 
 _STRENGTH = {"decoy": 0, "neutral": 1, "right": 2}
-_TRANSPARENT = {"staticmethod", "classmethod"}
 
 
 class Edge(NamedTuple):
@@ -30,12 +26,8 @@ class Edge(NamedTuple):
 
 class CallGraph:
     def __init__(self, parsed: ParsedCorpus) -> None:
-        if parsed.corpus.language == "python":
-            self.resolutions = by_pyright = Resolutions(parsed)
-            self.linker: Linker = PythonLinker(parsed, by_pyright)
-        else:
-            self.resolutions = by_scip = ScipResolutions(parsed)
-            self.linker = ScipLinker(parsed, by_scip)
+        self.linker = oracle_of(parsed.language).link(parsed)
+        self.resolutions = self.linker.resolutions
         self.callees: dict[Definition, dict[Definition, Edge]] = defaultdict(dict)
         self.callers: dict[Definition, dict[Definition, Edge]] = defaultdict(dict)
         answer_of = self.linker.answer_of
@@ -75,7 +67,7 @@ class CallGraph:
         return figures
 
     def verdict(self, r: Resolution) -> Literal["confirmed", "indirect", "contradicted"]:
-        """What the trace says of a call that pyright resolves in the corpus, and that ran."""
+        """What the trace says of a call that the oracle resolves in the corpus, and that ran."""
         answer_of, families = self.linker.answer_of, self.linker.families
         ran = set(map(answer_of, r.ran))
         if not ran.isdisjoint(map(answer_of, r.targets)):
@@ -85,9 +77,8 @@ class CallGraph:
             stand_ins = families.overrides(cls, target.name) if cls else []
             if target.kind == "class":
                 stand_ins = families.lineage(target)
-            is_wrapped = {*target.decorators} - _TRANSPARENT
             if not ran.isdisjoint(map(answer_of, stand_ins)) or (
-                is_wrapped and all(d.name != target.name for d in ran)
+                self.linker.is_wrapped(target) and all(d.name != target.name for d in ran)
             ):
                 return "indirect"
         return "contradicted"

@@ -8,9 +8,6 @@ from typing import NamedTuple
 from groundtruth.dataset.tables import LabelName
 from groundtruth.languages.calls.families import Families
 from groundtruth.languages.calls.resolutions import Resolution, Resolutions
-from groundtruth.languages.calls.scip_resolutions import ScipResolutions
-from groundtruth.languages.parsed import ParsedCorpus
-from groundtruth.languages.python.reader import is_property
 from groundtruth.languages.source import Definition, Site
 
 _MENTIONS = {
@@ -29,15 +26,17 @@ class Link(NamedTuple):
 
 
 class Linker(ABC):
-    _IMPLICIT = "a dunder of a class in use"
+    """Turns each resolution into links. A subclass gives the rules that differ by language."""
 
-    def __init__(
-        self, parsed: ParsedCorpus, resolutions: Resolutions | ScipResolutions, families: Families
-    ) -> None:
+    _IMPLICIT = "entered implicitly"
+    """The reason that gold gives for the links of `_entered_implicitly`."""
+
+    def __init__(self, resolutions: Resolutions, families: Families) -> None:
+        self.resolutions = resolutions
         self.families = families
-        self._survey = parsed
+        self._parsed = resolutions.parsed
         self._symbols = resolutions.symbols
-        self._constructors = parsed.language.constructors
+        self._constructors = self._parsed.language.constructors
         self._mentioned: dict[tuple[str, int], list[Definition]] = defaultdict(list)
         for resolution in resolutions.all:
             self._mentioned[resolution.site.path, resolution.site.line] += resolution.targets
@@ -58,16 +57,20 @@ class Linker(ABC):
 
     def ran_by_name(self, r: Resolution) -> list[Definition]:
         """What a trace saw the call enter under the name that it gives, and not by chance."""
-        tests = self._survey.test_paths
+        tests = self._parsed.test_paths
         is_construction = any(target.kind == "class" for target in r.targets)
         return [
             d
             for d in r.ran
             if r.site.name in (d.name, self.answer_of(d).name)
             # Not an inherited constructor, a callback under its own name, or a test's double.
-            and not (is_construction or (r.variables and d.kind == "function") or is_property(d))
+            and not (is_construction or (r.variables and d.kind == "function") or d.is_accessor)
             and (r.site.path in tests or d.path not in tests)
         ]
+
+    def is_wrapped(self, function: Definition) -> bool:
+        """Whether a call of a function may first enter code that its decorators put around it."""
+        return bool(function.decorators)
 
     @abstractmethod
     def is_qualified(self, site: Site) -> bool:
@@ -78,13 +81,13 @@ class Linker(ABC):
         """Whether code that never names it could call it."""
 
     def _rules(self, r: Resolution) -> Iterator[tuple[Iterable[Definition], LabelName, str]]:
-        site, oracle = r.site, self._survey.language.oracle
+        site, oracle = r.site, self._parsed.language.oracle
         is_call = site.role == "call"
         namesakes = (
-            [] if site.name in self._constructors else self._survey.by_name.get(site.name, [])
+            [] if site.name in self._constructors else self._parsed.by_name.get(site.name, [])
         )
         if is_call:
-            called = [d for d in r.targets if not (is_property(d) or d.is_accessor)]
+            called = [d for d in r.targets if not d.is_accessor]
             yield called, "right", f"{oracle} resolves the call"
             yield self.ran_by_name(r), "right", "a traced call"
         yield r.targets, "neutral", _MENTIONS[site.role]
@@ -100,8 +103,8 @@ class Linker(ABC):
                 yield given, "neutral", "called through a variable"
             yield self._constructed(r), "neutral", "a constructor that it may run"
         if site.role != "import":
-            for word in sorted(self._survey.macros.get(site.name, [])):
-                yield self._survey.by_name.get(word, []), "neutral", "named in a macro that it uses"
+            for word in sorted(self._parsed.macros.get(site.name, [])):
+                yield self._parsed.by_name.get(word, []), "neutral", "named in a macro that it uses"
             yield self._entered_implicitly(r), "neutral", self._IMPLICIT
         yield self._unseen(namesakes), "neutral", f"the same name, which {oracle} does not index"
         if is_call:
@@ -123,9 +126,9 @@ class Linker(ABC):
     def _constructed(self, r: Resolution) -> Iterable[Definition]:
         """The classes whose constructors it may run."""
 
-    @abstractmethod
     def _entered_implicitly(self, r: Resolution) -> Iterable[Definition]:
         """The methods that the language itself may call on the types that it uses."""
+        return []
 
     def _unseen(self, namesakes: list[Definition]) -> list[Definition]:
         """Those that the oracle would not have given, even if they were meant."""

@@ -1,29 +1,45 @@
-"""What each site of a corpus means: by pyright, and by what ran there."""
+"""What each site of a corpus means, according to its oracle and to the trace of its tests."""
 
-import re
+from abc import ABC, abstractmethod
 from collections import defaultdict
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 
-from groundtruth.languages.calls import sample
 from groundtruth.languages.calls.trace import IMPLICIT, stored_trace
 from groundtruth.languages.parsed import ParsedCorpus
-from groundtruth.languages.python.pyright import Declaration, declarations
-from groundtruth.languages.python.sites import read_sites
 from groundtruth.languages.source import Definition, Site, line_owners
+
+Need = Literal["callees", "callers", "impact"]
+"""The task for which a function's calls are needed."""
+
+
+class Position(NamedTuple):
+    path: str
+    line: int
+    column: int
+    """Counted as a site's column is."""
 
 
 @dataclass(frozen=True)
 class Resolution:
+    """What one site means. With nothing but the site, it is unresolved."""
+
     site: Site
-    targets: list[Definition]
-    """The definitions that pyright gives."""
-    variables: list[Declaration]
+    targets: Sequence[Definition] = ()
+    """The definitions that the oracle gives."""
+    variables: Sequence[Position] = ()
     """Whatever else it gives in the corpus: variables, parameters and modules."""
-    stubs: list[str]
-    ran: list[Definition]
+    stubs: Sequence[str] = ()
+    """What it gives outside the corpus, each as the oracle names it."""
+    ran: Sequence[Definition] = ()
+    """The definitions that were entered from here while the tests ran."""
     is_asked: bool = True
     """False for a site of a large repository that no query depends on."""
+
+    @property
+    def is_unknown(self) -> bool:
+        return not (self.targets or self.variables or self.stubs)
 
     @property
     def outcome(self) -> Literal["in_corpus", "external", "unresolved", "not_asked"]:
@@ -34,79 +50,38 @@ class Resolution:
         return "external" if self.stubs and not self.variables else "unresolved"
 
 
-class Resolutions:
+class Resolutions(ABC):
+    """The resolution of every site of a corpus. A subclass asks the oracle."""
+
     def __init__(self, parsed: ParsedCorpus) -> None:
-        self._files = {path: file for path, file in parsed.files.items() if not file.problem}
-        self.owners = {path: line_owners(file) for path, file in self._files.items()}
+        self.parsed = parsed
+        files = {path: file for path, file in parsed.files.items() if not file.problem}
+        self.owners = {path: line_owners(file) for path, file in files.items()}
         self.symbols = {d.symbol_id: d for d in reversed(parsed.definitions)}
-        """Each symbol by its first definition."""
+        """The first definition of each symbol, by its id."""
         self.trace = stored_trace(parsed.corpus)
-
-        wanted = parsed.by_name.keys() | {
-            name for names in parsed.aliases.values() for name in names
-        }
-        sites = [site for file in self._files.values() for site in read_sites(file, wanted)]
-        named = [site for site in sites if site.name]
-        is_large = len(named) > sample.MOST_SITES and not (
-            parsed.corpus.pin or parsed.corpus.derived
-        )
-        self._sample = sample.Sample(parsed, named) if is_large else None
-        declared = self._declared(parsed, named)
-        ran: dict[tuple[str, int, int], list[Definition]] = defaultdict(list)
-        for call in self.trace.calls:
-            ran[call.path, call.line, call.column].append(self.symbols[call.callee])
-        self.all = [
-            self._resolution(s, declared.get(s, []), ran.get((s.path, s.line, s.column), []))
-            if s in declared or not s.name
-            else Resolution(s, [], [], [], [], is_asked=False)
-            for s in sites
-        ]
-        self.calls = [resolution for resolution in self.all if resolution.site.role == "call"]
-        self.implicit = [
-            (self.owners[call.path][call.line], self.symbols[call.callee])
-            for call in self.trace.calls
-            if call.column == IMPLICIT
-        ]
+        self.implicit: list[tuple[Definition, Definition]] = []
         """The caller and callee of each traced call that has no site."""
+        ran: dict[tuple[str, int, int], list[Definition]] = defaultdict(list)
+        for path, line, column, callee in self.trace.calls:
+            if column == IMPLICIT:
+                self.implicit.append((self.owners[path][line], self.symbols[callee]))
+            else:
+                ran[path, line, column].append(self.symbols[callee])
 
-    def covers(self, function: Definition, need: sample.Need = "callers") -> bool:
-        """Whether every site is resolved on which that question about it depends."""
-        return self._sample is None or function in self._sample.drawn[need]
+        wanted = set(parsed.by_name).union(parsed.macros, *parsed.aliases.values())
+        sites = [site for file in files.values() for site in parsed.reader.read_sites(file, wanted)]
+        self.all: list[Resolution] = []
+        for resolution in self._resolve(sites):
+            site = resolution.site
+            entered = ran.get((site.path, site.line, site.column))
+            self.all.append(replace(resolution, ran=entered) if entered else resolution)
+        self.calls = [resolution for resolution in self.all if resolution.site.role == "call"]
 
-    def _declared(self, parsed: ParsedCorpus, sites: list[Site]) -> dict[Site, list[Declaration]]:
-        declared: dict[Site, list[Declaration]] = {}
+    @abstractmethod
+    def _resolve(self, sites: list[Site]) -> list[Resolution]:
+        """What the oracle says of each site, in the same order."""
 
-        def resolve(needed: set[Site]) -> None:
-            new = [site for site in sites if site in needed and site not in declared]
-            declared.update(zip(new, declarations(parsed, new), strict=True))
-
-        if self._sample is None:
-            resolve(set(sites))
-            return declared
-        resolve(self._sample.first_sites())
-        found = [self._resolution(s, d, []) for s, d in declared.items() if s.role == "call"]
-        calls = ((r.site.owner, target) for r in found for target in r.targets)
-        variables = ((place.path, place.line) for r in found for place in r.variables)
-        resolve({*self._sample.second_sites(calls), *self._sample.on_lines(variables)})
-        return declared
-
-    def _resolution(
-        self, site: Site, found: list[Declaration], ran: list[Definition]
-    ) -> Resolution:
-        inside = {place: self._definition_at(place) for place in found if place.in_corpus}
-        return Resolution(
-            site=site,
-            targets=list(dict.fromkeys(filter(None, inside.values()))),
-            variables=[place for place, definition in inside.items() if not definition],
-            stubs=[place.path for place in found if not place.in_corpus],
-            ran=ran,
-        )
-
-    def _definition_at(self, place: Declaration) -> Definition | None:
-        owner = self.owners.get(place.path, {}).get(place.line)
-        if owner is None or owner.kind == "module" or owner.def_line != place.line:
-            return None
-        # Parameters are declared on that line too.
-        before = self._files[place.path].lines[place.line - 1][: place.column]
-        is_name = re.fullmatch(r"\s*(async\s+def|def|class)\s+", before)
-        return self.symbols[owner.symbol_id] if is_name else None
+    @abstractmethod
+    def covers(self, function: Definition, need: Need = "callers") -> bool:
+        """Whether the oracle saw all that is needed to ask this about the function."""

@@ -1,29 +1,24 @@
-"""What an indexer says of each name in a corpus, read from its SCIP index. Indexes are cached.
-
-An indexer is a module beside this one, named after its language's `oracle`. It has:
-
-- `version() -> str`, which raises InputError if the program cannot be had;
-- `write_index(survey, workspace, target)`, where `workspace` is a copy of the corpus to alter;
-- `is_concrete(symbol) -> bool`: whether a call of this outside method stays outside the corpus.
-"""
+"""Having an indexer write a corpus's index in the SCIP format, and reading it. It is cached."""
 
 import hashlib
 import inspect
 import tempfile
+from codecs import BOM_UTF8
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
-from importlib import import_module
 from pathlib import Path
-from types import ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
 from groundtruth.errors import InputError, needs_extra
 from groundtruth.host.cache import cached
 from groundtruth.host.console import progress
 from groundtruth.host.writing import write_files
-from groundtruth.languages import Language
+from groundtruth.languages.calls.index_resolutions import Occurrence
+from groundtruth.languages.calls.oracle import oracle_of
+from groundtruth.languages.calls.resolutions import Position
 from groundtruth.languages.parsed import ParsedCorpus
+from groundtruth.languages.source import utf16_column
 
 with needs_extra("build"):
     from google.protobuf import descriptor_pb2, message_factory
@@ -42,25 +37,14 @@ _SCHEMA = {
 }
 """The part of scip.proto that is read: each field's number, name and type."""
 
+WriteIndex = Callable[[ParsedCorpus, Path, Path], None]
+"""Runs an indexer, given a copy of the corpus that it may alter and the file to write."""
 
-class Occurrence(NamedTuple):
-    path: str
-    line: int
-    column: int
-    """Counted as a site's are."""
-    symbol: str
-    """A local one starts with `local`, and ends with its file."""
-    is_definition: bool
+indexer = oracle_of
 
 
-def indexer(language: Language) -> ModuleType:
-    return import_module(
-        f"groundtruth.languages.{language.name}.{language.oracle.replace('-', '_')}"
-    )
-
-
-def occurrences(parsed: ParsedCorpus) -> Iterator[Occurrence]:
-    stored = _index_file(parsed)
+def occurrences(parsed: ParsedCorpus, write_index: WriteIndex) -> Iterator[Occurrence]:
+    stored = _index_file(parsed, write_index)
     try:
         index = _index_type().FromString(stored.read_bytes())
     except DecodeError as error:
@@ -73,26 +57,28 @@ def occurrences(parsed: ParsedCorpus) -> Iterator[Occurrence]:
             # A whole file is the definition of its module, and has no name to stand on.
             if len(end) != 1 or end[0] == column or row >= len(file.lines):
                 continue
-            if document.position_encoding == _UTF8 and not file.lines[row].isascii():
-                before = file.lines[row].encode()[:column].decode(errors="ignore")
-                column = len(before.encode("utf-16-le")) // 2
+            if document.position_encoding == _UTF8:
+                column = utf16_column(file.lines[row], column)
+            # Locals are numbered within each file.
             symbol = found.symbol + f" {path}" * found.symbol.startswith("local ")
-            yield Occurrence(path, row + 1, column, symbol, bool(found.symbol_roles & _DEFINITION))
+            is_definition = bool(found.symbol_roles & _DEFINITION)
+            yield Occurrence(Position(path, row + 1, column), symbol, is_definition)
 
 
-def _index_file(parsed: ParsedCorpus) -> Path:
-    corpus, program = parsed.corpus, indexer(parsed.language)
-    # The module's text holds the settings that the program is run with.
-    inputs = [program.version(), inspect.getsource(program), corpus.digest, str(corpus.may_run)]
+def _index_file(parsed: ParsedCorpus, write_index: WriteIndex) -> Path:
+    corpus = parsed.corpus
+    # The text of the oracle's module holds the settings that the indexer is run with.
+    settings = inspect.getsource(parsed.language.module("oracle"))
+    inputs = [oracle_of(parsed.language).version(), settings, corpus.digest, str(corpus.may_run)]
     key = hashlib.sha256("\n".join(inputs).encode()).hexdigest()[:16]
 
     def write(target: Path) -> None:
         with tempfile.TemporaryDirectory() as scratch:
             workspace = Path(scratch, "workspace").resolve()
-            unmarked = {p: data.removeprefix(b"\xef\xbb\xbf") for p, data in corpus.files.items()}
+            unmarked = {p: data.removeprefix(BOM_UTF8) for p, data in corpus.files.items()}
             write_files(unmarked, workspace)
             with progress(f"Resolving the names in {corpus.name}"):
-                program.write_index(parsed, workspace, target)
+                write_index(parsed, workspace, target)
 
     return cached(f"scip/{corpus.name}-{key}.scip", write)
 

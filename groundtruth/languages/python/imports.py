@@ -26,7 +26,7 @@ class Statement:
 
 class Imports:
     def __init__(self, parsed: ParsedCorpus, trees: Trees) -> None:
-        self._survey = parsed
+        self._parsed = parsed
         self._resolver = parsed.resolver
         self.paths: dict[Module, str] = {}
         self.names: dict[Module, str] = {}
@@ -49,8 +49,8 @@ class Imports:
         return len(self._by_name[name]) == 1 and all(map(str.isidentifier, name.split(".")))
 
     def _index(self) -> None:
-        files = self._survey.files
-        top = [self._survey.corpus.folder.name] if "__init__.py" in files else []
+        files = self._parsed.files
+        top = [self._parsed.corpus.folder.name] if "__init__.py" in files else []
         for path in files:
             own = self._resolver.import_name(path)
             if not own and path != "__init__.py":
@@ -117,7 +117,7 @@ class Imports:
 
     def _starred(self, module: Module) -> set[str]:
         """The names that `import *` may take from a module."""
-        exports = self._survey.files[self.paths[module]].exports
+        exports = self._parsed.files[self.paths[module]].exports
         return self._resolver.names(module) if exports is None else set(exports)
 
     def _read_string(self, text: str, path: str) -> None:
@@ -163,7 +163,7 @@ class Imports:
             origins.add(Module((*current.parts, wanted)))
             if not (path := self.paths.get(current)):
                 continue
-            file = self._survey.files[path]
+            file = self._parsed.files[path]
             imports = [b for b in file.module.bindings.get(wanted, []) if isinstance(b, Import)]
             for written in file.star_imports:
                 if (star := self._find(written, path)) and wanted in self._starred(star):

@@ -4,29 +4,11 @@ Every answer is None unless all the ways in which the name is bound lead to one 
 """
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 
+from groundtruth.languages.names import Ancestor, External, Module, Referent, Resolver
 from groundtruth.languages.source import Binding, Definition, Import, SourceFile, Variable
 
-Parts = tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Module:
-    """A module or package of the corpus, as its path without `.py` or `/__init__.py`."""
-
-    parts: Parts
-
-
-@dataclass(frozen=True)
-class External:
-    """Something outside the corpus, by its dotted name."""
-
-    name: str
-
-
-Ancestor = Definition | External
-Referent = Definition | Module | External
 _Trail = frozenset[tuple[Module, str]]
 
 EMPTY_BASES = {
@@ -47,9 +29,11 @@ def module_of(path: str) -> Module:
     return Module(parts[:-1] if parts[-1] == "__init__" else parts)
 
 
-class Resolver:
-    def __init__(self, files: dict[str, SourceFile], folder_name: str) -> None:
-        self._files = files
+class PythonResolver(Resolver):
+    def __init__(
+        self, files: Mapping[str, SourceFile], folder_name: str, folder_modules: Sequence[str]
+    ) -> None:
+        super().__init__(files, folder_name, folder_modules)
         # A package hides a module of the same name, so packages are entered last.
         ordered = sorted(files, key=lambda path: path.endswith("/__init__.py"))
         self._sources = {module_of(path): files[path] for path in ordered}
@@ -75,7 +59,6 @@ class Resolver:
         return ".".join(module.parts[self._name_start(module) :])
 
     def member(self, module: Module, name: str, trail: _Trail = frozenset()) -> Referent | None:
-        """What `module.name` is."""
         return _only(self._meanings(module, name, trail) or {self._submodule(module, name)})
 
     def names(self, module: Module) -> set[str]:
@@ -90,7 +73,6 @@ class Resolver:
         return names
 
     def resolve(self, dotted: str | None, scope: Definition) -> Referent | None:
-        """What a dotted name means in a statement directly within `scope`."""
         if dotted is None:
             return None
         first, *rest = dotted.split(".")

@@ -4,21 +4,37 @@ import ast
 import unicodedata
 import warnings
 
-from groundtruth.languages.python.reader import has_recent_syntax
+from groundtruth.errors import needs_extra
+from groundtruth.languages.python.sites import GRAMMAR
 from groundtruth.languages.source import SourceFile
+from groundtruth.languages.syntax import parse
 
+with needs_extra("build"):
+    from tree_sitter import Query, QueryCursor
+
+_SINCE_3_12 = Query(
+    GRAMMAR,
+    """
+    (_ type_parameters: (_) @new)
+    (type_alias_statement) @new
+    (string (interpolation)) @new
+    ((string_start) @new (#match? @new "^[rR]?[tT]"))
+    (except_clause "," @new)
+    """,
+)
 _Reading = tuple[int, str, int, int]
 """A definition's `def` line, qualified name, first line and last line."""
 
 
-def disagreement(file: SourceFile, data: bytes, allow_recent_syntax: bool) -> str | None:
+def disagreement(file: SourceFile, data: bytes, is_pinned: bool) -> str | None:
     """The first thing on which `ast` contradicts tree-sitter's reading of a file, if any."""
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(data)
     except SyntaxError as error:
         line = error.lineno or 1
-        if allow_recent_syntax and has_recent_syntax(file, line):
+        # A pinned corpus must pass both readers. A user's may be newer than our Python.
+        if not is_pinned and _has_recent_syntax(file, line):
             return None
         return f"line {line}: Python cannot parse it"
     except (ValueError, RecursionError, MemoryError):
@@ -33,6 +49,12 @@ def disagreement(file: SourceFile, data: bytes, allow_recent_syntax: bool) -> st
         line, qualname, *_ = min(disputed)
         return f"line {line}: tree-sitter and Python's ast disagree on {qualname}"
     return None
+
+
+def _has_recent_syntax(file: SourceFile, line: int) -> bool:
+    """Whether a line holds syntax that only a Python after 3.11 may be able to parse."""
+    nodes = QueryCursor(_SINCE_3_12).captures(parse(file, GRAMMAR)).get("new", [])
+    return any(node.start_point[0] <= line - 1 <= node.end_point[0] for node in nodes)
 
 
 def _definitions(tree: ast.Module) -> set[_Reading]:

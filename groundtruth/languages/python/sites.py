@@ -3,14 +3,16 @@
 from collections.abc import Container
 
 from groundtruth.errors import needs_extra
-from groundtruth.languages.python.reader import LANGUAGE
-from groundtruth.languages.source import Point, Role, Site, SourceFile, line_owners
+from groundtruth.languages.source import Role, Site, SourceFile, line_owners
+from groundtruth.languages.syntax import end, parse, place, start, text
 
 with needs_extra("build"):
-    from tree_sitter import Node, Parser, Query, QueryCursor
+    import tree_sitter_python
+    from tree_sitter import Language, Node, Query, QueryCursor
 
+GRAMMAR = Language(tree_sitter_python.language())
 _PARTS = Query(
-    LANGUAGE,
+    GRAMMAR,
     """
     (call) @call
     (decorator) @decorator
@@ -30,19 +32,18 @@ _TAKES_A_NAME = {"getattr", "hasattr", "setattr", "__all__.append", "__all__.ext
 
 def read_sites(file: SourceFile, wanted: Container[str]) -> list[Site]:
     """Every call and decorator, and every other mention of a wanted name, in order."""
-    source = "\n".join(file.lines).encode(errors="replace")
-    parts = QueryCursor(_PARTS).captures(Parser(LANGUAGE).parse(source).root_node)
+    parts = QueryCursor(_PARTS).captures(parse(file, GRAMMAR))
     owners = line_owners(file)
-    bodies = {_start(node)[0]: _start(_field(node, "body")) for node in parts.get("definition", [])}
+    bodies = {start(node)[0]: start(_field(node, "body")) for node in parts.get("definition", [])}
     receivers = {
-        _field(node, "attribute").id: _text(_field(node, "object")).lstrip("*")
+        _field(node, "attribute").id: text(_field(node, "object")).lstrip("*")
         for node in parts.get("attribute", [])
     }
 
     uses: dict[Node, tuple[Role, Node]] = {}
     bound = set(parts.get("bound", []))
     for word in parts.get("word", []):
-        if _text(word) in wanted and word not in bound and (role := _role(word)):
+        if text(word) in wanted and word not in bound and (role := _role(word)):
             uses[word] = (role, word)
     for call in parts.get("call", []):
         whole = call.parent if call.parent and call.parent.type == "await" else call
@@ -54,19 +55,18 @@ def read_sites(file: SourceFile, wanted: Container[str]) -> list[Site]:
 
     sites = []
     for node, (role, whole) in uses.items():
-        line, offset = _start(node)
+        line, column = place(file, node)
         owner = owners[line]
-        before = source[node.start_byte - offset : node.start_byte].decode()
         sites.append(
             Site(
                 owner=owner,
                 role=role,
-                name=_text(node) if node.type in ("identifier", "string_content") else "",
+                name=text(node) if node.type in ("identifier", "string_content") else "",
                 receiver=receivers.get(node.id),
                 line=line,
-                column=len(before.encode("utf-16-le")) // 2,
-                in_header=owner.kind != "module" and (line, offset) < bodies[owner.def_line],
-                span=(_start(whole), (whole.end_point[0] + 1, whole.end_point[1])),
+                column=column,
+                in_header=owner.kind != "module" and start(node) < bodies[owner.def_line],
+                span=(start(whole), end(whole)),
             )
         )
     return sorted(sites, key=lambda site: (site.line, site.column))
@@ -94,19 +94,11 @@ def _role(word: Node) -> Role | None:
         elif node.type == "type":
             return "reference"
         elif node.type == "call":
-            return "reference" if _text(_field(node, "function")) in _TAKES_A_NAME else None
+            return "reference" if text(_field(node, "function")) in _TAKES_A_NAME else None
         elif node.type.endswith("assignment"):
-            return "import" if _text(_field(node, "left")) == "__all__" else None
+            return "import" if text(_field(node, "left")) == "__all__" else None
     return None if is_string else "reference"
 
 
 def _field(node: Node, name: str) -> Node:
     return node.child_by_field_name(name) or node
-
-
-def _start(node: Node) -> Point:
-    return node.start_point[0] + 1, node.start_point[1]
-
-
-def _text(node: Node) -> str:
-    return (node.text or b"").decode()

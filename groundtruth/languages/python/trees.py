@@ -4,8 +4,8 @@ import ast
 import re
 from collections.abc import Iterator
 
-from groundtruth.corpora.quoting.docstrings import parse
 from groundtruth.languages.parsed import ParsedCorpus, shared
+from groundtruth.languages.python.docstrings import parse
 from groundtruth.languages.source import Definition
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -13,7 +13,7 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 class Trees:
     def __init__(self, parsed: ParsedCorpus) -> None:
-        self._survey = parsed
+        self._parsed = parsed
         self.nodes: dict[Definition, ast.Module | ast.ClassDef | Function] = {}
         """The node of every module and definition that could be read."""
         self.unread: dict[str, set[str]] = {}
@@ -37,7 +37,7 @@ class Trees:
         return any(name in words for words in self.unread.values())
 
     def _join(self, path: str, tree: ast.Module) -> None:
-        file = self._survey.files[path]
+        file = self._parsed.files[path]
         by_line = {definition.def_line: definition for definition in file.definitions}
         self.nodes[file.module] = tree
         pending: list[ast.AST] = [tree]

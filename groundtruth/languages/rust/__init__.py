@@ -1,1 +1,34 @@
-"""Rust."""
+"""Rust, whose calls are resolved by rust-analyzer."""
+
+from pathlib import Path
+
+from groundtruth.languages.protocol import Language
+
+
+def _normalise(path: str, data: bytes) -> object | None:
+    from groundtruth.languages.rust.reader import normalise
+
+    return normalise(path, data)
+
+
+def _prepare_workspace(folder: Path) -> None:
+    from groundtruth.languages.rust.rust_project import write_project
+
+    write_project(folder)
+
+
+LANGUAGE = Language(
+    name="rust",
+    title="Rust",
+    suffixes=(".rs",),
+    oracle="rust-analyzer",
+    tasks=("symbol", "definition", "read", "callers", "impact"),
+    own_receiver="self|Self",
+    normalise=_normalise,
+    forwarding_methods=("deref",),
+    project_files=("Cargo.toml",),
+    folder_modules=("mod", "lib", "main"),
+    has_build_scripts=True,
+    prepare_workspace=_prepare_workspace,
+    position=3,
+)

@@ -1,18 +1,17 @@
 """What a Rust file defines, and what else it binds to names, read with tree-sitter."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
 
 from groundtruth.errors import needs_extra
+from groundtruth.languages.protocol import Reader
 from groundtruth.languages.rust.sites import GRAMMAR, read_sites
 from groundtruth.languages.source import Definition, Import, SourceFile, Variable
-from groundtruth.languages.syntax import define, open_file, text
+from groundtruth.languages.syntax import define, open_file, outline, text
 
 with needs_extra("build"):
     from tree_sitter import Node, Query, QueryCursor
-
-__all__ = ["is_test", "read_file", "read_sites"]
 
 _KINDS = {
     "function_item": "function",
@@ -103,6 +102,16 @@ def is_test(path: PurePosixPath, files: Mapping[str, SourceFile]) -> bool:
     return False
 
 
+def is_implicit(definition: Definition, namesakes: Sequence[Definition]) -> bool:
+    """Whether a method is of a trait from outside the corpus, which an operator may call."""
+    traits = definition.bases if definition.kind == "method" else []
+    return bool(traits) and not any(d.holder in traits and not d.bases for d in namesakes)
+
+
+def normalise(path: str, data: bytes) -> object | None:
+    return outline(open_file(path, data, GRAMMAR)[1])
+
+
 def _surroundings(node: Node, read: Mapping[Node, Definition]) -> tuple[Definition, list[Node]]:
     """The definition around an item, and the `mod` and `impl` blocks between, outermost first."""
     blocks: list[Node] = []
@@ -147,3 +156,12 @@ def _attributes(item: Node) -> Iterator[str]:
 
 def _is_marked_as_test(item: Node) -> bool:
     return any(map(_TEST_ATTRIBUTE.match, _attributes(item)))
+
+
+READER = Reader(
+    packages=("tree-sitter", "tree-sitter-rust"),
+    read_file=read_file,
+    read_sites=read_sites,
+    is_test=is_test,
+    is_implicit=is_implicit,
+)

@@ -11,6 +11,7 @@ from pathlib import PurePosixPath
 
 from groundtruth.errors import needs_extra
 from groundtruth.languages import syntax
+from groundtruth.languages.protocol import Reader
 from groundtruth.languages.source import (
     Definition,
     Import,
@@ -117,6 +118,12 @@ def read_sites(file: SourceFile, wanted: Container[str]) -> list[Site]:
 
 def is_test(path: PurePosixPath, paths: Container[str]) -> bool:
     return bool(_TEST.search(str(path)))
+
+
+def normalise(path: str, data: bytes) -> object | None:
+    """Semicolons and the choice of quotation marks count as layout."""
+    _, root = syntax.open_file(path, data, _grammar(path), _mended)
+    return syntax.outline(root, optional=(";", '"', "'"))
 
 
 def _links(
@@ -268,3 +275,11 @@ def _receiver(name: Node) -> str | None:
     if access and access.child_by_field_name("property") == name:
         return text(access.child_by_field_name("object"))
     return None
+
+
+READER = Reader(
+    packages=("tree-sitter", "tree-sitter-typescript"),
+    read_file=read_file,
+    read_sites=read_sites,
+    is_test=is_test,
+)

@@ -9,9 +9,9 @@ from groundtruth.builders.structure.impact import reach
 from groundtruth.builders.targets import labelled
 from groundtruth.corpora.corpus import Corpus
 from groundtruth.host.sampling import SeededRandom
-from groundtruth.languages.calls import sample
 from groundtruth.languages.calls.call_graph import CallGraph
 from groundtruth.languages.parsed import ParsedCorpus
+from groundtruth.languages.python import sample
 from tests.groundtruth.samples import as_bytes
 
 MODULE = """\

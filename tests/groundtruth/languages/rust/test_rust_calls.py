@@ -13,7 +13,7 @@ from groundtruth.host.programs import real_programs
 from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.calls.call_graph import call_graph
 from groundtruth.languages.parsed import ParsedCorpus
-from groundtruth.languages.rust import rust_analyzer
+from groundtruth.languages.rust import oracle
 from tests.groundtruth.samples import files_in, write_folder
 
 WORKSPACE = {
@@ -85,7 +85,7 @@ def traps(folder):
 
 def need_rust_analyzer():
     try:
-        rust_analyzer.version()
+        oracle.ORACLE.version()
     except InputError:
         pytest.skip("rust-analyzer, or the standard library's source, is not installed")
 
@@ -176,7 +176,7 @@ def test_rustups_stand_in_for_a_missing_rust_analyzer_gives_the_remedy(tmp_path,
     monkeypatch.setenv("PATH", str(tmp_path))
     assert list(real_programs("rust-analyzer")) == []
     with pytest.raises(InputError, match="rustup component add rust-analyzer rust-src"):
-        rust_analyzer.version()
+        oracle.ORACLE.version()
 
 
 @pytest.mark.parametrize(
@@ -191,4 +191,4 @@ def test_rustups_stand_in_for_a_missing_rust_analyzer_gives_the_remedy(tmp_path,
     ],
 )
 def test_only_a_traits_method_can_lead_back_into_the_corpus(descriptors, is_concrete):
-    assert rust_analyzer.is_concrete(f"rust-analyzer cargo core . {descriptors}") is is_concrete
+    assert oracle.is_concrete(f"rust-analyzer cargo core . {descriptors}") is is_concrete

@@ -11,8 +11,8 @@ from groundtruth.builders.lookup import symbol
 from groundtruth.corpora.corpus import Corpus
 from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.parsed import ParsedCorpus
+from groundtruth.languages.typescript.oracle import import_aliases
 from groundtruth.languages.typescript.reader import is_test, read_file, read_sites
-from groundtruth.languages.typescript.scip_typescript import import_aliases
 from tests.groundtruth.samples import as_bytes
 
 TILL = """\

@@ -18,6 +18,10 @@ from groundtruth.errors import InputError, needs_extra
 from groundtruth.host.cache import cached
 from groundtruth.host.console import warn
 from groundtruth.host.sources import download_npm, unpack
+from groundtruth.languages.calls.index_links import IndexLinker
+from groundtruth.languages.calls.oracle import Oracle
+from groundtruth.languages.calls.resolutions import Resolution
+from groundtruth.languages.calls.scip_index import occurrences
 from groundtruth.languages.parsed import ParsedCorpus
 
 with needs_extra("build"):
@@ -59,8 +63,17 @@ def version() -> str:
     return f"{_PACKAGES[_PROGRAM][0]} (TypeScript {_PACKAGES['typescript'][0]})"
 
 
-def is_concrete(symbol: str) -> bool:
-    return not _STRUCTURAL.search(symbol)
+class TypeScriptLinker(IndexLinker):
+    def __init__(self, parsed: ParsedCorpus) -> None:
+        super().__init__(parsed, occurrences(parsed, write_index))
+
+    def _is_concrete(self, symbol: str) -> bool:
+        return not _STRUCTURAL.search(symbol)
+
+    def _is_open(self, r: Resolution) -> bool:
+        # A declaration file describes code that is elsewhere, and perhaps in the corpus.
+        is_declared = any(d.path.endswith((".d.ts", ".d.mts", ".d.cts")) for d in r.targets)
+        return is_declared or super()._is_open(r)
 
 
 def write_index(parsed: ParsedCorpus, workspace: Path, target: Path) -> None:
@@ -131,3 +144,6 @@ def _install(folder: Path) -> None:
         (folder / "node_modules" / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / "archive" / "package").rename(folder / "node_modules" / name)
         shutil.rmtree(folder / "archive")
+
+
+ORACLE = Oracle(version, link=TypeScriptLinker)

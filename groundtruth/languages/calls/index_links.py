@@ -1,39 +1,30 @@
-"""The label rules of the languages that have a SCIP index: interfaces, traits and macros."""
+"""The label rules for a statically typed language whose oracle gives an index of symbols."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from groundtruth.languages.calls.families import Families
+from groundtruth.languages.calls.index_resolutions import IndexResolutions, Occurrence
 from groundtruth.languages.calls.links import Linker
 from groundtruth.languages.calls.resolutions import Resolution
-from groundtruth.languages.calls.scip_index import indexer
-from groundtruth.languages.calls.scip_resolutions import ScipResolutions
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.source import TYPES, Definition, Site
 
 
-class ScipLinker(Linker):
-    _IMPLICIT = "an outside trait's method, of a type in use"
+class IndexLinker(Linker):
+    """A language may use these rules as they are, or refine them in a subclass."""
 
-    def __init__(self, parsed: ParsedCorpus, resolutions: ScipResolutions) -> None:
-        super().__init__(parsed, resolutions, _families(parsed, resolutions))
-        self._is_concrete = indexer(parsed.language).is_concrete
-        self._covers = resolutions.covers
+    def __init__(self, parsed: ParsedCorpus, occurrences: Iterable[Occurrence]) -> None:
+        resolutions = IndexResolutions(parsed, occurrences)
+        super().__init__(resolutions, _families(parsed, resolutions))
         self._originals: dict[str, list[Definition]] = defaultdict(list)
         for name, aliases in sorted(parsed.aliases.items()):
             for alias in aliases:
                 self._originals[alias] += parsed.by_name.get(name, [])
-        self._implicit: dict[str, list[Definition]] = defaultdict(list)
-        for d in parsed.definitions:
-            if d.bases and parsed.is_implicit(d):
-                self._implicit[d.holder].append(d)
 
     def is_qualified(self, site: Site) -> bool:
-        line = self._survey.files[site.path].lines[site.line - 1]
-        if line.encode()[: site.span[0][1]].endswith(b"::"):
-            return True
-        named = self._survey.by_name.get(site.receiver or "", [])
-        module = self._survey.files[site.path].module
+        named = self._parsed.by_name.get(site.receiver or "", [])
+        module = self._parsed.files[site.path].module
         return any(d.kind == "class" for d in named) or site.receiver in module.attributes
 
     def may_be_dispatched_to(self, method: Definition) -> bool:
@@ -41,15 +32,12 @@ class ScipLinker(Linker):
         return method.is_virtual and (
             cls is None
             or self.families.has_outside_base(cls)
-            or len(self._survey.by_name[method.name]) > 1
+            or len(self._parsed.by_name[method.name]) > 1
         )
 
     def _is_open(self, r: Resolution) -> bool:
-        # A declaration file describes code that is elsewhere, and perhaps in the corpus.
-        if any(target.path.endswith((".d.ts", ".d.mts", ".d.cts")) for target in r.targets):
-            return True
         # A macro may expand to something other than what the indexer made of its tokens.
-        if r.site.role == "macro" or not (r.targets or r.variables or r.stubs):
+        if r.site.role == "macro" or r.is_unknown:
             return True
         return r.site.role == "call" and bool(r.variables)
 
@@ -60,18 +48,17 @@ class ScipLinker(Linker):
         for member in (d for d in namesakes if d.is_virtual):
             cls = self.families.class_of(member)
             has_unknown_base = self.families.has_outside_base(cls) if cls else not member.bases
-            if any(self._stands_in(member, target) for target in r.targets) or any(
+            if any(d.is_virtual and self._stands_in(member, d) for d in r.targets) or any(
                 has_unknown_base or not self._is_concrete(symbol) for symbol in r.stubs
             ):
                 yield member
 
+    def _is_concrete(self, symbol: str) -> bool:
+        """Whether a call of this method from outside the corpus is sure to stay outside it."""
+        return False
+
     def _stands_in(self, member: Definition, target: Definition) -> bool:
         """Whether a call of the target could run the member, or the member declares it."""
-        if not target.is_virtual:
-            return False
-        for one, other in [(member, target), (target, member)]:
-            if one.bases:  # It says which trait it implements.
-                return not other.bases and other.holder in one.bases
         cls = self.families.class_of(target)
         # Types are structural, so an object that is of no class may stand in for anything.
         return not (cls and self.families.class_of(member)) or (
@@ -83,16 +70,11 @@ class ScipLinker(Linker):
             if cls.kind == "class" and cls.bindings.keys().isdisjoint(self._constructors):
                 yield from (d for d in self.families.lineage(cls) if d.kind == "class")
 
-    def _entered_implicitly(self, r: Resolution) -> Iterator[Definition]:
-        users = [*r.targets, *([r.site.owner] if r.site.receiver in ("self", "Self") else [])]
-        for d in users:
-            yield from self._implicit.get(d.name if d.kind in TYPES else d.holder, [])
-
     def _unseen(self, namesakes: list[Definition]) -> list[Definition]:
-        return [d for d in namesakes if not self._covers(d)]
+        return [d for d in namesakes if not self.resolutions.covers(d)]
 
 
-def _families(parsed: ParsedCorpus, resolutions: ScipResolutions) -> Families:
+def _families(parsed: ParsedCorpus, resolutions: IndexResolutions) -> Families:
     meant: dict[tuple[Definition, str], list[Definition]] = defaultdict(list)
     for r in resolutions.all:
         if r.site.name in (*r.site.owner.bases, *r.site.owner.interfaces):

@@ -4,13 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
+from importlib.metadata import version
 
 from groundtruth.languages.calls.families import Families
 from groundtruth.languages.calls.links import Linker
+from groundtruth.languages.calls.oracle import Oracle
 from groundtruth.languages.calls.resolutions import Resolution, Resolutions
+from groundtruth.languages.names import External, Module, Referent
 from groundtruth.languages.parsed import ParsedCorpus
-from groundtruth.languages.python.names import EMPTY_BASES, External, Module, Referent
+from groundtruth.languages.python.names import EMPTY_BASES
 from groundtruth.languages.python.reader import is_dunder
+from groundtruth.languages.python.resolutions import PyrightResolutions
 from groundtruth.languages.source import Definition, Site
 
 _INTERFACES = ("stdlib/typing.pyi", "stdlib/_typeshed/")
@@ -19,10 +23,16 @@ _OWN_LOOKUP = re.compile(r"getattr\(self, \w")
 
 
 class PythonLinker(Linker):
-    def __init__(self, parsed: ParsedCorpus, resolutions: Resolutions) -> None:
-        super().__init__(parsed, resolutions, _families(parsed, resolutions))
+    _IMPLICIT = "a dunder of a class in use"
+
+    def __init__(self, parsed: ParsedCorpus) -> None:
+        resolutions = PyrightResolutions(parsed)
+        super().__init__(resolutions, _families(parsed, resolutions))
         self._owners = resolutions.owners
         self._dunders = cache(self._implicit_dunders)
+
+    def is_wrapped(self, function: Definition) -> bool:
+        return bool({*function.decorators} - {"staticmethod", "classmethod"})
 
     def is_qualified(self, site: Site) -> bool:
         match self._referent(site.receiver, site):
@@ -40,7 +50,7 @@ class PythonLinker(Linker):
         return (
             families.has_outside_base(cls)
             or len(families.overrides(cls, method.name)) > 1
-            or any(_OWN_LOOKUP.search(self._survey.source(c)) for c in families.lineage(cls))
+            or any(_OWN_LOOKUP.search(self._parsed.source(c)) for c in families.lineage(cls))
         )
 
     def _aliased(self, site: Site) -> list[Definition]:
@@ -54,7 +64,7 @@ class PythonLinker(Linker):
 
     def _is_open(self, r: Resolution) -> bool:
         site = r.site
-        if not (r.targets or r.variables or r.stubs):
+        if r.is_unknown:
             return True
         if site.role not in ("call", "decorator"):
             return False
@@ -110,7 +120,7 @@ class PythonLinker(Linker):
         if not dotted or not all(part.isidentifier() for part in dotted.split(".")):
             return None
         scope = site.owner.parent if site.in_header and site.owner.parent else site.owner
-        return self._survey.resolver.resolve(dotted, scope)
+        return self._parsed.resolver.resolve(dotted, scope)
 
 
 def _dotted(site: Site) -> str:
@@ -138,3 +148,6 @@ def _families(parsed: ParsedCorpus, resolutions: Resolutions) -> Families:
                 if base is None:
                     bases[cls] += [d for d in in_header[written] if d.kind == "class"]
     return Families(parsed, symbols, bases, with_outside_base, protocols)
+
+
+ORACLE = Oracle(version=lambda: version("pyright"), link=PythonLinker)

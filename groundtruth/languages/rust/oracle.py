@@ -12,18 +12,51 @@ import re
 import shutil
 import subprocess
 import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 from groundtruth.errors import InputError
+from groundtruth.languages.calls.index_links import IndexLinker
+from groundtruth.languages.calls.oracle import Oracle
+from groundtruth.languages.calls.resolutions import Resolution
+from groundtruth.languages.calls.scip_index import occurrences
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.rust.rust_project import installation, write_project
+from groundtruth.languages.source import TYPES, Definition, Site
 
 _OF_A_TRAIT = re.compile(r"(\]\[.+\]|#)\w+\(\)\.$")
 """As in `impl#[T][Into]into().` and `Clone#clone().`, but not `impl#[Vec]len().`."""
 
 
-def version() -> str:
-    return installation().version
+class RustLinker(IndexLinker):
+    """The label rules that are Rust's own, which concern traits."""
+
+    _IMPLICIT = "an outside trait's method, of a type in use"
+
+    def __init__(self, parsed: ParsedCorpus) -> None:
+        super().__init__(parsed, occurrences(parsed, write_index))
+        self._implicit: dict[str, list[Definition]] = defaultdict(list)
+        for method in filter(parsed.is_implicit, parsed.definitions):
+            self._implicit[method.holder].append(method)
+
+    def is_qualified(self, site: Site) -> bool:
+        line = self._parsed.files[site.path].lines[site.line - 1]
+        return line.encode()[: site.span[0][1]].endswith(b"::") or super().is_qualified(site)
+
+    def _is_concrete(self, symbol: str) -> bool:
+        return is_concrete(symbol)
+
+    def _stands_in(self, member: Definition, target: Definition) -> bool:
+        for one, other in [(member, target), (target, member)]:
+            if one.bases:  # It says which trait it implements.
+                return not other.bases and other.holder in one.bases
+        return super()._stands_in(member, target)
+
+    def _entered_implicitly(self, r: Resolution) -> Iterator[Definition]:
+        used = [*r.targets, *([r.site.owner] if r.site.receiver in ("self", "Self") else [])]
+        for d in used:
+            yield from self._implicit.get(d.name if d.kind in TYPES else d.holder, [])
 
 
 def is_concrete(symbol: str) -> bool:
@@ -67,3 +100,6 @@ def _complete(workspace: Path, checkout: Path) -> None:
         return [".git", "node_modules", *built, *(n for n in names if (copy / n).is_file())]
 
     shutil.copytree(checkout, workspace, symlinks=True, ignore=unwanted, dirs_exist_ok=True)
+
+
+ORACLE = Oracle(version=lambda: installation().version, link=RustLinker)

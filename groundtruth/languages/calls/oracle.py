@@ -1,0 +1,32 @@
+"""An oracle is the program that says which definition each call in a language means."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import metadata
+
+from groundtruth.languages.calls.links import Linker
+from groundtruth.languages.parsed import ParsedCorpus
+from groundtruth.languages.protocol import Language
+
+
+@dataclass(frozen=True)
+class Oracle:
+    version: Callable[[], str]
+    """Gives the program's version, or raises InputError that says how to install it."""
+    link: Callable[[ParsedCorpus], Linker]
+    """Runs the program on a corpus, and gives its answers with the rules that label them.
+
+    A program that can list where each symbol occurs, in any format, needs only `IndexLinker`.
+    """
+
+
+def oracle_of(language: Language) -> Oracle:
+    return language.module("oracle").ORACLE
+
+
+def tool_versions(language: Language, with_oracle: bool) -> dict[str, str]:
+    """The versions of the language's parser and, if gold rests on it, of its oracle."""
+    versions = {package: metadata.version(package) for package in language.reader.packages}
+    if with_oracle:
+        versions[language.oracle] = oracle_of(language).version()
+    return versions

@@ -1,0 +1,100 @@
+"""What a language must declare. Its folder, which bears its name, has three modules:
+
+- `__init__.py` declares `LANGUAGE`, a `Language`. Scoring and the site import it, so it imports
+  no parser until one is used.
+- `reader.py` declares `READER`, a `Reader`, which finds a file's definitions and call sites.
+- `oracle.py` declares `ORACLE`, an `Oracle` (see calls/oracle.py), which resolves those calls.
+"""
+
+from collections.abc import Callable, Container, Mapping, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path, PurePosixPath
+from types import ModuleType
+
+from groundtruth.languages.names import Resolver
+from groundtruth.languages.source import Definition, Site, SourceFile
+
+
+@dataclass(frozen=True)
+class Reader:
+    """How the files of a language are read."""
+
+    packages: tuple[str, ...]
+    """The Python packages that parse it. A dataset's manifest records their versions."""
+    read_file: Callable[[str, bytes], SourceFile]
+    """Finds a file's definitions and the other names that it binds, given its path and bytes."""
+    read_sites: Callable[[SourceFile, Container[str]], list[Site]]
+    """Finds every call in a file, and every other mention of one of the given names."""
+    is_test: Callable[[PurePosixPath, Mapping[str, SourceFile]], bool]
+    """Tells whether a whole file is test code, given all the files of its corpus."""
+    resolver: type[Resolver] = Resolver
+    """Gives each module its name, and may follow imports and base classes."""
+    is_special_name: Callable[[str], bool] = lambda name: False
+    """Tells whether the language itself calls what bears a name, as Python calls `__len__`."""
+    is_implicit: Callable[[Definition, Sequence[Definition]], bool] = lambda method, named: False
+    """Tells whether the language itself calls a definition for any other reason than that it is
+    a constructor, an accessor or specially named. It is given all the definitions of that name."""
+    double_check: Callable[[SourceFile, bytes, bool], str | None] = lambda file, data, pinned: None
+    """Says what a second parser finds wrong with a reading, given whether the corpus is pinned."""
+
+
+@dataclass(frozen=True)
+class Language:
+    """The facts about a language that need no parser."""
+
+    name: str
+    title: str
+    suffixes: tuple[str, ...]
+    oracle: str
+    """The name of the program that resolves its calls, by which a system says that it shares it."""
+    tasks: tuple[str, ...] | None
+    """The tasks that can be built on its code. None stands for every task."""
+    own_receiver: str
+    """A pattern for the receivers through which a method calls others of its own type."""
+    normalise: Callable[[str, bytes], object | None]
+    """Reduces a file, given its path and bytes, to a value that ignores layout and comments.
+    It gives None for a file that does not parse."""
+    constructors: tuple[str, ...] = ()
+    """The names of the methods that count as one answer with their class."""
+    forwarding_methods: tuple[str, ...] = ()
+    """The names of the methods by which a type gains all the methods of another."""
+    project_files: tuple[str, ...] = ()
+    """Patterns for the names of the files that are not source, but are needed to follow imports."""
+    folder_modules: tuple[str, ...] = ()
+    """The stems of the files that stand for their folder, such as `__init__`."""
+    has_build_scripts: bool = False
+    """Whether its oracle resolves more calls if it may run the project's build scripts."""
+    prepare_workspace: Callable[[Path], None] = lambda folder: None
+    """Writes into a copy of a corpus what a tool needs in order to read it with no network."""
+    position: int = 100
+    """Where it stands in lists, such as the site's. Equals are in alphabetical order."""
+
+    def supports(self, task: str) -> bool:
+        return self.tasks is None or task in self.tasks
+
+    def is_project_file(self, path: str) -> bool:
+        return any(fnmatchcase(path.rpartition("/")[2], name) for name in self.project_files)
+
+    def same_code(self, path: str, one: bytes, other: bytes) -> bool:
+        """Whether two texts of a file differ only in layout and comments.
+
+        A text that does not parse is the same code as itself alone.
+        """
+        if one == other:
+            return True
+        code = self.normalise(path, one)
+        return code is not None and code == self.normalise(path, other)
+
+    @property
+    def reader(self) -> Reader:
+        return self.module("reader").READER
+
+    def module(self, name: str) -> ModuleType:
+        """Import a module of the language's folder."""
+        return import_module(f"{__package__}.{self.name}.{name}")
+
+    def optional_module(self, name: str) -> ModuleType | None:
+        return self.module(name) if find_spec(f"{__package__}.{self.name}.{name}") else None

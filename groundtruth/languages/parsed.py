@@ -15,7 +15,7 @@ from groundtruth.languages import LANGUAGES
 from groundtruth.languages.names import Resolver
 from groundtruth.languages.source import Definition, Import, SourceFile, Variable
 
-_KEPT = 2
+_MOST_KEPT = 2
 """A corpus, and its copy without docstrings."""
 _RECENT: dict[tuple[object, ...], "ParsedCorpus"] = {}
 _SHARED: list[Any] = []
@@ -103,12 +103,7 @@ class ParsedCorpus:
 
         So are those with a sign, such as `#run`, which each tool spells in its own way.
         """
-        names = {
-            name
-            for file in self.files.values()
-            if file.problem
-            for name in re.findall(r"\w+", "\n".join(file.lines).replace("\0", ""))
-        }
+        names = {name for file in self.files.values() if file.problem for name in file.words()}
         for name in self.by_name:
             if (folded := unicodedata.normalize("NFKC", name)) != name:
                 names |= {name, folded}
@@ -174,22 +169,22 @@ def parse_corpus(corpus: Corpus) -> ParsedCorpus:
     """The same one for each task that is built on a corpus, so that it is read once."""
     key = (corpus.name, corpus.language, corpus.digest, corpus.folder, corpus.may_run)
     _RECENT[key] = parsed = _RECENT.pop(key, None) or ParsedCorpus(corpus)
-    if len(_RECENT) > _KEPT:
+    if len(_RECENT) > _MOST_KEPT:
         del _RECENT[next(iter(_RECENT))]
     return parsed
 
 
 def shared(make: Callable[[ParsedCorpus], Made]) -> Callable[[ParsedCorpus], Made]:
     """Keeps what was made of the last survey, for the next task that is built on it."""
-    _SHARED.append(keeping := lru_cache(maxsize=1)(make))
-    return keeping
+    _SHARED.append(remembering := lru_cache(maxsize=1)(make))
+    return remembering
 
 
 def forget_parsed() -> None:
     """Free what is kept in memory from one build for the next."""
     _RECENT.clear()
-    for keeping in _SHARED:
-        keeping.cache_clear()
+    for remembering in _SHARED:
+        remembering.cache_clear()
 
 
 def _is_alias(name: str, binding: object) -> bool:

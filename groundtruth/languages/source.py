@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -108,6 +109,10 @@ class SourceFile:
     """The words in the body of each macro that it defines."""
     problem: str | None = None
     """Why this reading cannot be trusted."""
+
+    def words(self) -> set[str]:
+        """Return the file's words, even if it is UTF-16 that was read as UTF-8."""
+        return set(re.findall(r"\w+", "\n".join(self.lines).replace("\0", "")))
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,9 @@
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Callable, Container, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterator, Mapping
+from functools import cache
 
 from groundtruth.errors import needs_extra
 from groundtruth.languages.source import (
@@ -16,37 +18,49 @@ from groundtruth.languages.source import (
 )
 
 with needs_extra("build"):
-    from tree_sitter import Language, Node, Parser
-
-Mend = Callable[[str], str]
-"""Rewrites sound code on which a grammar fails, and moves no byte."""
+    from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
 _NO_CODE = re.compile(r"\s*($|//|/\*|\*)")
 
 
-def open_file(
-    path: str, data: bytes, grammar: Language, mend: Mend | None = None
-) -> tuple[SourceFile, Node]:
-    """Decode a UTF-8 file and parse it. The file has no definitions yet."""
-    source = data.decode("utf-8-sig", errors="replace")
-    file = new_file(path, source)
-    root = parse(file, grammar, mend)
-    if source.encode() != data.removeprefix(BOM_UTF8):
-        file.problem = "it is not UTF-8"
-    elif odd := re.search("\r(?!\n)|[\u2028\u2029]", source):
-        line = source.count("\n", 0, odd.start()) + 1
-        file.problem = f"line {line}: it holds a line break that tools count differently"
-    else:
-        file.problem = first_error(root)
-    return file, root
+class Grammar:
+    """A tree-sitter grammar, which parses files and runs queries on their trees."""
 
+    def __init__(self, language: object, repair: Callable[[str], str] | None = None) -> None:
+        """`repair` rewrites valid code on which the grammar fails, and must move no byte."""
+        self._language = Language(language)
+        self._repair = repair
+        self._compiled = cache(lambda query: Query(self._language, query))
 
-def parse(file: SourceFile, grammar: Language, mend: Mend | None = None) -> Node:
-    source = "\n".join([*file.lines, ""])
-    root = Parser(grammar).parse(source.encode(errors="replace")).root_node
-    if mend and root.has_error:
-        return Parser(grammar).parse(mend(source).encode()).root_node
-    return root
+    def open(self, path: str, data: bytes) -> tuple[SourceFile, Node]:
+        """Decode a UTF-8 file and parse it. The file has no definitions yet."""
+        source = data.decode("utf-8-sig", errors="replace")
+        file = new_file(path, source)
+        root = self.parse(file)
+        if source.encode() != data.removeprefix(BOM_UTF8):
+            file.problem = "it is not UTF-8"
+        elif odd := re.search("\r(?!\n)|[\u2028\u2029]", source):
+            line = source.count("\n", 0, odd.start()) + 1
+            file.problem = f"line {line}: it holds a line break that tools count differently"
+        else:
+            file.problem = first_error(root)
+        return file, root
+
+    def parse(self, file: SourceFile) -> Node:
+        source = "\n".join([*file.lines, ""])
+        root = Parser(self._language).parse(source.encode(errors="replace")).root_node
+        if self._repair and root.has_error:
+            return Parser(self._language).parse(self._repair(source).encode()).root_node
+        return root
+
+    def captures(self, query: str, root: Node) -> defaultdict[str, list[Node]]:
+        """Return the nodes that a query captures, by the name of the capture."""
+        return defaultdict(list, QueryCursor(self._compiled(query)).captures(root))
+
+    def in_order(self, query: str, root: Node) -> list[tuple[Node, str]]:
+        """Return each captured node with the name of its capture, in the order of the file."""
+        found = [(n, name) for name, nodes in self.captures(query, root).items() for n in nodes]
+        return sorted(found, key=lambda pair: (pair[0].start_byte, pair[1]))
 
 
 def first_error(node: Node) -> str | None:
@@ -78,14 +92,21 @@ def outline(root: Node, optional: Container[str] = ()) -> list[object] | None:
 
 
 def define(
-    file: SourceFile, parent: Definition, kind: str, name: Node, first: Node, last: Node
+    file: SourceFile,
+    parent: Definition,
+    kind: str,
+    name: Node,
+    first: Node,
+    last: Node,
+    no_code: re.Pattern[str] = _NO_CODE,
 ) -> Definition:
     """Add a definition that runs from `first`, such as a decorator, to the end of `last`.
 
-    Add them in the order of the file. Its def line is that of its name.
+    Add them in the order of the file. Its def line is that of its name. `no_code` matches a blank
+    line or a comment.
     """
     end_line = slack_line = min(end(last)[0], len(file.lines))
-    while slack_line < len(file.lines) and _NO_CODE.match(file.lines[slack_line]):
+    while slack_line < len(file.lines) and no_code.match(file.lines[slack_line]):
         slack_line += 1
     definition = Definition(
         path=parent.path,
@@ -133,6 +154,22 @@ def site(
 
 def text(node: Node | None) -> str:
     return (node.text or b"").decode(errors="replace") if node else ""
+
+
+def field_text(node: Node, field_name: str) -> str:
+    return text(node.child_by_field_name(field_name))
+
+
+def ancestors(node: Node) -> Iterator[Node]:
+    while outer := node.parent:
+        yield (node := outer)
+
+
+def scope_of(node: Node, latest: Definition) -> Definition:
+    """Return the definition around a node, given the latest one that started before it."""
+    while latest.parent and start(node) >= latest.end_at:
+        latest = latest.parent
+    return latest
 
 
 def items(node: Node, field_name: str) -> list[Node]:

@@ -26,8 +26,9 @@ class Edge(NamedTuple):
 
 class CallGraph:
     def __init__(self, parsed: ParsedCorpus) -> None:
-        self.linker = oracle_of(parsed.language).link(parsed)
-        self.resolutions = self.linker.resolutions
+        oracle = oracle_of(parsed.language)
+        self.resolutions = oracle.resolve(parsed)
+        self.linker = oracle.linker(self.resolutions)
         self.callees: dict[Definition, dict[Definition, Edge]] = defaultdict(dict)
         self.callers: dict[Definition, dict[Definition, Edge]] = defaultdict(dict)
         answer_of = self.linker.answer_of
@@ -68,16 +69,16 @@ class CallGraph:
 
     def verdict(self, r: Resolution) -> Literal["confirmed", "indirect", "contradicted"]:
         """What the trace says of a call that the oracle resolves in the corpus, and that ran."""
-        answer_of, families = self.linker.answer_of, self.linker.families
+        answer_of, inheritance = self.linker.answer_of, self.linker.inheritance
         ran = set(map(answer_of, r.ran))
         if not ran.isdisjoint(map(answer_of, r.targets)):
             return "confirmed"
         for target in r.targets:
-            cls = families.class_of(target)
-            stand_ins = families.overrides(cls, target.name) if cls else []
+            cls = inheritance.class_of(target)
+            substitutes = inheritance.overrides(cls, target.name) if cls else []
             if target.kind == "class":
-                stand_ins = families.lineage(target)
-            if not ran.isdisjoint(map(answer_of, stand_ins)) or (
+                substitutes = inheritance.ancestors(target)
+            if not ran.isdisjoint(map(answer_of, substitutes)) or (
                 self.linker.is_wrapped(target) and all(d.name != target.name for d in ran)
             ):
                 return "indirect"

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from groundtruth.errors import InputError
-from groundtruth.languages.calls.resolutions import Need, Position, Resolution, Resolutions
+from groundtruth.languages.calls.resolutions import Position, Resolution, Resolutions
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.source import Definition, Site
 
@@ -31,9 +31,8 @@ class IndexResolutions(Resolutions):
                 self._defined_at[symbol].add(position)
         super().__init__(parsed)
 
-    def covers(self, function: Definition, need: Need = "callers") -> bool:
-        """Whether the index has a symbol for the function alone, by which its calls are known."""
-        return self.symbols[function.symbol_id] in self._indexed
+    def is_indexed(self, definition: Definition) -> bool:
+        return self.symbols[definition.symbol_id] in self._indexed
 
     def _resolve(self, sites: list[Site]) -> list[Resolution]:
         parsed = self.parsed

@@ -1,12 +1,11 @@
 """The label rules: what one site says of each definition that it might be taken to call."""
 
-from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from groundtruth.dataset.tables import LabelName
-from groundtruth.languages.calls.families import Families
+from groundtruth.languages.calls.inheritance import Inheritance
 from groundtruth.languages.calls.resolutions import Resolution, Resolutions
 from groundtruth.languages.source import Definition, Site
 
@@ -25,25 +24,34 @@ class Link(NamedTuple):
     why: str
 
 
-class Linker(ABC):
-    """Turns each resolution into links. A subclass gives the rules that differ by language."""
+class Linker:
+    """Turns each resolution into links.
+
+    The rules suit a statically typed language. Another language refines them in a subclass.
+    """
 
     _IMPLICIT = "entered implicitly"
     """The reason that gold gives for the links of `_entered_implicitly`."""
 
-    def __init__(self, resolutions: Resolutions, families: Families) -> None:
+    _INHERITANCE = Inheritance
+
+    def __init__(self, resolutions: Resolutions) -> None:
         self.resolutions = resolutions
-        self.families = families
+        self.inheritance = self._INHERITANCE(resolutions)
         self._parsed = resolutions.parsed
         self._symbols = resolutions.symbols
         self._constructors = self._parsed.language.constructors
+        self._originals: dict[str, list[Definition]] = defaultdict(list)
+        for name, aliases in sorted(self._parsed.aliases.items()):
+            for alias in aliases:
+                self._originals[alias] += self._parsed.by_name.get(name, [])
         self._mentioned: dict[tuple[str, int], list[Definition]] = defaultdict(list)
         for resolution in resolutions.all:
             self._mentioned[resolution.site.path, resolution.site.line] += resolution.targets
 
     def answer_of(self, definition: Definition) -> Definition:
         """What stands for it in gold: the class for a constructor, else its first definition."""
-        cls = definition.name in self._constructors and self.families.class_of(definition)
+        cls = definition.name in self._constructors and self.inheritance.class_of(definition)
         return cls or self._symbols.get(definition.symbol_id, definition)
 
     def links(self, resolution: Resolution) -> list[Link]:
@@ -72,13 +80,20 @@ class Linker(ABC):
         """Whether a call of a function may first enter code that its decorators put around it."""
         return bool(function.decorators)
 
-    @abstractmethod
     def is_qualified(self, site: Site) -> bool:
-        """Whether its receiver is a module or a class, and so no value of an unknown subclass."""
+        """Tell whether a site's receiver is a module or a class, rather than a value."""
+        named = self._parsed.by_name.get(site.receiver or "", [])
+        module = self._parsed.files[site.path].module
+        return any(d.kind == "class" for d in named) or site.receiver in module.attributes
 
-    @abstractmethod
     def may_be_dispatched_to(self, method: Definition) -> bool:
-        """Whether code that never names it could call it."""
+        """Tell whether code that never names a method could call it."""
+        cls = self.inheritance.class_of(method)
+        return method.is_virtual and (
+            cls is None
+            or self.inheritance.has_outside_base(cls)
+            or len(self._parsed.by_name[method.name]) > 1
+        )
 
     def _rules(self, r: Resolution) -> Iterator[tuple[Iterable[Definition], LabelName, str]]:
         site, oracle = r.site, self._parsed.language.oracle
@@ -94,7 +109,7 @@ class Linker(ABC):
         yield r.ran, "neutral", "entered at run time"
         if site.receiver:
             yield self._overrides(r, namesakes), "neutral", "an override"
-        if self._is_open(r):
+        if self._is_ambiguous(r):
             yield namesakes, "neutral", "the same name, unresolved"
             yield self._aliased(site), "neutral", f"an alias that {oracle} does not follow"
         if site.role in ("call", "decorator"):
@@ -106,30 +121,51 @@ class Linker(ABC):
             for word in sorted(self._parsed.macros.get(site.name, [])):
                 yield self._parsed.by_name.get(word, []), "neutral", "named in a macro that it uses"
             yield self._entered_implicitly(r), "neutral", self._IMPLICIT
-        yield self._unseen(namesakes), "neutral", f"the same name, which {oracle} does not index"
+        not_indexed = [d for d in namesakes if not self.resolutions.is_indexed(d)]
+        yield not_indexed, "neutral", f"the same name, which {oracle} does not index"
         if is_call:
             yield namesakes, "decoy", "a call of the name goes elsewhere"
 
-    @abstractmethod
-    def _is_open(self, r: Resolution) -> bool:
-        """Whether the site could mean any definition of its name."""
+    def _is_ambiguous(self, r: Resolution) -> bool:
+        """Tell whether a site could mean any definition of its name."""
+        # A macro may expand to something other than what the oracle made of its tokens.
+        if r.is_unknown or r.site.role == "macro":
+            return True
+        return r.site.role in ("call", "decorator") and bool(r.variables)
 
-    @abstractmethod
     def _aliased(self, site: Site) -> Iterable[Definition]:
-        """What its name may be another name for."""
+        """Return the definitions for which a site's name may be an alias."""
+        return self._originals.get(site.name, [])
 
-    @abstractmethod
-    def _overrides(self, r: Resolution, namesakes: list[Definition]) -> Iterable[Definition]:
-        """The namesakes that dispatch could reach, or that declare what it reaches."""
+    def _overrides(self, r: Resolution, namesakes: list[Definition]) -> Iterator[Definition]:
+        """Yield the namesakes that dispatch could reach, or that declare what it reaches."""
+        for member in (d for d in namesakes if d.is_virtual):
+            cls = self.inheritance.class_of(member)
+            has_unknown_base = self.inheritance.has_outside_base(cls) if cls else not member.bases
+            if any(d.is_virtual and self._may_dispatch(member, d) for d in r.targets) or any(
+                has_unknown_base or not self.is_concrete(symbol) for symbol in r.external
+            ):
+                yield member
 
-    @abstractmethod
-    def _constructed(self, r: Resolution) -> Iterable[Definition]:
-        """The classes whose constructors it may run."""
+    @staticmethod
+    def is_concrete(symbol: str) -> bool:
+        """Tell whether a call of this method from outside the corpus is sure to stay outside it."""
+        return False
+
+    def _may_dispatch(self, member: Definition, target: Definition) -> bool:
+        """Tell whether a call of the target could run the member, or the member declares it."""
+        cls = self.inheritance.class_of(target)
+        # Where types are structural, an object that is of no class may stand in for anything.
+        return not (cls and self.inheritance.class_of(member)) or (
+            member in self.inheritance.overrides(cls, target.name)
+        )
+
+    def _constructed(self, r: Resolution) -> Iterator[Definition]:
+        """Yield the classes whose constructors a site may run."""
+        for cls in map(self.answer_of, r.targets):
+            if cls.kind == "class" and cls.bindings.keys().isdisjoint(self._constructors):
+                yield from (d for d in self.inheritance.ancestors(cls) if d.kind == "class")
 
     def _entered_implicitly(self, r: Resolution) -> Iterable[Definition]:
-        """The methods that the language itself may call on the types that it uses."""
-        return []
-
-    def _unseen(self, namesakes: list[Definition]) -> list[Definition]:
-        """Those that the oracle would not have given, even if they were meant."""
+        """Return the methods that the language itself may call on the types that a site uses."""
         return []

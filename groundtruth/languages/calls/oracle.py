@@ -5,19 +5,23 @@ from dataclasses import dataclass
 from importlib import metadata
 
 from groundtruth.languages.calls.links import Linker
+from groundtruth.languages.calls.resolutions import Resolutions
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.protocol import Language
+
+TIME_LIMIT = 3600
+"""The seconds for which an oracle's program may run."""
 
 
 @dataclass(frozen=True)
 class Oracle:
     version: Callable[[], str]
     """Gives the program's version, or raises InputError that says how to install it."""
-    link: Callable[[ParsedCorpus], Linker]
-    """Runs the program on a corpus, and gives its answers with the rules that label them.
-
-    A program that can list where each symbol occurs, in any format, needs only `IndexLinker`.
-    """
+    resolve: Callable[[ParsedCorpus], Resolutions]
+    """Runs the program on a corpus. If it can list where each symbol occurs, in any format,
+    `IndexResolutions` does the rest."""
+    linker: type[Linker] = Linker
+    """The rules that turn its answers into labels."""
 
 
 def oracle_of(language: Language) -> Oracle:

@@ -30,7 +30,7 @@ class Resolution:
     """The definitions that the oracle gives."""
     variables: Sequence[Position] = ()
     """Whatever else it gives in the corpus: variables, parameters and modules."""
-    stubs: Sequence[str] = ()
+    external: Sequence[str] = ()
     """What it gives outside the corpus, each as the oracle names it."""
     ran: Sequence[Definition] = ()
     """The definitions that were entered from here while the tests ran."""
@@ -38,8 +38,12 @@ class Resolution:
     """False for a site of a large repository that no query depends on."""
 
     @property
+    def stubs(self) -> Sequence[str]:
+        return self.external
+
+    @property
     def is_unknown(self) -> bool:
-        return not (self.targets or self.variables or self.stubs)
+        return not (self.targets or self.variables or self.external)
 
     @property
     def outcome(self) -> Literal["in_corpus", "external", "unresolved", "not_asked"]:
@@ -47,7 +51,7 @@ class Resolution:
             return "not_asked"
         if self.targets:
             return "in_corpus"
-        return "external" if self.stubs and not self.variables else "unresolved"
+        return "external" if self.external and not self.variables else "unresolved"
 
 
 class Resolutions(ABC):
@@ -82,6 +86,10 @@ class Resolutions(ABC):
     def _resolve(self, sites: list[Site]) -> list[Resolution]:
         """What the oracle says of each site, in the same order."""
 
-    @abstractmethod
+    def is_indexed(self, definition: Definition) -> bool:
+        """Tell whether the oracle would have given a definition wherever it was meant."""
+        return True
+
     def covers(self, function: Definition, need: Need = "callers") -> bool:
-        """Whether the oracle saw all that is needed to ask this about the function."""
+        """Tell whether the oracle saw all that is needed to ask this about a function."""
+        return self.is_indexed(function)

@@ -4,9 +4,7 @@ import hashlib
 import inspect
 import tempfile
 from codecs import BOM_UTF8
-from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,28 +12,34 @@ from groundtruth.errors import InputError, needs_extra
 from groundtruth.host.cache import cached
 from groundtruth.host.console import progress
 from groundtruth.host.writing import write_files
-from groundtruth.languages.calls.index_resolutions import Occurrence
+from groundtruth.languages.calls.index_resolutions import IndexResolutions, Occurrence
 from groundtruth.languages.calls.oracle import oracle_of
 from groundtruth.languages.calls.resolutions import Position
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.source import utf16_column
 
 with needs_extra("build"):
-    from google.protobuf import descriptor_pb2, message_factory
+    from google.protobuf import descriptor_pb2, message_factory, text_format
     from google.protobuf.message import DecodeError
 
 _DEFINITION = 1
 _UTF8 = 1
-_SCHEMA = {
-    "Index": [(2, "documents", "Document")],
-    "Document": [
-        (1, "relative_path", str),
-        (2, "occurrences", "Occurrence"),
-        (6, "position_encoding", int),
-    ],
-    "Occurrence": [(1, "range", list), (2, "symbol", str), (3, "symbol_roles", int)],
-}
-"""The part of scip.proto that is read: each field's number, name and type."""
+_SCHEMA = """
+name: "scip.proto" syntax: "proto3"
+message_type { name: "Index"
+  field { name: "documents" number: 2 type_name: "Document" label: LABEL_REPEATED } }
+message_type { name: "Document"
+  field { name: "relative_path" number: 1 type: TYPE_STRING }
+  field { name: "occurrences" number: 2 type_name: "Occurrence" label: LABEL_REPEATED }
+  field { name: "position_encoding" number: 6 type: TYPE_INT32 } }
+message_type { name: "Occurrence"
+  field { name: "range" number: 1 type: TYPE_INT32 label: LABEL_REPEATED }
+  field { name: "symbol" number: 2 type: TYPE_STRING }
+  field { name: "symbol_roles" number: 3 type: TYPE_INT32 } }
+"""
+"""The part of scip.proto that is read, as a descriptor in protobuf's text format."""
+_FILE = text_format.Parse(_SCHEMA, descriptor_pb2.FileDescriptorProto())
+_INDEX: Any = message_factory.GetMessages([_FILE])["Index"]
 
 WriteIndex = Callable[[ParsedCorpus, Path, Path], None]
 """Runs an indexer, given a copy of the corpus that it may alter and the file to write."""
@@ -43,10 +47,13 @@ WriteIndex = Callable[[ParsedCorpus, Path, Path], None]
 indexer = oracle_of
 
 
-def occurrences(parsed: ParsedCorpus, write_index: WriteIndex) -> Iterator[Occurrence]:
-    stored = _index_file(parsed, write_index)
+def scip_resolutions(parsed: ParsedCorpus, write_index: WriteIndex) -> IndexResolutions:
+    return IndexResolutions(parsed, _occurrences(parsed, _index_file(parsed, write_index)))
+
+
+def _occurrences(parsed: ParsedCorpus, stored: Path) -> Iterator[Occurrence]:
     try:
-        index = _index_type().FromString(stored.read_bytes())
+        index = _INDEX.FromString(stored.read_bytes())
     except DecodeError as error:
         raise InputError(f"{stored}: is damaged. Delete it, and build again.") from error
     for document in index.documents:
@@ -81,24 +88,3 @@ def _index_file(parsed: ParsedCorpus, write_index: WriteIndex) -> Path:
                 write_index(parsed, workspace, target)
 
     return cached(f"scip/{corpus.name}-{key}.scip", write)
-
-
-@cache
-def _index_type() -> Any:
-    field = descriptor_pb2.FieldDescriptorProto
-    scalars = {
-        str: {"type": field.TYPE_STRING, "label": field.LABEL_OPTIONAL},
-        int: {"type": field.TYPE_INT32, "label": field.LABEL_OPTIONAL},
-        list: {"type": field.TYPE_INT32, "label": field.LABEL_REPEATED},
-    }
-    messages = {"type": field.TYPE_MESSAGE, "label": field.LABEL_REPEATED}
-    fields: dict[str, list[Any]] = defaultdict(list)
-    for message, members in _SCHEMA.items():
-        for number, name, kind in members:
-            settings = scalars.get(kind) or {**messages, "type_name": f".scip.{kind}"}
-            fields[message].append({"name": name, "number": number, **settings})
-    types: list[Any] = [{"name": name, "field": own} for name, own in fields.items()]
-    file = descriptor_pb2.FileDescriptorProto(
-        name="scip.proto", package="scip", syntax="proto3", message_type=types
-    )
-    return message_factory.GetMessages([file])["scip.Index"]

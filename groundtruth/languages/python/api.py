@@ -9,9 +9,11 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import NamedTuple
 
+from groundtruth.languages.names import External, Module
 from groundtruth.languages.parsed import ParsedCorpus
-from groundtruth.languages.python.names import External, Module, module_of
-from groundtruth.languages.python.trees import Function, Trees
+from groundtruth.languages.python.docstrings import Function
+from groundtruth.languages.python.names import module_of
+from groundtruth.languages.python.trees import Trees
 from groundtruth.languages.source import Definition
 
 _KEEP_THE_SIGNATURE = {
@@ -63,8 +65,8 @@ class Api:
         elif first not in self.parsed.words and not hasattr(builtins, first):
             return Lack.ABSENT if not rest or first[0].isupper() else Lack.UNSURE
         elif first not in self.parsed.variables:
-            bearers = [d for d in self.parsed.by_name.get(first, []) if d.qualname == first]
-            found = bearers[0] if len(bearers) == 1 else Lack.UNSURE
+            named = [d for d in self.parsed.by_name.get(first, []) if d.qualname == first]
+            found = named[0] if len(named) == 1 else Lack.UNSURE
         for name in rest:
             if isinstance(found, Module):
                 found = self._in_module(found, name)
@@ -79,7 +81,7 @@ class Api:
         if not parent or len(parent.bindings[target.name]) > 1 or decorators - _KEEP_THE_SIGNATURE:
             return None
         if isinstance(node, Function):
-            return _written(
+            return _signature_of(
                 node, is_bound=target.kind == "method" and "staticmethod" not in decorators
             )
         ancestors = [a for a in self._resolver.mro(target) or [] if isinstance(a, Definition)]
@@ -141,7 +143,7 @@ class Api:
         return Lack.UNSURE if is_open else Lack.ABSENT
 
 
-def _written(node: Function, is_bound: bool) -> Signature:
+def _signature_of(node: Function, is_bound: bool) -> Signature:
     arguments = node.args
     positional = [*arguments.posonlyargs, *arguments.args][is_bound:]
     names = tuple(argument.arg for argument in [*positional, *arguments.kwonlyargs])

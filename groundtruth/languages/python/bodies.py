@@ -4,7 +4,7 @@ import ast
 import textwrap
 from collections.abc import Sequence
 
-Function = ast.FunctionDef | ast.AsyncFunctionDef
+from groundtruth.languages.python.docstrings import Function
 
 STUB = "raise NotImplementedError"
 

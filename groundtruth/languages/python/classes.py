@@ -4,8 +4,9 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterable
 
+from groundtruth.languages.graphs import reachable
+from groundtruth.languages.names import External
 from groundtruth.languages.parsed import ParsedCorpus, shared
-from groundtruth.languages.python.names import External
 from groundtruth.languages.python.trees import Trees, names_in, trees_of
 from groundtruth.languages.source import Definition
 
@@ -26,21 +27,12 @@ class Hierarchy:
                 if isinstance(base, Definition) and base.kind == "class":
                     self.children[base].append(cls)
                 elif not isinstance(base, External) or base.name.partition(".")[0] in ours:
-                    names = list(_base_names(expression))
-                    for name in names:
+                    for name in reachable(_base_names(expression), aliases.__getitem__):
                         self.suspects[name].append(cls)
-                        names += aliases[name].difference(names)
 
     def possible_descendants(self, cls: Definition) -> list[Definition]:
         """Every class that inherits from it at any depth, or that may."""
-        reached = [cls]
-        seen = {cls}
-        for current in reached:
-            for heir in [*self.children[current], *self.suspects[current.name]]:
-                if heir not in seen:
-                    seen.add(heir)
-                    reached.append(heir)
-        return reached[1:]
+        return reachable([cls], lambda base: self.children[base] + self.suspects[base.name])[1:]
 
 
 hierarchy_of = shared(Hierarchy)

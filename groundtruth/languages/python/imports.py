@@ -5,8 +5,9 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
+from groundtruth.languages.names import Module
 from groundtruth.languages.parsed import ParsedCorpus
-from groundtruth.languages.python.names import Module, module_of
+from groundtruth.languages.python.names import module_of
 from groundtruth.languages.python.trees import Trees, dotted
 from groundtruth.languages.source import Definition, Import
 
@@ -151,11 +152,11 @@ class Imports:
 
     def _dispute_origins(self, module: Module, name: str, path: str) -> None:
         if (module, name) not in self._origins:
-            self._origins[module, name] = self._trace(module, name)
+            self._origins[module, name] = self._follow(module, name)
         for origin in self._origins[module, name]:
             self._dispute(origin, path, "gets it, or one of its names, through another module")
 
-    def _trace(self, module: Module, name: str) -> set[Module]:
+    def _follow(self, module: Module, name: str) -> set[Module]:
         """Every module that `module.name` may be, or may have passed through."""
         origins: set[Module | None] = set()
         steps = [(module, name)]

@@ -3,10 +3,12 @@
 import json
 import re
 import subprocess
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count, islice
 from pathlib import Path
+from threading import Timer
 from typing import IO, Any
 
 # Few enough to fit in a pipe, so that writing never waits on a server that waits on us.
@@ -72,11 +74,15 @@ class Server:
 
 
 @contextmanager
-def serving(command: Sequence[str | Path], root: Path, env: dict[str, str]) -> Iterator[Server]:
+def serving(
+    command: Sequence[str | Path], root: Path, env: dict[str, str], seconds: float
+) -> Iterator[Server]:
     """A server that has been told of the folder, and is killed on leaving."""
     pipe = subprocess.PIPE
     process = subprocess.Popen(command, cwd=root, env=env, stdin=pipe, stdout=pipe)
     assert process.stdin and process.stdout
+    started, timer = time.monotonic(), Timer(seconds, process.kill)
+    timer.start()
     try:
         server = Server(process.stdin, process.stdout)
         hello = {
@@ -89,7 +95,12 @@ def serving(command: Sequence[str | Path], root: Path, env: dict[str, str]) -> I
         server.notify("initialized", {})
         server.notify("workspace/didChangeConfiguration", {"settings": {}})
         yield server
+    except ServerError:
+        if time.monotonic() - started >= seconds:
+            raise ServerError(f"it was stopped at its time limit of {seconds:g} s") from None
+        raise
     finally:
+        timer.cancel()
         process.kill()
         process.wait()
         process.stdout.close()

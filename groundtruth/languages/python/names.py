@@ -6,6 +6,7 @@ Every answer is None unless all the ways in which the name is bound lead to one 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from groundtruth.languages.graphs import reachable
 from groundtruth.languages.names import Ancestor, External, Module, Referent, Resolver
 from groundtruth.languages.source import Binding, Definition, Import, SourceFile, Variable
 
@@ -63,14 +64,14 @@ class PythonResolver(Resolver):
 
     def names(self, module: Module) -> set[str]:
         """The names that a module binds, and those that its `import *` might."""
-        names: set[str] = set()
-        reached = [module]
-        for current in reached:
-            if file := self._sources.get(current):
-                names.update(file.module.bindings)
-                origins = {self._module(origin, file.module.path) for origin in file.star_imports}
-                reached += [m for m in origins if isinstance(m, Module) and m not in reached]
-        return names
+
+        def star_imported(module: Module) -> list[Module]:
+            file = self._sources[module]
+            origins = (self._module(origin, file.module.path) for origin in file.star_imports)
+            return [m for m in origins if isinstance(m, Module) and m in self._sources]
+
+        reached = reachable([module], star_imported) if module in self._sources else []
+        return {name for origin in reached for name in self._sources[origin].module.bindings}
 
     def resolve(self, dotted: str | None, scope: Definition) -> Referent | None:
         if dotted is None:

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from functools import cache
 from importlib.metadata import version
 
-from groundtruth.languages.calls.families import Families
+from groundtruth.languages.calls.inheritance import Inheritance
 from groundtruth.languages.calls.links import Linker
 from groundtruth.languages.calls.oracle import Oracle
 from groundtruth.languages.calls.resolutions import Resolution, Resolutions
 from groundtruth.languages.names import External, Module, Referent
-from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.python.names import EMPTY_BASES
 from groundtruth.languages.python.reader import is_dunder
 from groundtruth.languages.python.resolutions import PyrightResolutions
@@ -22,12 +21,31 @@ _PROTOCOLS = {External("typing.Protocol"), External("typing_extensions.Protocol"
 _OWN_LOOKUP = re.compile(r"getattr\(self, \w")
 
 
+class PythonInheritance(Inheritance):
+    def _read_bases(self, resolutions: Resolutions) -> None:
+        in_header: dict[Definition, list[Definition]] = defaultdict(list)
+        for r in resolutions.all:
+            if r.site.in_header and r.site.owner.kind == "class":
+                in_header[r.site.owner] += r.targets or self._parsed.by_name.get(r.site.name, [])
+        for written, cls in self._types():
+            for name in written.bases:
+                base = self._parsed.resolver.resolve(name, written.parent or written)
+                if base in _PROTOCOLS:
+                    self._protocols.add(cls)
+                elif isinstance(base, Definition):
+                    self._bases[cls].append(self._symbols.get(base.symbol_id, base))
+                elif base not in EMPTY_BASES:
+                    self._with_outside_base.add(cls)
+                    if base is None:
+                        self._bases[cls] += [d for d in in_header[written] if d.kind == "class"]
+
+
 class PythonLinker(Linker):
     _IMPLICIT = "a dunder of a class in use"
+    _INHERITANCE = PythonInheritance
 
-    def __init__(self, parsed: ParsedCorpus) -> None:
-        resolutions = PyrightResolutions(parsed)
-        super().__init__(resolutions, _families(parsed, resolutions))
+    def __init__(self, resolutions: Resolutions) -> None:
+        super().__init__(resolutions)
         self._owners = resolutions.owners
         self._dunders = cache(self._implicit_dunders)
 
@@ -44,13 +62,13 @@ class PythonLinker(Linker):
         return False
 
     def may_be_dispatched_to(self, method: Definition) -> bool:
-        families = self.families
-        if not (cls := families.class_of(method)):
+        inheritance = self.inheritance
+        if not (cls := inheritance.class_of(method)):
             return False
         return (
-            families.has_outside_base(cls)
-            or len(families.overrides(cls, method.name)) > 1
-            or any(_OWN_LOOKUP.search(self._parsed.source(c)) for c in families.lineage(cls))
+            inheritance.has_outside_base(cls)
+            or len(inheritance.overrides(cls, method.name)) > 1
+            or any(_OWN_LOOKUP.search(self._parsed.source(c)) for c in inheritance.ancestors(cls))
         )
 
     def _aliased(self, site: Site) -> list[Definition]:
@@ -59,52 +77,52 @@ class PythonLinker(Linker):
 
     def _entered_implicitly(self, r: Resolution) -> Iterator[Definition]:
         for target in [*r.targets, *([r.site.owner] if r.site.receiver == "self" else [])]:
-            if cls := target if target.kind == "class" else self.families.class_of(target):
+            if cls := target if target.kind == "class" else self.inheritance.class_of(target):
                 yield from self._dunders(cls)
 
-    def _is_open(self, r: Resolution) -> bool:
+    def _is_ambiguous(self, r: Resolution) -> bool:
         site = r.site
-        if r.is_unknown:
-            return True
         if site.role not in ("call", "decorator"):
-            return False
+            return r.is_unknown
         # Of a name that is bound in two branches, pyright sees only the branch for its platform.
         is_name = not site.receiver or isinstance(self._referent(site.receiver, site), Module)
-        return bool(r.variables) or (is_name and self._referent(_dotted(site), site) is None)
+        return super()._is_ambiguous(r) or (is_name and self._referent(_dotted(site), site) is None)
 
     def _overrides(self, r: Resolution, namesakes: list[Definition]) -> Iterator[Definition]:
         if not namesakes:
             return
-        classes = [self.families.class_of(target) for target in r.targets]
+        classes = [self.inheritance.class_of(target) for target in r.targets]
         classes += [
             self._class_around(self._owners.get(v.path, {}).get(v.line)) for v in r.variables
         ]
         if r.site.receiver in ("self", "cls", "super()"):
             classes.append(self._class_around(r.site.owner))
         for cls in filter(None, classes):
-            yield from self.families.overrides(cls, r.site.name)
-        if r.stubs and not self.is_qualified(r.site):
-            is_interface = any(stub.startswith(_INTERFACES) for stub in r.stubs)
+            yield from self.inheritance.overrides(cls, r.site.name)
+        if r.external and not self.is_qualified(r.site):
+            is_interface = any(stub.startswith(_INTERFACES) for stub in r.external)
             for member in namesakes:
-                cls = self.families.class_of(member)
-                if cls and (is_interface or self.families.has_outside_base(cls)):
+                cls = self.inheritance.class_of(member)
+                if cls and (is_interface or self.inheritance.has_outside_base(cls)):
                     yield member
 
     def _constructed(self, r: Resolution) -> Iterator[Definition]:
         classes = [d for d in r.targets if d.kind == "class" and "__init__" not in d.bindings]
         site = r.site
-        is_own_class = site.name in ("cls", "__class__") or (site.name == "type" and bool(r.stubs))
+        is_own_class = site.name in ("cls", "__class__") or (
+            site.name == "type" and bool(r.external)
+        )
         if (is_own_class or site.name in self._constructors) and (
             own := self._class_around(site.owner)
         ):
             classes.append(own)
         for cls in classes:
-            yield from self.families.lineage(cls)
+            yield from self.inheritance.ancestors(cls)
 
     def _implicit_dunders(self, cls: Definition) -> list[Definition]:
         return [
             method
-            for ancestor in self.families.lineage(cls)
+            for ancestor in self.inheritance.ancestors(cls)
             for name in ancestor.bindings
             if is_dunder(name)
             and name not in self._constructors
@@ -127,27 +145,4 @@ def _dotted(site: Site) -> str:
     return f"{site.receiver}.{site.name}" if site.receiver else site.name
 
 
-def _families(parsed: ParsedCorpus, resolutions: Resolutions) -> Families:
-    symbols = resolutions.symbols
-    bases: dict[Definition, list[Definition]] = defaultdict(list)
-    with_outside_base, protocols = set(), set()
-    in_header: dict[Definition, list[Definition]] = defaultdict(list)
-    for r in resolutions.all:
-        if r.site.in_header and r.site.owner.kind == "class":
-            in_header[r.site.owner] += r.targets or parsed.by_name.get(r.site.name, [])
-    for written in (d for d in parsed.definitions if d.kind == "class"):
-        cls = symbols[written.symbol_id]
-        for name in written.bases:
-            base = parsed.resolver.resolve(name, written.parent or written)
-            if base in _PROTOCOLS:
-                protocols.add(cls)
-            elif isinstance(base, Definition):
-                bases[cls].append(symbols.get(base.symbol_id, base))
-            elif base not in EMPTY_BASES:
-                with_outside_base.add(cls)
-                if base is None:
-                    bases[cls] += [d for d in in_header[written] if d.kind == "class"]
-    return Families(parsed, symbols, bases, with_outside_base, protocols)
-
-
-ORACLE = Oracle(version=lambda: version("pyright"), link=PythonLinker)
+ORACLE = Oracle(lambda: version("pyright"), PyrightResolutions, PythonLinker)

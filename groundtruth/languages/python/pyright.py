@@ -20,6 +20,8 @@ from urllib.parse import unquote, urlparse
 from groundtruth.errors import InputError, needs_extra
 from groundtruth.host.cache import cached
 from groundtruth.host.console import progress
+from groundtruth.host.writing import write_files
+from groundtruth.languages.calls.oracle import TIME_LIMIT
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.python.lsp import ServerError, serving
 from groundtruth.languages.source import Site
@@ -70,9 +72,10 @@ def declarations(parsed: ParsedCorpus, sites: Sequence[Site]) -> list[list[Decla
         def ask(target: Path) -> None:
             with tempfile.TemporaryDirectory() as scratch:
                 root = Path(scratch, "workspace").resolve()
-                for path, file in parsed.files.items():
-                    (root / top / path).parent.mkdir(parents=True, exist_ok=True)
-                    (root / top / path).write_bytes("\n".join(file.lines).encode(errors="replace"))
+                texts = {path: "\n".join(file.lines) for path, file in parsed.files.items()}
+                write_files(
+                    {p: text.encode(errors="replace") for p, text in texts.items()}, root / top
+                )
                 (root / "pyrightconfig.json").write_text(settings)
                 _lay_out_stubs(parsed, root.parent / _TYPESHED)
                 target.write_text(json.dumps(_ask(root, root / top, batch, advance)))
@@ -123,10 +126,7 @@ def _import_roots(parsed: ParsedCorpus) -> tuple[list[str], set[str]]:
 
 
 def _ask(
-    root: Path,
-    code: Path,
-    sites: Sequence[Site],
-    advance: Callable[[], None],
+    root: Path, code: Path, sites: Sequence[Site], advance: Callable[[], None]
 ) -> list[list[Declaration]]:
     questions = [
         {
@@ -137,8 +137,8 @@ def _ask(
     ]
     answers: list[list[Declaration]] = [[] for _ in sites]
     command = [_NODE, _BUNDLE / "langserver.index.js", "--stdio"]
-    nowhere = str(root.parent)
-    with serving(command, root, {"PATH": nowhere, "HOME": nowhere, "TMPDIR": nowhere}) as server:
+    environment = dict.fromkeys(["PATH", "HOME", "TMPDIR"], str(root.parent))
+    with serving(command, root, environment, TIME_LIMIT) as server:
         server.wait_for_log(r"Found \d+ source file")
         for place, locations in server.ask("textDocument/definition", questions):
             answers[place] = sorted(_declaration(found, code) for found in locations or [])

@@ -6,21 +6,24 @@ import tokenize
 from collections.abc import Container, Iterator
 from pathlib import PurePosixPath
 
-from groundtruth.errors import needs_extra
 from groundtruth.languages.protocol import Reader
 from groundtruth.languages.python.names import PythonResolver
 from groundtruth.languages.python.second_reader import disagreement
 from groundtruth.languages.python.sites import GRAMMAR, read_sites
 from groundtruth.languages.source import Definition, Import, SourceFile, Variable, new_file
-from groundtruth.languages.syntax import first_error, items, parse, text
-
-with needs_extra("build"):
-    from tree_sitter import Node, Query, QueryCursor
+from groundtruth.languages.syntax import (
+    Node,
+    define,
+    field_text,
+    first_error,
+    items,
+    scope_of,
+    start,
+    text,
+)
 
 CONSTRUCTORS = ("__init__", "__new__")
-_BINDINGS = Query(
-    GRAMMAR,
-    """
+_BINDINGS = """
     [(function_definition) (class_definition)] @definition
     [(import_statement) (import_from_statement)] @import
     (parameters (_) @parameter)
@@ -35,8 +38,8 @@ _BINDINGS = Query(
     (case_pattern (dotted_name . (identifier) @target .))
     ((call function: (identifier) @_callee) @setattr (#eq? @_callee "setattr"))
     (call function: (attribute object: (identifier) @exports) (#eq? @exports "__all__"))
-    """,
-)
+"""
+_NO_CODE = re.compile(r"\s*($|#)")
 _PROPERTY = re.compile(r"propert|attribute|\.(getter|setter|deleter)$", re.IGNORECASE)
 _TEST_FILE = re.compile(r"test_.*|.*_tests?|tests|conftest")
 _TEST_FOLDERS = {"tests", "testsuite"}
@@ -45,19 +48,15 @@ _TEST_FOLDERS = {"tests", "testsuite"}
 def read_file(path: str, data: bytes) -> SourceFile:
     source, problem = _decode(data)
     file = new_file(path, source)
-    module, root = file.module, parse(file, GRAMMAR)
+    module, root = file.module, GRAMMAR.parse(file)
     file.problem = problem or first_error(root)
 
-    captures = QueryCursor(_BINDINGS).captures(root)
-    found = [(node, role) for role, nodes in captures.items() for node in nodes]
-    open_scopes = [(module, root.end_byte + 1)]
-    for node, role in sorted(found, key=lambda pair: (pair[0].start_byte, pair[1])):
-        while node.start_byte >= open_scopes[-1][1]:
-            open_scopes.pop()
-        scope = open_scopes[-1][0]
+    scope = module
+    for node, role in GRAMMAR.in_order(_BINDINGS, root):
+        scope = scope_of(node, scope)
         match role:
             case "definition":
-                open_scopes.append((_read_definition(node, scope, file), node.end_byte))
+                scope = _read_definition(node, scope, file)
             case "import":
                 _read_import(node, scope, file)
             case "target":
@@ -110,20 +109,10 @@ def _read_definition(node: Node, parent: Definition, file: SourceFile) -> Defini
         kind = "class"
     else:
         kind = "method" if parent.kind == "class" else "function"
-    end_line = slack_line = min(_last_code_line(node), len(file.lines))
-    while slack_line < len(file.lines) and file.lines[slack_line].strip()[:1] in ("", "#"):
-        slack_line += 1
-    definition = Definition(
-        path=parent.path,
-        name=text(node.child_by_field_name("name")),
-        kind=kind,
-        parent=parent,
-        start_line=whole.start_point[0] + 1,
-        def_line=node.start_point[0] + 1,
-        end_line=end_line,
-        slack_line=slack_line,
-        is_conditional=holder is not None and not holder.type.endswith("_definition"),
-    )
+    name = node.child_by_field_name("name") or node
+    definition = define(file, parent, kind, name, whole, _last_token(node), _NO_CODE)
+    definition.def_line = start(node)[0]
+    definition.is_conditional = holder is not None and not holder.type.endswith("_definition")
     for decorator in (child for child in whole.named_children if child.type == "decorator"):
         applied = decorator.named_children[0]
         definition.decorators.append(_dotted(applied.child_by_field_name("function") or applied))
@@ -131,27 +120,25 @@ def _read_definition(node: Node, parent: Definition, file: SourceFile) -> Defini
     for argument in items(node, "superclasses"):
         if argument.type != "keyword_argument":
             definition.bases.append(_dotted(argument))
-        elif text(argument.child_by_field_name("name")) == "metaclass":
-            definition.metaclass = text(argument.child_by_field_name("value"))
-    parent.bind(definition.name, definition)
-    file.definitions.append(definition)
+        elif field_text(argument, "name") == "metaclass":
+            definition.metaclass = field_text(argument, "value")
     return definition
 
 
-def _last_code_line(node: Node) -> int:
+def _last_token(node: Node) -> Node:
     """tree-sitter counts a block's trailing comments as its own; Python does not."""
     while code := [child for child in node.children if not child.is_extra]:
         node = code[-1]
-    return node.end_point[0] + 1
+    return node
 
 
 def _read_import(node: Node, scope: Definition, file: SourceFile) -> None:
-    origin = "".join(text(node.child_by_field_name("module_name")).replace("\\", "").split())
+    origin = "".join(field_text(node, "module_name").replace("\\", "").split())
     if any(child.type == "wildcard_import" for child in node.children):
         file.star_imports.append(origin)
     for item in node.children_by_field_name("name"):
         name = text(item.child_by_field_name("name") or item)
-        alias = text(item.child_by_field_name("alias"))
+        alias = field_text(item, "alias")
         if origin:
             scope.bind(alias or name, Import(origin, name))
         else:
@@ -167,9 +154,9 @@ def _read_target(node: Node, scope: Definition, file: SourceFile) -> None:
         owner: Definition | None = scope
         while owner and owner.kind != "class":
             owner = owner.parent
-        on_self = text(target.child_by_field_name("object")) in ("self", "cls")
+        on_self = field_text(target, "object") in ("self", "cls")
         names = owner.attributes if owner and on_self else file.patched
-        names.add(text(target.child_by_field_name("attribute")))
+        names.add(field_text(target, "attribute"))
     if scope is file.module and text(node) == "__all__" and node.parent:
         value = node.parent.child_by_field_name("right")
         if value and value.type in ("list", "tuple", "expression_list"):

@@ -42,7 +42,7 @@ class PyrightResolutions(Resolutions):
             site=site,
             targets=list(dict.fromkeys(filter(None, inside.values()))),
             variables=[place for place, definition in inside.items() if not definition],
-            stubs=[d.path for d in declared if not d.in_corpus],
+            external=[d.path for d in declared if not d.in_corpus],
         )
 
     def _definition_at(self, place: Position) -> Definition | None:

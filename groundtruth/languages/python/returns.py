@@ -2,9 +2,10 @@
 
 import ast
 
+from groundtruth.languages.names import External, Referent
 from groundtruth.languages.parsed import ParsedCorpus
-from groundtruth.languages.python.names import External, Referent
-from groundtruth.languages.python.trees import Function, Trees, dotted, names_in, parse
+from groundtruth.languages.python.docstrings import Function, parse
+from groundtruth.languages.python.trees import Trees, dotted, names_in
 from groundtruth.languages.source import Definition, Variable
 
 
@@ -76,9 +77,10 @@ class Returns:
     def _is_plain(self, function: Definition) -> bool:
         """Whether a caller gets what its `return` gives: no generator, no unknown decorator."""
         yields = (isinstance(n, ast.Yield | ast.YieldFrom) for n in self._trees.within(function))
-        return self._shapers(function) <= _KEEP_THE_RESULT and not any(yields)
+        return self._modifiers(function) <= _KEEP_THE_RESULT and not any(yields)
 
-    def _shapers(self, definition: Definition) -> set[Referent | None]:
+    def _modifiers(self, definition: Definition) -> set[Referent | None]:
+        """Return what a definition's decorators and metaclass refer to."""
         names = definition.decorators + ([definition.metaclass] if definition.metaclass else [])
         return {self._resolver.resolve(name, definition.parent or definition) for name in names}
 
@@ -119,7 +121,7 @@ class Returns:
     def _makes_own_instances(self, cls: Definition) -> bool:
         mro = self._resolver.mro(cls)
         return mro is not None and all(
-            "__new__" not in ancestor.bindings and self._shapers(ancestor) <= _KEEP_THE_CLASS
+            "__new__" not in ancestor.bindings and self._modifiers(ancestor) <= _KEEP_THE_CLASS
             if isinstance(ancestor, Definition)
             else ancestor not in _MAKE_A_DICT
             for ancestor in mro

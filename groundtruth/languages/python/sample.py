@@ -6,11 +6,12 @@ neutral, but never right or a decoy.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 
 from groundtruth.host.sampling import SeededRandom, take
 from groundtruth.languages.calls.resolutions import Need
+from groundtruth.languages.graphs import reachable
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.python.reader import is_dunder
 from groundtruth.languages.source import Definition, Site
@@ -34,10 +35,10 @@ class Sample:
         for site in sites:
             self._by_name[site.name].append(site)
             self._by_line[site.path, site.line].append(site)
-        self._heirs: dict[str, set[str]] = defaultdict(set)
+        self._subclasses: dict[str, set[str]] = defaultdict(set)
         for cls in parsed.definitions:
             for base in filter(None, cls.bases):
-                self._heirs[base.rpartition(".")[2]].add(cls.name)
+                self._subclasses[base.rpartition(".")[2]].add(cls.name)
 
         rows = Counter(d.symbol_id for d in parsed.definitions)
         once = (d for d in parsed.definitions if d.kind != "class" and rows[d.symbol_id] == 1)
@@ -63,14 +64,14 @@ class Sample:
         for caller, callee in calls:
             if callee in self.drawn["impact"]:
                 callers[callee].add(caller)
-        middles = {d for found in callers.values() if len(found) <= _MOST_CALLERS for d in found}
+        direct = {d for found in callers.values() if len(found) <= _MOST_CALLERS for d in found}
         # A dunder runs where its class or an heir is used, and an heir's constructor may call it.
-        classes = {d.parent.name for d in middles if d.parent and is_dunder(d.name)}
-        family = self._closure(classes, self._heirs)
-        sites = self._that_may_mean(family | {d.name for d in middles if not is_dunder(d.name)})
+        classes = {d.parent.name for d in direct if d.parent and is_dunder(d.name)}
+        family = set(reachable(classes, self._subclasses.__getitem__))
+        sites = self._that_may_mean(family | {d.name for d in direct if not is_dunder(d.name)})
         return sites | {
             site
-            for name in {d.name for d in middles if is_dunder(d.name)}
+            for name in {d.name for d in direct if is_dunder(d.name)}
             for site in self._by_name[name]
             if not family.isdisjoint(f"{site.owner.qualname}.{site.receiver}".split("."))
         }
@@ -80,9 +81,8 @@ class Sample:
 
     def _that_may_mean(self, names: set[str]) -> set[Site]:
         """By the name, by an alias, or by a variable that is set where the name is mentioned."""
-        sites = {
-            s for name in self._closure(names, self._parsed.aliases) for s in self._by_name[name]
-        }
+        spellings = reachable(names, lambda name: self._parsed.aliases.get(name, ()))
+        sites = {site for name in spellings for site in self._by_name[name]}
         lines = {self._parsed.files[site.path].lines[site.line - 1] for site in sites}
         bound = {name for line in lines for pair in _BOUND.findall(line) for name in pair}
         through = (site for name in bound for site in self._by_name[name])
@@ -91,12 +91,3 @@ class Sample:
     def _has_doubtful_base(self, site: Site) -> bool:
         cls, resolve = site.owner, self._parsed.resolver.resolve
         return any(resolve(base, cls.parent or cls) is None for base in cls.bases)
-
-    @staticmethod
-    def _closure(names: set[str], leads_to: Mapping[str, set[str]]) -> set[str]:
-        reached, pending = set(names), list(names)
-        while pending:
-            new = leads_to.get(pending.pop(), set()) - reached
-            reached |= new
-            pending += new
-        return reached

@@ -4,26 +4,17 @@ import ast
 import unicodedata
 import warnings
 
-from groundtruth.errors import needs_extra
+from groundtruth.languages.python.docstrings import definitions
 from groundtruth.languages.python.sites import GRAMMAR
 from groundtruth.languages.source import SourceFile
-from groundtruth.languages.syntax import parse
 
-with needs_extra("build"):
-    from tree_sitter import Query, QueryCursor
-
-_SINCE_3_12 = Query(
-    GRAMMAR,
-    """
+_SINCE_3_12 = """
     (_ type_parameters: (_) @new)
     (type_alias_statement) @new
     (string (interpolation)) @new
     ((string_start) @new (#match? @new "^[rR]?[tT]"))
     (except_clause "," @new)
-    """,
-)
-_Reading = tuple[int, str, int, int]
-"""A definition's `def` line, qualified name, first line and last line."""
+"""
 
 
 def disagreement(file: SourceFile, data: bytes, is_pinned: bool) -> str | None:
@@ -45,7 +36,11 @@ def disagreement(file: SourceFile, data: bytes, is_pinned: bool) -> str | None:
         (d.def_line, unicodedata.normalize("NFKC", d.qualname), d.start_line, d.end_line)
         for d in file.definitions
     }
-    if disputed := ours ^ _definitions(tree):
+    theirs = {
+        (n.lineno, qualname, min(part.lineno for part in [n, *n.decorator_list]), n.end_lineno or 0)
+        for qualname, n in definitions(tree)
+    }
+    if disputed := ours ^ theirs:
         line, qualname, *_ = min(disputed)
         return f"line {line}: tree-sitter and Python's ast disagree on {qualname}"
     return None
@@ -53,19 +48,5 @@ def disagreement(file: SourceFile, data: bytes, is_pinned: bool) -> str | None:
 
 def _has_recent_syntax(file: SourceFile, line: int) -> bool:
     """Whether a line holds syntax that only a Python after 3.11 may be able to parse."""
-    nodes = QueryCursor(_SINCE_3_12).captures(parse(file, GRAMMAR)).get("new", [])
+    nodes = GRAMMAR.captures(_SINCE_3_12, GRAMMAR.parse(file))["new"]
     return any(node.start_point[0] <= line - 1 <= node.end_point[0] for node in nodes)
-
-
-def _definitions(tree: ast.Module) -> set[_Reading]:
-    found: set[_Reading] = set()
-    pending: list[tuple[ast.AST, str]] = [(tree, "")]
-    while pending:
-        node, prefix = pending.pop()
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            start = min(part.lineno for part in [node, *node.decorator_list])
-            found.add((node.lineno, prefix + node.name, start, node.end_lineno or 0))
-            prefix += f"{node.name}."
-        children = ast.iter_child_nodes(node)
-        pending += [(child, prefix) for child in children if not isinstance(child, ast.expr)]
-    return found

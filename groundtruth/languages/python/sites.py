@@ -1,19 +1,25 @@
 """Where a Python file calls a name or mentions one, read with tree-sitter."""
 
 from collections.abc import Container
+from itertools import takewhile
 
 from groundtruth.errors import needs_extra
 from groundtruth.languages.source import Role, Site, SourceFile, line_owners
-from groundtruth.languages.syntax import end, parse, place, start, text
+from groundtruth.languages.syntax import (
+    Grammar,
+    Node,
+    ancestors,
+    end,
+    place,
+    start,
+    text,
+)
 
 with needs_extra("build"):
     import tree_sitter_python
-    from tree_sitter import Language, Node, Query, QueryCursor
 
-GRAMMAR = Language(tree_sitter_python.language())
-_PARTS = Query(
-    GRAMMAR,
-    """
+GRAMMAR = Grammar(tree_sitter_python.language())
+_PARTS = """
     (call) @call
     (decorator) @decorator
     [(identifier) (string_content)] @word
@@ -24,31 +30,30 @@ _PARTS = Query(
     (parameters (identifier) @bound)
     (typed_parameter (identifier) @bound)
     [(default_parameter name: (_) @bound) (typed_default_parameter name: (_) @bound)]
-    """,
-)
+"""
 _IMPORTS = {"import_statement", "import_from_statement"}
 _TAKES_A_NAME = {"getattr", "hasattr", "setattr", "__all__.append", "__all__.extend"}
 
 
 def read_sites(file: SourceFile, wanted: Container[str]) -> list[Site]:
     """Every call and decorator, and every other mention of a wanted name, in order."""
-    parts = QueryCursor(_PARTS).captures(parse(file, GRAMMAR))
+    parts = GRAMMAR.captures(_PARTS, GRAMMAR.parse(file))
     owners = line_owners(file)
-    bodies = {start(node)[0]: start(_field(node, "body")) for node in parts.get("definition", [])}
+    bodies = {start(node)[0]: start(_field(node, "body")) for node in parts["definition"]}
     receivers = {
         _field(node, "attribute").id: text(_field(node, "object")).lstrip("*")
-        for node in parts.get("attribute", [])
+        for node in parts["attribute"]
     }
 
     uses: dict[Node, tuple[Role, Node]] = {}
-    bound = set(parts.get("bound", []))
-    for word in parts.get("word", []):
+    bound = set(parts["bound"])
+    for word in parts["word"]:
         if text(word) in wanted and word not in bound and (role := _role(word)):
             uses[word] = (role, word)
-    for call in parts.get("call", []):
+    for call in parts["call"]:
         whole = call.parent if call.parent and call.parent.type == "await" else call
         uses[_name(_field(call, "function")) or _field(call, "arguments")] = ("call", whole)
-    for decorator in parts.get("decorator", []):
+    for decorator in parts["decorator"]:
         applied = decorator.named_children[0]
         if name := _name(_field(applied, "function") if applied.type == "call" else applied):
             uses[name] = ("decorator", applied)
@@ -84,8 +89,7 @@ def _name(callee: Node) -> Node | None:
 def _role(word: Node) -> Role | None:
     """A string counts only where it stands for a name: in an annotation, `__all__` or `getattr`."""
     is_string = word.type == "string_content"
-    node = word
-    while (node := node.parent) and node.type != "block":
+    for node in takewhile(lambda outer: outer.type != "block", ancestors(word)):
         if node.type in _IMPORTS:
             return "import"
         if not is_string:

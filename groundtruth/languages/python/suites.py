@@ -4,7 +4,6 @@ import hashlib
 import json
 import platform
 import shutil
-import subprocess
 import sys
 import tempfile
 import tomllib
@@ -14,10 +13,13 @@ from typing import Any
 
 from groundtruth.corpora.corpus import pinned_corpus
 from groundtruth.errors import InputError, suggest
+from groundtruth.host.archives import unpack
 from groundtruth.host.cache import cached
 from groundtruth.host.console import progress
+from groundtruth.host.programs import run_program
+from groundtruth.host.registries import REGISTRIES
 from groundtruth.host.sandbox import Sandbox, strongest
-from groundtruth.host.sources import download_release, unpack
+from groundtruth.languages.calls.oracle import TIME_LIMIT
 from groundtruth.languages.calls.trace import IMPLICIT, TRACES, Trace, TracedCall, trace_file
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.python.sites import read_sites
@@ -45,7 +47,10 @@ def record_trace(name: str) -> Path:
     packages = installed(suite["requires"].split())
     with tempfile.TemporaryDirectory() as scratch:
         unpacked = Path(scratch, "archive").resolve()
-        unpack(download_release(pin.project or name, pin.archive, pin.sha256), unpacked)
+        unpack(
+            REGISTRIES["pypi"].download(pin.project or name, pin.version, pin.archive, pin.sha256),
+            unpacked,
+        )
         (project,) = unpacked.iterdir()
         trace = run_suite(ParsedCorpus(corpus), project, suite["arguments"], [packages])
     trace.write(trace_file(corpus))
@@ -63,13 +68,11 @@ def run_suite(
     # -S hides our own packages. Rewritten asserts would have other positions than the source.
     command = [sys.executable, "-S", str(tracer), str(output), "--assert=plain", "-q", *arguments]
     with progress(f"Running the tests of {parsed.corpus.name}"):
-        run = subprocess.run(
+        run = run_program(
             Sandbox(strongest(), home, visible=needed).wrap(command),
+            seconds=TIME_LIMIT,
             cwd=project,
             env={"HOME": str(home), "PATH": "/usr/bin:/bin", "PYTHONPATH": imports},
-            capture_output=True,
-            text=True,
-            errors="replace",
         )
     found = json.loads(output.read_bytes()) if output.exists() else {}
     if not found.get("tests", {}).get("passed"):
@@ -78,7 +81,7 @@ def run_suite(
             f"{_SUITES}: no test of {parsed.corpus.name} passed, as shown above. "
             "Correct its `requires` or `arguments`.",
         )
-    calls = sorted(set(_placed(parsed, found["calls"])))
+    calls = sorted(set(_traced_calls(parsed, found["calls"])))
     return Trace(parsed.corpus.digest, platform.python_version(), found["tests"], calls)
 
 
@@ -87,23 +90,15 @@ def installed(requirements: Sequence[str]) -> Path:
 
     def install(target: Path) -> None:
         pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--only-binary=:all:"]
+        failure = f"{_SUITES}: pip could not install `requires`. Use Python 3.11."
         with progress("Installing what the tests need"):
-            run = subprocess.run(
-                [*pip, "--target", target, *requirements],
-                capture_output=True,
-                text=True,
-            )
-        if run.returncode:
-            raise InputError(
-                *run.stderr.splitlines()[-5:],
-                f"{_SUITES}: pip could not install `requires`, as shown above. Use Python 3.11.",
-            )
+            run_program([*pip, "--target", target, *requirements], seconds=1800, failure=failure)
 
     key = hashlib.sha256(" ".join([sys.version, *requirements]).encode()).hexdigest()[:12]
     return cached(f"suites/{key}", install)
 
 
-def _placed(parsed: ParsedCorpus, calls: list[list]) -> Iterator[TracedCall]:
+def _traced_calls(parsed: ParsedCorpus, calls: list[list]) -> Iterator[TracedCall]:
     """Python's positions as our sites, and its code objects as our symbols."""
     symbols = {(d.path, d.start_line, d.name): d.symbol_id for d in parsed.definitions}
     files = {path: file for path, file in parsed.files.items() if not file.problem}

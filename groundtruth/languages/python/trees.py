@@ -1,28 +1,26 @@
 """The `ast` of each file of a corpus, joined to the definitions that the survey found in it."""
 
 import ast
-import re
 from collections.abc import Iterator
 
 from groundtruth.languages.parsed import ParsedCorpus, shared
-from groundtruth.languages.python.docstrings import parse
+from groundtruth.languages.python.docstrings import Function, definitions, parse
 from groundtruth.languages.source import Definition
-
-Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 class Trees:
     def __init__(self, parsed: ParsedCorpus) -> None:
-        self._parsed = parsed
         self.nodes: dict[Definition, ast.Module | ast.ClassDef | Function] = {}
         """The node of every module and definition that could be read."""
         self.unread: dict[str, set[str]] = {}
         """The words of each file that could not be."""
         for path, file in parsed.files.items():
             if not file.problem and (tree := parse(parsed.corpus.files[path])):
-                self._join(path, tree)
+                by_line = {definition.def_line: definition for definition in file.definitions}
+                self.nodes[file.module] = tree
+                self.nodes |= {by_line[node.lineno]: node for _, node in definitions(tree)}
             else:
-                self.unread[path] = set(re.findall(r"\w+", "\n".join(file.lines).replace("\0", "")))
+                self.unread[path] = file.words()
 
     def within(self, scope: Definition) -> Iterator[ast.AST]:
         """The nodes of a scope, down to the definitions that it holds but not inside them."""
@@ -35,16 +33,6 @@ class Trees:
     def is_unread(self, name: str) -> bool:
         """Whether a file that could not be read has this word."""
         return any(name in words for words in self.unread.values())
-
-    def _join(self, path: str, tree: ast.Module) -> None:
-        file = self._parsed.files[path]
-        by_line = {definition.def_line: definition for definition in file.definitions}
-        self.nodes[file.module] = tree
-        pending: list[ast.AST] = [tree]
-        while pending:
-            if isinstance(node := pending.pop(), ast.ClassDef | Function):
-                self.nodes[by_line[node.lineno]] = node
-            pending += [c for c in ast.iter_child_nodes(node) if not isinstance(c, ast.expr)]
 
 
 trees_of = shared(Trees)

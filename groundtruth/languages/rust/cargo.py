@@ -12,6 +12,7 @@ from typing import Any
 from groundtruth.errors import InputError
 from groundtruth.host.console import warn
 from groundtruth.host.toml_files import read_toml
+from groundtruth.languages.graphs import reachable
 
 Table = dict[str, Any]
 
@@ -43,13 +44,16 @@ def crates(top: Path) -> list[Crate]:
         for package in packages.values():
             for alias, folder in package.local_dependencies(section):
                 if folder in packages and (library := packages[folder].library):
+                    used = reachable([library], lambda crate: crate.dependencies.values())
                     for crate in package.crates:
-                        if not _reaches(library, crate):
+                        if crate not in used:
                             crate.dependencies.setdefault(alias or library.name, library)
-    return [crate for package in packages.values() for crate in package.crates] or _loose(sources)
+    return [
+        crate for package in packages.values() for crate in package.crates
+    ] or _without_manifest(sources)
 
 
-def _loose(sources: set[str]) -> list[Crate]:
+def _without_manifest(sources: set[str]) -> list[Crate]:
     """With no Cargo.toml to go by, each lib.rs and main.rs is a crate, or else each file."""
     paths = sorted(map(PurePosixPath, sources))
     roots = [path for path in paths if path.stem in ("lib", "main")] or paths
@@ -135,12 +139,3 @@ def _table(table: Table, *keys: str) -> Table:
 def _join(folder: str, path: object) -> str:
     joined = posixpath.normpath(posixpath.join(folder, str(path)))
     return "" if joined == "." else joined
-
-
-def _reaches(start: Crate, goal: Crate) -> bool:
-    seen, waiting = {start}, [start]
-    while waiting:
-        new = set(waiting.pop().dependencies.values()) - seen
-        seen |= new
-        waiting += new
-    return goal in seen

@@ -10,17 +10,18 @@ that `may_run` is left to Cargo.
 import os
 import re
 import shutil
-import subprocess
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from groundtruth.errors import InputError
-from groundtruth.languages.calls.index_links import IndexLinker
-from groundtruth.languages.calls.oracle import Oracle
-from groundtruth.languages.calls.resolutions import Resolution
-from groundtruth.languages.calls.scip_index import occurrences
+from groundtruth.host.programs import run_program
+from groundtruth.languages.calls.links import Linker
+from groundtruth.languages.calls.oracle import TIME_LIMIT, Oracle
+from groundtruth.languages.calls.resolutions import Resolution, Resolutions
+from groundtruth.languages.calls.scip_index import scip_resolutions
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.rust.rust_project import installation, write_project
 from groundtruth.languages.source import TYPES, Definition, Site
@@ -29,29 +30,31 @@ _OF_A_TRAIT = re.compile(r"(\]\[.+\]|#)\w+\(\)\.$")
 """As in `impl#[T][Into]into().` and `Clone#clone().`, but not `impl#[Vec]len().`."""
 
 
-class RustLinker(IndexLinker):
+class RustLinker(Linker):
     """The label rules that are Rust's own, which concern traits."""
 
     _IMPLICIT = "an outside trait's method, of a type in use"
 
-    def __init__(self, parsed: ParsedCorpus) -> None:
-        super().__init__(parsed, occurrences(parsed, write_index))
+    def __init__(self, resolutions: Resolutions) -> None:
+        super().__init__(resolutions)
         self._implicit: dict[str, list[Definition]] = defaultdict(list)
-        for method in filter(parsed.is_implicit, parsed.definitions):
+        for method in filter(self._parsed.is_implicit, self._parsed.definitions):
             self._implicit[method.holder].append(method)
 
     def is_qualified(self, site: Site) -> bool:
         line = self._parsed.files[site.path].lines[site.line - 1]
         return line.encode()[: site.span[0][1]].endswith(b"::") or super().is_qualified(site)
 
-    def _is_concrete(self, symbol: str) -> bool:
-        return is_concrete(symbol)
+    @staticmethod
+    def is_concrete(symbol: str) -> bool:
+        # No trait's method is concrete: an `impl` for `&T` or `Box<T>` passes the call on to T's.
+        return not _OF_A_TRAIT.search(symbol)
 
-    def _stands_in(self, member: Definition, target: Definition) -> bool:
+    def _may_dispatch(self, member: Definition, target: Definition) -> bool:
         for one, other in [(member, target), (target, member)]:
             if one.bases:  # It says which trait it implements.
                 return not other.bases and other.holder in one.bases
-        return super()._stands_in(member, target)
+        return super()._may_dispatch(member, target)
 
     def _entered_implicitly(self, r: Resolution) -> Iterator[Definition]:
         used = [*r.targets, *([r.site.owner] if r.site.receiver in ("self", "Self") else [])]
@@ -59,28 +62,18 @@ class RustLinker(IndexLinker):
             yield from self._implicit.get(d.name if d.kind in TYPES else d.holder, [])
 
 
-def is_concrete(symbol: str) -> bool:
-    """Whether a symbol of the standard library is no trait's method, which could be the corpus's.
-
-    Even an `impl` of it may be: that for `&T` or `Box<T>` passes the call on to T's.
-    """
-    return not _OF_A_TRAIT.search(symbol)
-
-
 def write_index(parsed: ParsedCorpus, workspace: Path, target: Path) -> None:
     corpus = parsed.corpus
     found = installation()
     with tempfile.TemporaryDirectory() as scratch:
         if corpus.may_run:
-            _complete(workspace, corpus.folder)
+            _copy_other_files(workspace, corpus.folder)
             environment = os.environ | {"CARGO_TARGET_DIR": scratch}
         else:
             write_project(workspace)
             environment = dict.fromkeys(["PATH", "HOME", "CARGO_HOME"], scratch)
         command = [found.program, "scip", workspace, "--output", target]
-        done = subprocess.run(
-            command, cwd=scratch, env=environment, capture_output=True, text=True, errors="replace"
-        )
+        done = run_program(command, seconds=TIME_LIMIT, cwd=scratch, env=environment)
     if done.returncode:
         lines = done.stderr.splitlines()
         cause = next((line for line in lines if line.startswith("Error") or "panicked" in line), "")
@@ -91,7 +84,7 @@ def write_index(parsed: ParsedCorpus, workspace: Path, target: Path) -> None:
         )
 
 
-def _complete(workspace: Path, checkout: Path) -> None:
+def _copy_other_files(workspace: Path, checkout: Path) -> None:
     """Add the rest of the checkout, any of which a build script may read."""
 
     def unwanted(folder: str, names: list[str]) -> list[str]:
@@ -102,4 +95,8 @@ def _complete(workspace: Path, checkout: Path) -> None:
     shutil.copytree(checkout, workspace, symlinks=True, ignore=unwanted, dirs_exist_ok=True)
 
 
-ORACLE = Oracle(version=lambda: installation().version, link=RustLinker)
+ORACLE = Oracle(
+    version=lambda: installation().version,
+    resolve=partial(scip_resolutions, write_index=write_index),
+    linker=RustLinker,
+)

@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
 
-from groundtruth.errors import needs_extra
 from groundtruth.languages.protocol import Reader
 from groundtruth.languages.rust.sites import GRAMMAR, read_sites
 from groundtruth.languages.source import Definition, Import, SourceFile, Variable
-from groundtruth.languages.syntax import define, open_file, outline, text
-
-with needs_extra("build"):
-    from tree_sitter import Node, Query, QueryCursor
+from groundtruth.languages.syntax import (
+    Node,
+    define,
+    field_text,
+    outline,
+    text,
+)
 
 _KINDS = {
     "function_item": "function",
@@ -23,9 +25,7 @@ _KINDS = {
     "type_item": "type",
     "associated_type": "type",
 }
-_BINDINGS = Query(
-    GRAMMAR,
-    f"""
+_BINDINGS = f"""
     [{" ".join(f"({item})" for item in _KINDS)}] @definition
     [(const_item name: (_) @variable) (static_item name: (_) @variable)]
     [(field_declaration name: (_) @variable) (enum_variant name: (_) @variable)]
@@ -35,39 +35,38 @@ _BINDINGS = Query(
     (let_declaration pattern: (identifier) @variable)
     (token_tree
       ["fn" "struct" "enum" "union" "trait" "type" "const" "static"] . (identifier) @variable)
-    """,
-)
+"""
 _ONLY_IN_TESTS = r"cfg\((all\((.*, *)?)?test\b"
 _TEST_ATTRIBUTE = re.compile(rf"{_ONLY_IN_TESTS}|(\w+::)*(\w+_test|rstest|test|test_case|bench)\b")
 _TEST_NAMES = {"test", "tests", "benches"}
 
 
 def read_file(path: str, data: bytes) -> SourceFile:
-    file, root = open_file(path, data, GRAMMAR)
+    file, root = GRAMMAR.open(path, data)
     file.module.is_test = _is_marked_as_test(root)
-    captures = QueryCursor(_BINDINGS).captures(root)
-    for name in captures.get("variable", []):
+    captures = GRAMMAR.captures(_BINDINGS, root)
+    for name in captures["variable"]:
         file.module.bind(text(name), Variable())
-    for clause in captures.get("alias", []):
-        origin, _, member = text(clause.child_by_field_name("path")).rpartition("::")
-        if (alias := text(clause.child_by_field_name("alias"))) != "_":
+    for clause in captures["alias"]:
+        origin, _, member = field_text(clause, "path").rpartition("::")
+        if (alias := field_text(clause, "alias")) != "_":
             file.module.bind(alias, Import(origin, member))
-    for macro in captures.get("macro", []):
-        words = file.macros.setdefault(text(macro.child_by_field_name("name")), set())
+    for macro in captures["macro"]:
+        words = file.macros.setdefault(field_text(macro, "name"), set())
         words.update(re.findall(r"(?<![\w$])\w+", text(macro)))
 
     read: dict[Node, Definition] = {root: file.module}
     headers: dict[tuple[Definition, str, str, str], str] = {}
-    for node in sorted(captures.get("definition", []), key=lambda node: node.start_byte):
+    for node in sorted(captures["definition"], key=lambda node: node.start_byte):
         if not (name := node.child_by_field_name("name")):
             continue
         parent, blocks = _surroundings(node, read)
         impl = blocks[-1] if blocks and blocks[-1].type == "impl_item" else None
         kind = _KINDS[node.type]
         is_member = bool(impl) or parent.kind == "interface"
-        lead = _lead(node)
+        preamble = _preamble(node)
         kind = "method" if kind == "function" and is_member else kind
-        d = read[node] = define(file, parent, kind, name, lead[0] if lead else node, node)
+        d = read[node] = define(file, parent, kind, name, preamble[0] if preamble else node, node)
         d.within = ".".join(map(_bare_name, blocks))
         attributes = [found for item in filter(None, [impl, node]) for found in _attributes(item)]
         d.decorators = [re.split(r"[^\w:]", attribute)[0] for attribute in attributes]
@@ -109,7 +108,7 @@ def is_implicit(definition: Definition, namesakes: Sequence[Definition]) -> bool
 
 
 def normalise(path: str, data: bytes) -> object | None:
-    return outline(open_file(path, data, GRAMMAR)[1])
+    return outline(GRAMMAR.open(path, data)[1])
 
 
 def _surroundings(node: Node, read: Mapping[Node, Definition]) -> tuple[Definition, list[Node]]:
@@ -136,7 +135,7 @@ def _spelling(node: Node | None) -> str:
     return re.sub(r"\B | \B", "", " ".join(text(node).split())).replace("::", ".")
 
 
-def _lead(item: Node) -> list[Node]:
+def _preamble(item: Node) -> list[Node]:
     """Its attributes and doc comments, which Rust counts as part of it and tree-sitter does not."""
     found: list[Node] = []
     node = item
@@ -150,7 +149,7 @@ def _attributes(item: Node) -> Iterator[str]:
     """The text in the brackets of each attribute before it, or at the top of its body."""
     body = item.child_by_field_name("body") or item
     inner = [child for child in body.children if child.type == "inner_attribute_item"]
-    for node in [*_lead(item), *inner]:
+    for node in [*_preamble(item), *inner]:
         yield from (text(child) for child in node.children if child.type == "attribute")
 
 

@@ -6,22 +6,25 @@ from dataclasses import replace
 
 from groundtruth.errors import needs_extra
 from groundtruth.languages.source import Role, Site, SourceFile, line_owners
-from groundtruth.languages.syntax import parse, site, text
+from groundtruth.languages.syntax import (
+    Grammar,
+    Node,
+    ancestors,
+    site,
+    text,
+)
 
 with needs_extra("build"):
     import tree_sitter_rust
-    from tree_sitter import Language, Node, Query, QueryCursor
 
-GRAMMAR = Language(tree_sitter_rust.language())
-_PARTS = Query(
-    GRAMMAR,
-    """
+GRAMMAR = Grammar(tree_sitter_rust.language())
+_PARTS = """
     (call_expression function: (_) @callee)
     [(identifier) (type_identifier) (field_identifier)] @word
     (string_content) @string
-    """,
-)
+"""
 _TOKENS = ("token_tree", "token_repetition")
+_QUOTED = ("string_literal", "raw_string_literal", *_TOKENS)
 _PATHS = ("scoped_identifier", "scoped_use_list", "use_list", "use_as_clause", "use_wildcard")
 _NAMED_IN_A_STRING = re.compile(r"(?:\w+::)*(\w+)(?:\(\))?")
 
@@ -31,19 +34,19 @@ def read_sites(file: SourceFile, wanted: Container[str]) -> list[Site]:
 
     What a macro is given may never run, so a mention there is no call, whatever it looks like.
     """
-    parts = QueryCursor(_PARTS).captures(parse(file, GRAMMAR))
+    parts = GRAMMAR.captures(_PARTS, GRAMMAR.parse(file))
     owners = line_owners(file)
     roles: dict[Node, Role] = {
         word: _role(word)
-        for word in parts.get("word", [])
+        for word in parts["word"]
         if text(word) in wanted and not _is_declared(word)
     }
-    roles |= {name: "call" for name in map(_name, parts.get("callee", [])) if name}
+    roles |= {name: "call" for name in map(_name, parts["callee"]) if name}
     sites = [site(file, owners, name, role, _receiver(name)) for name, role in roles.items()]
-    for string in parts.get("string", []):
+    for string in parts["string"]:
         # As in #[serde(default = "zero")], from which a derive macro writes a call.
         named = _NAMED_IN_A_STRING.fullmatch(text(string))
-        if named and named[1] in wanted and _is_in_attribute(string):
+        if named and named[1] in wanted and _first_around(string, _QUOTED) == "attribute":
             sites.append(replace(site(file, owners, string, "macro"), name=named[1]))
     return sorted(sites, key=lambda site: (site.line, site.column))
 
@@ -69,12 +72,9 @@ def _before(node: Node) -> Node | None:
 
 
 def _role(word: Node) -> Role:
-    node = word.parent
-    if node and node.type in _TOKENS:
+    if word.parent and word.parent.type in _TOKENS:
         return "macro"
-    while node and node.type in _PATHS:
-        node = node.parent
-    return "import" if node and node.type == "use_declaration" else "reference"
+    return "import" if _first_around(word, _PATHS) == "use_declaration" else "reference"
 
 
 def _is_declared(word: Node) -> bool:
@@ -83,8 +83,6 @@ def _is_declared(word: Node) -> bool:
     return is_item and item.child_by_field_name("name") == word
 
 
-def _is_in_attribute(string: Node) -> bool:
-    node = string.parent and string.parent.parent
-    while node and node.type in _TOKENS:
-        node = node.parent
-    return node is not None and node.type == "attribute"
+def _first_around(node: Node, skipped: Container[str]) -> str | None:
+    """Return the type of the nearest node around this one that is of none of the skipped types."""
+    return next((outer.type for outer in ancestors(node) if outer.type not in skipped), None)

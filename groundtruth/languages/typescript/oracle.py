@@ -8,20 +8,23 @@ import json
 import posixpath
 import re
 import shutil
-import subprocess
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from groundtruth.errors import InputError, needs_extra
+from groundtruth.host.archives import unpack
 from groundtruth.host.cache import cached
 from groundtruth.host.console import warn
-from groundtruth.host.sources import download_npm, unpack
-from groundtruth.languages.calls.index_links import IndexLinker
-from groundtruth.languages.calls.oracle import Oracle
+from groundtruth.host.programs import run_program
+from groundtruth.host.registries import REGISTRIES
+from groundtruth.host.text import decode
+from groundtruth.languages.calls.links import Linker
+from groundtruth.languages.calls.oracle import TIME_LIMIT, Oracle
 from groundtruth.languages.calls.resolutions import Resolution
-from groundtruth.languages.calls.scip_index import occurrences
+from groundtruth.languages.calls.scip_index import scip_resolutions
 from groundtruth.languages.parsed import ParsedCorpus
 
 with needs_extra("build"):
@@ -63,17 +66,15 @@ def version() -> str:
     return f"{_PACKAGES[_PROGRAM][0]} (TypeScript {_PACKAGES['typescript'][0]})"
 
 
-class TypeScriptLinker(IndexLinker):
-    def __init__(self, parsed: ParsedCorpus) -> None:
-        super().__init__(parsed, occurrences(parsed, write_index))
-
-    def _is_concrete(self, symbol: str) -> bool:
+class TypeScriptLinker(Linker):
+    @staticmethod
+    def is_concrete(symbol: str) -> bool:
         return not _STRUCTURAL.search(symbol)
 
-    def _is_open(self, r: Resolution) -> bool:
+    def _is_ambiguous(self, r: Resolution) -> bool:
         # A declaration file describes code that is elsewhere, and perhaps in the corpus.
         is_declared = any(d.path.endswith((".d.ts", ".d.mts", ".d.cts")) for d in r.targets)
-        return is_declared or super()._is_open(r)
+        return is_declared or super()._is_ambiguous(r)
 
 
 def write_index(parsed: ParsedCorpus, workspace: Path, target: Path) -> None:
@@ -87,9 +88,7 @@ def write_index(parsed: ParsedCorpus, workspace: Path, target: Path) -> None:
     modules = cached(f"scip-typescript/{re.sub(r'[^0-9.]+', '-', version())}node", _install)
     command = [_NODE, modules / "node_modules" / _PROGRAM / "dist/src/main.js", "index"]
     command += ["--no-progress-bar", "--max-file-byte-size", "1gb", "--output", target]
-    done = subprocess.run(
-        command, cwd=workspace, env={}, capture_output=True, text=True, errors="replace"
-    )
+    done = run_program(command, seconds=TIME_LIMIT, cwd=workspace, env={})
     # It goes on past a file that it fails on, whose calls would then be missed in silence.
     if done.returncode or "unexpected error" in done.stderr:
         cause = re.search(r"\w*(Error|ERROR|error:).*", done.stderr + done.stdout)
@@ -130,8 +129,7 @@ def _aliases_in(folder: str, settings: Any) -> Iterator[tuple[str, list[str]]]:
 def _settings(path: str, data: bytes) -> Any:
     """JSON with comments and last commas, as tsconfig.json may be; None if it is not even that."""
     try:
-        text = data.decode(json.detect_encoding(data))
-        return json.loads(_LAST_COMMA.sub(r"\1", _NOT_JSON.sub(r"\1", text)))
+        return json.loads(_LAST_COMMA.sub(r"\1", _NOT_JSON.sub(r"\1", decode(data))))
     except ValueError as error:
         warn(f"{path}: is not JSON ({error}). Mend it, or imports by its aliases stay unresolved.")
         return None
@@ -140,10 +138,10 @@ def _settings(path: str, data: bytes) -> Any:
 def _install(folder: Path) -> None:
     for name, (release, sha256) in _PACKAGES.items():
         archive = f"{name.removeprefix('@').replace('/', '-')}-{release}.tgz"
-        unpack(download_npm(name, release, archive, sha256), folder / "archive")
+        unpack(REGISTRIES["npm"].download(name, release, archive, sha256), folder / "archive")
         (folder / "node_modules" / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / "archive" / "package").rename(folder / "node_modules" / name)
         shutil.rmtree(folder / "archive")
 
 
-ORACLE = Oracle(version, link=TypeScriptLinker)
+ORACLE = Oracle(version, partial(scip_resolutions, write_index=write_index), TypeScriptLinker)

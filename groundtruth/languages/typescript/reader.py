@@ -6,11 +6,9 @@ Any other, such as a callback or the value of a key, is part of the definition a
 
 import re
 from collections.abc import Container, Iterator
-from functools import cache
 from pathlib import PurePosixPath
 
 from groundtruth.errors import needs_extra
-from groundtruth.languages import syntax
 from groundtruth.languages.protocol import Reader
 from groundtruth.languages.source import (
     Definition,
@@ -21,14 +19,23 @@ from groundtruth.languages.source import (
     Variable,
     line_owners,
 )
-from groundtruth.languages.syntax import text
+from groundtruth.languages.syntax import (
+    Grammar,
+    Node,
+    ancestors,
+    define,
+    end,
+    field_text,
+    outline,
+    scope_of,
+    site,
+    start,
+    text,
+)
 
 with needs_extra("build"):
     import tree_sitter_typescript
-    from tree_sitter import Language, Node, Query, QueryCursor
 
-_TS = Language(tree_sitter_typescript.language_typescript())
-_TSX = Language(tree_sitter_typescript.language_tsx())
 _KINDS = {
     "function_declaration": "function",
     "generator_function_declaration": "function",
@@ -78,19 +85,16 @@ _TEST = re.compile(r"(^|/)(tests?|spec|__tests__|__mocks__|e2e)/|[._-](test|spec
 
 
 def read_file(path: str, data: bytes) -> SourceFile:
-    file, root = syntax.open_file(path, data, _grammar(path), _mended)
-    captures = QueryCursor(_query(_grammar(path), _BINDINGS)).captures(root)
-    found = [(node, role) for role, nodes in captures.items() for node in nodes]
+    file, root = _grammar(path).open(path, data)
     scope = file.module
-    for node, role in sorted(found, key=lambda pair: (pair[0].start_byte, pair[1])):
-        while scope.parent and syntax.start(node) >= scope.end_at:
-            scope = scope.parent
+    for node, role in _grammar(path).in_order(_BINDINGS, root):
+        scope = scope_of(node, scope)
         if role == "definition" and (definition := _read_definition(node, scope, file)):
             scope = definition
         elif role == "import":
             _read_import(node, file.module)
         elif role == "set":
-            file.patched.add(text(node.child_by_field_name("property")))
+            file.patched.add(field_text(node, "property"))
         else:
             _bind(node.child_by_field_name("name") or node, scope)
     return file
@@ -98,21 +102,21 @@ def read_file(path: str, data: bytes) -> SourceFile:
 
 def read_sites(file: SourceFile, wanted: Container[str]) -> list[Site]:
     grammar = _grammar(file.module.path)
-    parts = QueryCursor(_query(grammar, _SITES)).captures(syntax.parse(file, grammar, _mended))
+    parts = grammar.captures(_SITES, grammar.parse(file))
     roles: dict[Node, Role] = {
         word: "import" if word.parent and word.parent.type in _IMPORTS else "reference"
-        for word in parts.get("word", [])
+        for word in parts["word"]
         if text(word) in wanted
     }
-    for callee in map(_unwrapped, parts.get("callee", [])):
+    for callee in map(_unwrapped, parts["callee"]):
         name = callee.child_by_field_name("property") or callee
         if name.type.endswith("identifier"):
             roles[name] = "call"
     owners = line_owners(file)
-    sites = [syntax.site(file, owners, node, role, _receiver(node)) for node, role in roles.items()]
+    sites = [site(file, owners, node, role, _receiver(node)) for node, role in roles.items()]
     declared = {definition.name_at for definition in file.definitions}
     sites = [site for site in sites if (site.line, site.column) not in declared]
-    sites += _links(file, owners, parts.get("comment", []), wanted)
+    sites += _doc_links(file, owners, parts["comment"], wanted)
     return sorted(sites, key=lambda site: (site.line, site.column, site.name))
 
 
@@ -122,17 +126,16 @@ def is_test(path: PurePosixPath, paths: Container[str]) -> bool:
 
 def normalise(path: str, data: bytes) -> object | None:
     """Semicolons and the choice of quotation marks count as layout."""
-    _, root = syntax.open_file(path, data, _grammar(path), _mended)
-    return syntax.outline(root, optional=(";", '"', "'"))
+    return outline(_grammar(path).open(path, data)[1], optional=(";", '"', "'"))
 
 
-def _links(
+def _doc_links(
     file: SourceFile, owners: dict[int, Definition], comments: list[Node], wanted: Container[str]
 ) -> Iterator[Site]:
     """The compiler counts a link in a comment among a name's references."""
     documented = {d.start_line - d.doc_lines: d for d in file.definitions if d.doc_lines}
     for comment in comments:
-        top = syntax.start(comment)[0]
+        top = start(comment)[0]
         for line, written in enumerate(text(comment).split("\n"), top):
             owner, span = documented.get(top, owners[line]), ((line, 0), (line, 0))
             for name in {n for link in _DOC_LINK.findall(written) for n in re.split("[.#]", link)}:
@@ -140,11 +143,7 @@ def _links(
                     yield Site(owner, "reference", name, None, line, -1, top in documented, span)
 
 
-def _grammar(path: str) -> Language:
-    return _TSX if path.endswith(".tsx") else _TS
-
-
-def _mended(source: str) -> str:
+def _repaired(source: str) -> str:
     """The grammar wants a semicolon before a generic call signature, and no parameter `any`."""
     lines, last = re.sub(r"\(any\)(?= *=>)", "(an_)", source).split("\n"), ""
     for number, line in enumerate(lines):
@@ -155,9 +154,12 @@ def _mended(source: str) -> str:
     return "\n".join(lines)
 
 
-@cache
-def _query(grammar: Language, source: str) -> Query:
-    return Query(grammar, source)
+_TS = Grammar(tree_sitter_typescript.language_typescript(), _repaired)
+_TSX = Grammar(tree_sitter_typescript.language_tsx(), _repaired)
+
+
+def _grammar(path: str) -> Grammar:
+    return _TSX if path.endswith(".tsx") else _TS
 
 
 def _read_definition(node: Node, parent: Definition, file: SourceFile) -> Definition | None:
@@ -171,14 +173,14 @@ def _read_definition(node: Node, parent: Definition, file: SourceFile) -> Defini
         if body.type not in (*_FUNCTIONS, "class") or name.type.endswith("pattern"):
             return None
     first, last = _extent(node)
-    line, offset = syntax.start(first)
+    line, offset = start(first)
     # Hits are matched by line, so what starts within a line belongs to that line's owner.
     if file.lines[line - 1].encode()[:offset].strip():
         return None
-    definition = syntax.define(file, parent, kind, name, first, last)
+    definition = define(file, parent, kind, name, first, last)
     if (doc := first.prev_named_sibling) and text(doc).startswith("/**"):
-        top = syntax.start(doc)[0]
-        if syntax.end(doc)[0] == line - 1 and file.lines[top - 1].lstrip().startswith("/**"):
+        top = start(doc)[0]
+        if end(doc)[0] == line - 1 and file.lines[top - 1].lstrip().startswith("/**"):
             definition.doc_lines = line - top
     words = {child.type for child in node.children}
     definition.within = ".".join(reversed(list(_containers(node, parent))))
@@ -188,7 +190,7 @@ def _read_definition(node: Node, parent: Definition, file: SourceFile) -> Defini
     if "decorator" in (first.type, *(child.type for child in [*first.children, *node.children])):
         definition.decorators.append(None)
     _read_heritage(body, definition)
-    if parent.kind == "module" and any(outer.type in _FUNCTIONS for outer in _ancestors(node)):
+    if parent.kind == "module" and any(outer.type in _FUNCTIONS for outer in ancestors(node)):
         parent.bind(definition.name, Variable())  # It is local to a callback, not the module's.
     return definition
 
@@ -208,17 +210,10 @@ def _extent(node: Node) -> tuple[Node, Node]:
     return first, last
 
 
-def _ancestors(node: Node) -> Iterator[Node]:
-    while outer := node.parent:
-        yield (node := outer)
-
-
 def _containers(node: Node, parent: Definition) -> Iterator[str]:
     """The namespaces and the named objects between it and its parent, innermost first."""
     outer, inner = node.parent, node
-    while (
-        outer and outer.parent and (not parent.parent or syntax.start(outer)[0] > parent.def_line)
-    ):
+    while outer and outer.parent and (not parent.parent or start(outer)[0] > parent.def_line):
         name = text(outer.child_by_field_name("name") or outer.child_by_field_name("key"))
         holds_it = _unwrapped(inner).type in ("object", "class") and name.isidentifier()
         if outer.type == "internal_module" or holds_it:
@@ -238,8 +233,8 @@ def _read_heritage(node: Node, definition: Definition) -> None:
 
 
 def _read_import(node: Node, module: Definition) -> None:
-    statement = next((n for n in _ancestors(node) if n.type.endswith("_statement")), node)
-    origin = text(statement.child_by_field_name("source"))[1:-1]
+    statement = next((n for n in ancestors(node) if n.type.endswith("_statement")), node)
+    origin = field_text(statement, "source")[1:-1]
     if node.type == "namespace_import":
         name = text(node.named_children[-1])
         module.bind(name, Import(origin))
@@ -247,7 +242,7 @@ def _read_import(node: Node, module: Definition) -> None:
     elif node.type == "identifier":
         module.bind(text(node), Import(origin, "default"))
     else:
-        member, alias = (text(node.child_by_field_name(field)) for field in ("name", "alias"))
+        member, alias = (field_text(node, field) for field in ("name", "alias"))
         if origin or alias:
             module.bind(alias or member, Import(origin, member))
 
@@ -273,7 +268,7 @@ def _unwrapped(node: Node) -> Node:
 def _receiver(name: Node) -> str | None:
     access = name.parent
     if access and access.child_by_field_name("property") == name:
-        return text(access.child_by_field_name("object"))
+        return field_text(access, "object")
     return None
 
 

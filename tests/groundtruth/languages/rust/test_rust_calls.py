@@ -191,4 +191,4 @@ def test_rustups_stand_in_for_a_missing_rust_analyzer_gives_the_remedy(tmp_path,
     ],
 )
 def test_only_a_traits_method_can_lead_back_into_the_corpus(descriptors, is_concrete):
-    assert oracle.is_concrete(f"rust-analyzer cargo core . {descriptors}") is is_concrete
+    assert oracle.RustLinker.is_concrete(f"rust-analyzer cargo core . {descriptors}") is is_concrete

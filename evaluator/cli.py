@@ -9,7 +9,8 @@ import os
 
 import click
 
-from evaluator.scoring.commands import compare, explain, score
+from evaluator.explain.commands import explain
+from evaluator.scoring.commands import compare, score
 from evaluator.vetting.commands import check, review, verify
 from evaluator.with_model.commands import answers, judge, patches
 from groundtruth.host.console import run_app

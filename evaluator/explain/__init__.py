@@ -1,1 +1,1 @@
-"""Why queries failed: one class for each, and the whole story of any one."""
+"""Why queries failed: one class for each, and the whole detail of any one."""

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
+from evaluator.explain.evidence import EXPLAIN, FEWEST_NEEDS, is_majority
 from evaluator.explain.searches import SearchFaults
 from evaluator.explain.sets import SetFaults
-from evaluator.explain.thresholds import FEWEST_NEEDS, is_majority
 from evaluator.matching.database import Database
-from evaluator.matching.outcomes import OK, Entry, Graded
-from evaluator.matching.staging import Reply, Stage
+from evaluator.matching.loading import LoadedRuns, PredictionLine
+from evaluator.matching.outcomes import OK, Graded, GradedRun
 from evaluator.measures import parse_measure
 
 _QUESTION_LENGTH = 120
@@ -53,13 +53,13 @@ class _Evidence(NamedTuple):
 
 class Explainer:
     def __init__(
-        self, stage: Stage, graded: Graded, texts: Mapping[str, str] | None = None
+        self, loaded: LoadedRuns, graded: Graded, texts: Mapping[str, str] | None = None
     ) -> None:
         """`texts` has, by query id, the text of queries that a release only refers to."""
-        self.stage = stage
+        self.loaded = loaded
         self.graded = graded
-        self.database: Database = stage.loaded()
-        rows = self.database.run("explain.questions").fetchall()
+        self.database: Database = loaded.database()
+        rows = self.database.run(EXPLAIN["questions"]).fetchall()
         self.questions = [
             _question(name, scope, text or (texts or {}).get(query_id), path, line)
             or "(quoted from its corpus)"
@@ -67,16 +67,16 @@ class Explainer:
         ]
         self.logged_classes: list[str | None] = [row[-1] for row in rows]
         self._evidence = {entry.run.label: self._evidence_of(entry) for entry in graded.entries}
-        self.sets = SetFaults(self.database, stage, graded) if graded.scored_as == "set" else None
-        is_search = stage.dataset.task.operation == "search"
+        self.sets = SetFaults(self.database, loaded, graded) if graded.scored_as == "set" else None
+        is_search = loaded.dataset.task.operation == "search"
         self.searches = SearchFaults(self.database, graded.headline) if is_search else None
         self._votes = cache(self._count_votes)
 
-    def failures(self, entry: Entry) -> Iterator[Failure]:
+    def failures(self, entry: GradedRun) -> Iterator[Failure]:
         """The queries that score under 1 on the headline."""
         label, queries = entry.run.label, self.graded.queries
         scores = parse_measure(self.graded.headline).sample(entry.first).values
-        replies = self.stage.askings[label, 1].replies
+        replies = self.loaded.attempts[label, 1].replies
         asked, right = Counter(queries.stratum), Counter(queries.stratum[scores == 1])
         # A tool that misses most queries of a kind needs no gap in its index to miss one more.
         within_reach = {stratum for stratum in asked if 2 * right[stratum] >= asked[stratum] - 1}
@@ -84,12 +84,14 @@ class Explainer:
         for evidence in self._evidence[label]:
             query = evidence.query
             if scores[query] < 1:
-                mute = queries.corpus[query] not in with_hits
-                telling = mute or queries.stratum[query] in within_reach
-                cause, reason = self._cause(entry, replies.get(query), evidence, telling, mute)
+                no_hits = queries.corpus[query] not in with_hits
+                signals_gap = no_hits or queries.stratum[query] in within_reach
+                cause, reason = self._cause(
+                    entry, replies.get(query), evidence, signals_gap, no_hits
+                )
                 yield Failure(*self.heading(entry, query), cause, reason)
 
-    def heading(self, entry: Entry, query: int) -> tuple[str, str, str, str, str]:
+    def heading(self, entry: GradedRun, query: int) -> tuple[str, str, str, str, str]:
         """System, dataset, query id, stratum, and the question cut to one short line."""
         question = " ".join(self.questions[query].split())
         if len(question) > _QUESTION_LENGTH:
@@ -103,17 +105,22 @@ class Explainer:
             question,
         )
 
-    def _evidence_of(self, entry: Entry) -> list[_Evidence]:
-        asking = self.stage.askings[entry.run.label, 1].number
+    def _evidence_of(self, entry: GradedRun) -> list[_Evidence]:
+        attempt = self.loaded.attempts[entry.run.label, 1].number
         return [
             _Evidence(*row)
-            for row in self.database.run("explain.evidence", asking=asking).fetchall()
+            for row in self.database.run(EXPLAIN["evidence"], attempt=attempt).fetchall()
         ]
 
     def _cause(
-        self, entry: Entry, reply: Reply | None, seen: _Evidence, telling: bool, mute: bool
+        self,
+        entry: GradedRun,
+        reply: PredictionLine | None,
+        seen: _Evidence,
+        signals_gap: bool,
+        no_hits: bool,
     ) -> tuple[str, str]:
-        """`telling` says that a file which is never returned is a sign of a gap in the index."""
+        """With `signals_gap`, a file that is never returned suggests a gap in the index."""
         if outcome := index_failure(entry, self.graded.queries.corpus[seen.query]):
             return "missing_index_coverage", f"the outcome of indexing this corpus was {outcome}"
         if reply is None:
@@ -129,9 +136,11 @@ class Explainer:
         if agreement := self._agreement(seen):
             return "benchmark_blind_spot", agreement
         if self.searches:
-            asking = self.stage.askings[entry.run.label, 1].number
+            attempt = self.loaded.attempts[entry.run.label, 1].number
             gave = _first_given(reply, seen)
-            if found := self.searches.cause(asking, seen.query, gave, telling=telling, mute=mute):
+            if found := self.searches.cause(
+                attempt, seen.query, gave, signals_gap=signals_gap, no_hits=no_hits
+            ):
                 return found
         if seen.right_position and seen.right_position == seen.first_position:
             return "bad_packaging", "the first hit holds the answer, but behind other code"
@@ -145,7 +154,7 @@ class Explainer:
                 f"there is no answer, but it gave {seen.first or seen.first_path}",
             )
         unseen = not seen.file_ever_returned and (not reply.hits or seen.needed_by >= FEWEST_NEEDS)
-        if unseen and telling:
+        if unseen and signals_gap:
             return "missing_index_coverage", "no hit of the whole run is in a file with the answer"
         if seen.first_label is None:
             return "bad_retrieval", "it gave only neutral hits" if reply.hits else "it gave no hit"
@@ -179,14 +188,14 @@ class Explainer:
         return Counter(firsts.values())
 
 
-def _first_given(reply: Reply, seen: _Evidence) -> str:
+def _first_given(reply: PredictionLine, seen: _Evidence) -> str:
     if seen.first_label is None:
         return "only neutral hits" if reply.hits else "no hit"
     decoy = "the decoy " if seen.first_label == "decoy" else ""
     return f"{decoy}{seen.first or seen.first_path} first"
 
 
-def _wrong_lines(entry: Entry, seen: _Evidence) -> str | None:
+def _wrong_lines(entry: GradedRun, seen: _Evidence) -> str | None:
     """Where lines are scored: how a reply that reached the definition failed to show just that."""
     overlap = entry.first.rankings[""].overlap
     if overlap is None:
@@ -199,7 +208,7 @@ def _wrong_lines(entry: Entry, seen: _Evidence) -> str | None:
     return "it names the definition, but shows none of it" if seen.right_position else None
 
 
-def index_failure(entry: Entry, corpus: str) -> str | None:
+def index_failure(entry: GradedRun, corpus: str) -> str | None:
     for record in entry.records:
         match record.get("corpora"):
             case dict(corpora):

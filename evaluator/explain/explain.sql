@@ -1,18 +1,18 @@
 -- Why queries failed. These steps read the tables that matching.sql leaves.
 
 -- step: evidence
--- For each query of an asking: what it ranked first, where a right answer first came, and whether
--- the asking ever returned, for any query, a file that holds an answer to this one.
+-- For each query of an attempt: what it ranked first, where a right answer first came, and whether
+-- the attempt ever returned, for any query, a file that holds an answer to this one.
 WITH
 firsts AS (
     SELECT
         query, arg_min_null(target, place) AS target, arg_min(label, place) AS label,
         min(position) AS position, min(position) FILTER (label = 'right') AS right_position
     FROM claims
-    WHERE asking = $asking AND form = 0 AND label <> 'neutral'
+    WHERE attempt = $attempt AND form = 0 AND label <> 'neutral'
     GROUP BY query
 ),
-returned AS (SELECT DISTINCT corpus, path FROM hits WHERE asking = $asking),
+returned AS (SELECT DISTINCT corpus, path FROM hits WHERE attempt = $attempt),
 answer_files AS (
     SELECT query, corpus, path, count(*) OVER (PARTITION BY corpus, path) AS needed_by
     FROM (SELECT DISTINCT query, corpus, path FROM gold WHERE label = 'right')
@@ -31,7 +31,7 @@ FROM queries
 LEFT JOIN firsts USING (query)
 LEFT JOIN reach USING (query)
 LEFT JOIN hits
-    ON hits.asking = $asking AND hits.query = queries.query AND hits.position = firsts.position
+    ON hits.attempt = $attempt AND hits.query = queries.query AND hits.position = firsts.position
 LEFT JOIN answer_files ON answer_files.query = queries.query AND answer_files.path = hits.path
 ORDER BY queries.query;
 
@@ -54,51 +54,51 @@ ORDER BY label DESC, symbol_id;
 WITH ranks AS (
     SELECT place, row_number() OVER (ORDER BY place) AS rank
     FROM kept
-    WHERE asking = $asking AND query = $query AND form = 0
+    WHERE attempt = $attempt AND query = $query AND form = 0
 )
 SELECT
     hits.position, hits.path, first_line, last_line, coalesce(hits.symbol_id, symbol), shape,
     parts.symbol_id, piece_start, piece_end, target, label, rank
 FROM hits
-JOIN parts USING (asking, query, position)
+JOIN parts USING (attempt, query, position)
 JOIN claims
-    ON claims.asking = $asking AND claims.query = $query AND form = 0
+    ON claims.attempt = $attempt AND claims.query = $query AND form = 0
     AND claims.position = hits.position AND (place >> 20) % (1 << 30) = part
 LEFT JOIN ranks USING (place)
-WHERE hits.asking = $asking AND hits.query = $query
+WHERE hits.attempt = $attempt AND hits.query = $query
 ORDER BY place;
 
 -- step: wrong_claims
--- What an asking's sets wrongly hold, and whether each came in a hit that also shows an answer.
+-- What an attempt's sets wrongly hold, and whether each came in a hit that also shows an answer.
 SELECT
     query, target, arg_min(path, place), label = 'decoy',
     bool_and(shows_answer) AS beside_answer
 FROM (
     SELECT *, bool_or(label = 'right') OVER (PARTITION BY query, position) AS shows_answer
     FROM claims
-    WHERE asking = $asking AND form = 0
+    WHERE attempt = $attempt AND form = 0
 )
-JOIN hits USING (asking, query, position)
+JOIN hits USING (attempt, query, position)
 WHERE label IN ('wrong', 'decoy')
 GROUP BY query, target, label, CASE WHEN target IS NULL THEN place END
 ORDER BY query, min(place);
 
 -- step: missed_answers
--- What an asking's sets lack. A file is misread if the reply gave it without naming a definition:
+-- What an attempt's sets lack. A file is misread if the reply gave it without naming a definition:
 -- as a bare path, as top-level lines, or with a name that the file lacks.
 WITH
 own AS MATERIALIZED (
     SELECT query, path, target, label, answer
     FROM claims
-    JOIN hits USING (asking, query, position)
-    WHERE asking = $asking AND form = 0
+    JOIN hits USING (attempt, query, position)
+    WHERE attempt = $attempt AND form = 0
 ),
 misread AS (
     SELECT DISTINCT query, path
     FROM own
     WHERE label = 'wrong' AND (target IS NULL OR target = path || '::<module>')
 ),
-returned AS (SELECT DISTINCT corpus, path FROM hits WHERE asking = $asking),
+returned AS (SELECT DISTINCT corpus, path FROM hits WHERE attempt = $attempt),
 answers AS (
     SELECT *, count(DISTINCT query) OVER (PARTITION BY corpus, path) AS needed_by
     FROM gold
@@ -115,17 +115,17 @@ GROUP BY query, answer
 ORDER BY ALL;
 
 -- step: answers
--- Each answer of each query: its rank, and how near an asking came where it has none.
+-- Each answer of each query: its rank, and how near an attempt came where it has none.
 -- `hits_up_to` is the rank that it would have if no hit took more than one.
 WITH
-own AS MATERIALIZED (FROM claims WHERE asking = $asking AND form = 0),
+own AS MATERIALIZED (FROM claims WHERE attempt = $attempt AND form = 0),
 ranked AS MATERIALIZED (
     SELECT
         query, answer, label, position,
         row_number() OVER (PARTITION BY query ORDER BY place) AS rank,
         dense_rank() OVER (PARTITION BY query ORDER BY position) AS hits_up_to
     FROM own
-    SEMI JOIN (FROM kept WHERE asking = $asking AND form = 0) AS kept USING (query, place)
+    SEMI JOIN (FROM kept WHERE attempt = $attempt AND form = 0) AS kept USING (query, place)
 ),
 first_decoys AS (
     SELECT query, min(hits_up_to) AS hits_to_decoy FROM ranked WHERE label = 'decoy' GROUP BY query
@@ -140,8 +140,8 @@ near AS (
     SELECT rights.query, answer, min(position) AS near_position
     FROM rights
     JOIN symbols USING (corpus, symbol_id)
-    JOIN hits ON hits.asking = $asking AND hits.query = rights.query AND hits.path = rights.path
-    JOIN parts USING (asking, position)
+    JOIN hits ON hits.attempt = $attempt AND hits.query = rights.query AND hits.path = rights.path
+    JOIN parts USING (attempt, position)
     LEFT JOIN symbols AS named
         ON named.corpus = hits.corpus AND named.symbol_id = parts.symbol_id AND first_line IS NULL
     WHERE parts.query = hits.query
@@ -149,7 +149,7 @@ near AS (
         AND coalesce(last_line, named.end_line, symbols.end_line) >= symbols.start_line
     GROUP BY ALL
 ),
-returned AS (SELECT DISTINCT corpus, path FROM hits WHERE asking = $asking),
+returned AS (SELECT DISTINCT corpus, path FROM hits WHERE attempt = $attempt),
 answers AS (
     SELECT
         query, answer, min(symbol_id) AS symbol_id,

@@ -1,4 +1,4 @@
-"""Failures and stories in the four formats."""
+"""Failures and query_details in the four formats."""
 
 import json
 from collections import Counter
@@ -7,8 +7,8 @@ from dataclasses import asdict
 from itertools import groupby
 
 from evaluator.explain.causes import CAUSES, Failure
-from evaluator.explain.replay import OUTCOMES, Case
-from evaluator.explain.story import Match, Story
+from evaluator.explain.detail import Match, QueryDetail
+from evaluator.explain.replay import OUTCOMES, ReplayCase
 from groundtruth.host.escaping import printable
 from groundtruth.host.printing import Column, Format, csv_text, json_text, section
 
@@ -16,7 +16,9 @@ _EXAMPLES = 3
 _REPLY_LENGTH = 10_000
 
 
-def render_failures(failures: Sequence[Failure | Case], format: Format, cause: str | None) -> str:
+def render_failures(
+    failures: Sequence[Failure | ReplayCase], format: Format, cause: str | None
+) -> str:
     """With a `cause`, every failure of that class; else the counts, and a few examples of each."""
     failures = [failure for failure in failures if cause in (None, failure.cause)]
     if format in ("json", "csv"):
@@ -35,28 +37,30 @@ def render_failures(failures: Sequence[Failure | Case], format: Format, cause: s
     return "\n\n\n".join(_overview(list(own), as_markdown) for _, own in runs)
 
 
-def render_stories(stories: list[Story], format: Format) -> str:
+def render_details(query_details: list[QueryDetail], format: Format) -> str:
     if format == "json":
-        failures = [story.failure and _record(story.failure) for story in stories]
+        failures = [detail.failure and _record(detail.failure) for detail in query_details]
         return json_text(
-            [asdict(s) | {"failure": f} for s, f in zip(stories, failures, strict=True)]
+            [asdict(s) | {"failure": f} for s, f in zip(query_details, failures, strict=True)]
         )
     if format == "csv":
-        rows = [{"system": s.system, **asdict(match)} for s in stories for match in s.matches]
+        rows = [{"system": s.system, **asdict(match)} for s in query_details for match in s.matches]
         return csv_text(rows)
-    text = "\n\n\n".join("\n".join(map(printable, _story(story))) for story in stories)
+    text = "\n\n\n".join(
+        "\n".join(map(printable, _detail_lines(detail))) for detail in query_details
+    )
     # Indented, it is a code block that no fence in a reply can close.
     return (
         "\n".join(f"    {line}".rstrip() for line in text.split("\n")) if format == "md" else text
     )
 
 
-def _record(failure: Failure | Case) -> dict[str, str | None]:
+def _record(failure: Failure | ReplayCase) -> dict[str, str | None]:
     return {"class" if key == "cause" else key: value for key, value in asdict(failure).items()}
 
 
-def _overview(failures: list[Failure | Case], as_markdown: bool) -> str:
-    if cases := [case for case in failures if isinstance(case, Case)]:
+def _overview(failures: list[Failure | ReplayCase], as_markdown: bool) -> str:
+    if cases := [case for case in failures if isinstance(case, ReplayCase)]:
         return _replay(cases, as_markdown)
     counts = Counter(failure.cause for failure in failures)
     columns = [
@@ -74,7 +78,7 @@ def _overview(failures: list[Failure | Case], as_markdown: bool) -> str:
     )
 
 
-def _replay(cases: list[Case], as_markdown: bool) -> str:
+def _replay(cases: list[ReplayCase], as_markdown: bool) -> str:
     """For each class first given to a case, what has become of those cases."""
     groups = {name: [c for c in cases if c.logged_class == name] for name in [*CAUSES, None]}
     rows = {name or "none logged": own for name, own in groups.items() if own} | {"all": cases}
@@ -95,7 +99,7 @@ def _replay(cases: list[Case], as_markdown: bool) -> str:
     return section(title, keys, columns, notes, as_markdown)
 
 
-def _listing(failures: Sequence[Failure | Case], as_markdown: bool) -> str:
+def _listing(failures: Sequence[Failure | ReplayCase], as_markdown: bool) -> str:
     """A line for each query and reason, which systems share."""
     systems: dict[tuple[str, ...], list[str]] = {}
     for f in sorted(failures, key=lambda failure: failure.query_id):
@@ -110,34 +114,34 @@ def _listing(failures: Sequence[Failure | Case], as_markdown: bool) -> str:
     return section(title, columns, [], [], as_markdown)
 
 
-def _story(story: Story) -> list[str]:
-    failure = story.failure
+def _detail_lines(detail: QueryDetail) -> list[str]:
+    failure = detail.failure
     lines = [
-        f"{story.system} on {story.query_id} ({story.stratum})",
-        *f"Question: {story.question.strip()}".expandtabs(4).replace("\n", "\n  ").splitlines(),
-        f"Status: {story.status}",
+        f"{detail.system} on {detail.query_id} ({detail.stratum})",
+        *f"Question: {detail.question.strip()}".expandtabs(4).replace("\n", "\n  ").splitlines(),
+        f"Status: {detail.status}",
         f"Failed: {failure.cause}: {failure.reason}" if failure else "Answered rightly.",
         "",
         "Gold:",
     ]
-    for row in story.gold:
+    for row in detail.gold:
         why = f": {row.why}" if row.why else ""
         lines.append(
             f"  {row.label:7}  {row.symbol_id}, lines {row.start_line}-{row.end_line}{why}"
         )
-    is_script = story.scored_as == "script"
-    if not is_script and not any(row.label == "right" for row in story.gold):
+    is_script = detail.scored_as == "script"
+    if not is_script and not any(row.label == "right" for row in detail.gold):
         lines.append("  There is no answer, so the right reply is no hits.")
     heading = "Answers:" if is_script else "Hits:"
-    lines += ["", heading if story.matches else f"{heading} none"]
-    for hit, matches in groupby(story.matches, lambda match: (match.hit, match.given)):
-        outcomes = (_outcome(match, story.scored_as == "ranked") for match in matches)
+    lines += ["", heading if detail.matches else f"{heading} none"]
+    for hit, matches in groupby(detail.matches, lambda match: (match.hit, match.given)):
+        outcomes = (_outcome(match, detail.scored_as == "ranked") for match in matches)
         lines += ["  {}. {}".format(*hit), *(f"       {outcome}" for outcome in outcomes)]
-    if story.missed:
-        lines += ["", "Not found:", *(f"  {symbol_id}" for symbol_id in story.missed)]
-    if story.calls is None:
+    if detail.missed:
+        lines += ["", "Not found:", *(f"  {symbol_id}" for symbol_id in detail.missed)]
+    if detail.calls is None:
         lines += ["", "Raw reply: no trace of this query is beside the predictions."]
-    for call in story.calls or ():
+    for call in detail.calls or ():
         reply = str(call.get("reply", ""))
         lines += [
             "",
@@ -154,7 +158,7 @@ def _story(story: Story) -> list[str]:
         "",
         "To dispute the label, add to groundtruth/errata.toml:",
         "",
-        *story.erratum.split("\n"),
+        *detail.erratum.split("\n"),
     ]
 
 
@@ -167,3 +171,6 @@ def _outcome(match: Match, ranked: bool) -> str:
         repeat = ", a repeat" if match.rank is None and match.label != "neutral" else ""
         return f"{match.read_as}{target}: {match.label}{repeat}"
     return f"{match.read_as}{target}: {match.label}, {f'rank {match.rank}' if match.rank else fate}"
+
+
+render_stories = render_details  # OLD NAME

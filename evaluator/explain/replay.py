@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from evaluator.explain.causes import Explainer
-from evaluator.matching.outcomes import Entry
+from evaluator.matching.outcomes import GradedRun
 
 OUTCOMES = {"resolved": "resolved", "unchanged": "unchanged", "other_cause": "another cause"}
 """With their headings."""
 
 
 @dataclass(frozen=True)
-class Case:
+class ReplayCase:
     system: str
     dataset: str
     query_id: str
@@ -24,12 +24,12 @@ class Case:
     outcome: str
 
 
-def cases(explainer: Explainer, entry: Entry) -> Iterator[Case]:
+def cases(explainer: Explainer, entry: GradedRun) -> Iterator[ReplayCase]:
     failures = {failure.query_id: failure for failure in explainer.failures(entry)}
     for query, logged in enumerate(explainer.logged_classes):
         heading = explainer.heading(entry, query)
         if failure := failures.get(explainer.graded.queries.ids[query]):
             outcome = "unchanged" if failure.cause == logged else "other_cause"
-            yield Case(*heading, failure.cause, failure.reason, logged, outcome)
+            yield ReplayCase(*heading, failure.cause, failure.reason, logged, outcome)
         else:
-            yield Case(*heading, None, "", logged, "resolved")
+            yield ReplayCase(*heading, None, "", logged, "resolved")

@@ -1,19 +1,18 @@
 """Explaining named runs, with the bundled systems as witnesses to the gold's blind spots."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from evaluator.explain.causes import Explainer, Failure
-from evaluator.explain.replay import Case, cases
+from evaluator.explain.detail import QueryDetail, detail_of
+from evaluator.explain.replay import ReplayCase, cases
 from evaluator.explain.scripts import ScriptExplainer
-from evaluator.explain.story import Story, tell
-from evaluator.matching.database import open_database
 from evaluator.matching.grading import grade
-from evaluator.matching.outcomes import Entry
-from evaluator.matching.staging import stage_runs
+from evaluator.matching.loading import LoadedRuns, load_runs
+from evaluator.matching.outcomes import Graded, GradedRun
 from evaluator.reading.problems import quoted
 from evaluator.reading.runs import Address, Run, bundled_runs, find_runs
-from evaluator.scoring.scoring import NO_RUNS
+from evaluator.scoring.scores import NO_RUNS
 from groundtruth.dataset.dataset import MANIFEST, Dataset
 from groundtruth.errors import InputError
 from groundtruth.host.console import warn
@@ -21,30 +20,30 @@ from groundtruth.host.console import warn
 
 def failures(
     runs: Sequence[Address], datasets: Sequence[Address] = (), strip_prefixes: Sequence[str] = ()
-) -> list[Failure | Case]:
+) -> list[Failure | ReplayCase]:
     """Every failed query of these runs; with none named, of every bundled system.
 
     Of a replay it gives every case, since those that no longer fail are its point.
     """
-    found: list[Failure | Case] = []
+    found: list[Failure | ReplayCase] = []
     for explainer, entry in _explained(runs, datasets, strip_prefixes):
-        if isinstance(explainer, Explainer) and explainer.stage.dataset.task.name == "replay":
+        if isinstance(explainer, Explainer) and explainer.loaded.dataset.task.name == "replay":
             found += cases(explainer, entry)
         else:
             found += explainer.failures(entry)
     return found
 
 
-def stories(
+def query_details(
     runs: Sequence[Address],
     query_id: str,
     datasets: Sequence[Address] = (),
     strip_prefixes: Sequence[str] = (),
-) -> list[Story]:
+) -> list[QueryDetail]:
     found = [
-        tell(explainer, entry, query_id)
+        detail_of(explainer, entry, query_id)
         if isinstance(explainer, Explainer)
-        else explainer.tell(entry, query_id)
+        else explainer.detail_of(entry, query_id)
         for explainer, entry in _explained(runs, datasets, strip_prefixes, query_id)
     ]
     if not found:
@@ -55,33 +54,35 @@ def stories(
     return found
 
 
+def explainer_for(
+    loaded: LoadedRuns, graded: Graded, texts: Mapping[str, str] | None = None
+) -> Explainer | ScriptExplainer:
+    if graded.scored_as == "script":
+        return ScriptExplainer(loaded, graded)
+    return Explainer(loaded, graded, texts)
+
+
 def _explained(
     addresses: Sequence[Address],
     datasets: Sequence[Address],
     strip_prefixes: Sequence[str],
     query_id: str | None = None,
-) -> Iterator[tuple[Explainer | ScriptExplainer, Entry]]:
+) -> Iterator[tuple[Explainer | ScriptExplainer, GradedRun]]:
     runs = find_runs(addresses, beside=bundled_runs())
     if not runs:
         raise InputError(NO_RUNS)
     if query_id is not None:
         runs = [_on_dataset(run, query_id.partition(":")[0]) for run in runs]
-    with (
-        open_database() as database,
-        stage_runs(database, runs, datasets, strip_prefixes) as stages,
-    ):
-        for stage in stages:
-            if query_id in stage.withdrawn:
+    with load_runs(runs, datasets, strip_prefixes) as all_loaded:
+        for loaded in all_loaded:
+            if query_id in loaded.withdrawn:
                 raise InputError(
-                    f"{query_id}: is withdrawn from {stage.dataset.id}, so it is not scored. "
-                    f"The evidence is under `errata` in {stage.dataset.folder / MANIFEST}."
+                    f"{query_id}: is withdrawn from {loaded.dataset.id}, so it is not scored. "
+                    f"The evidence is under `errata` in {loaded.dataset.folder / MANIFEST}."
                 )
-            if query_id is not None and query_id not in stage.numbers:
+            if query_id is not None and query_id not in loaded.numbers:
                 continue
-            if stage.dataset.task.scored_as == "script":
-                explainer = ScriptExplainer(stage, grade(stage))
-            else:
-                explainer = Explainer(stage, grade(stage), _quoted_texts(stage.dataset))
+            explainer = explainer_for(loaded, grade(loaded), _quoted_texts(loaded.dataset))
             for entry in explainer.graded.entries:
                 if entry.run.named or (not addresses and entry.takes_part):
                     yield explainer, entry
@@ -95,7 +96,7 @@ def _on_dataset(run: Run, major_id: str) -> Run:
 
 def _quoted_texts(dataset: Dataset) -> dict[str, str]:
     """The classes do not depend on them, so explaining goes on where they cannot be fetched."""
-    if "quote" not in dataset.stored_queries.column_names:
+    if dataset.task.scored_as == "script" or "quote" not in dataset.stored_queries.column_names:
         return {}
     try:
         columns = dataset.queries.to_pydict()
@@ -103,3 +104,6 @@ def _quoted_texts(dataset: Dataset) -> dict[str, str]:
         warn(f"the questions of {dataset.id} are not shown. {error}")
         return {}
     return dict(zip(columns["query_id"], columns["text"], strict=True))
+
+
+stories = query_details  # OLD NAME

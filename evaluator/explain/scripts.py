@@ -1,13 +1,13 @@
-"""The failures and stories of a script task, whose verdicts already say what went wrong."""
+"""The failures and query_details of a script task, whose verdicts already say what went wrong."""
 
 from collections.abc import Iterator
 
 from evaluator.explain.causes import Failure, index_failure
-from evaluator.explain.story import GoldRow, Match, Story, erratum_for, traced_calls
-from evaluator.matching.outcomes import STATUSES, Entry, Graded
+from evaluator.explain.detail import GoldRow, Match, QueryDetail, erratum_for, traced_calls
+from evaluator.matching.loading import LoadedRuns
+from evaluator.matching.outcomes import STATUSES, Graded, GradedRun
 from evaluator.matching.scripts.grading import Script
 from evaluator.matching.scripts.verdicts import MEANINGS
-from evaluator.matching.staging import Stage
 from evaluator.reading.observed import Observed, Seen
 from submissions.formats import runfiles
 
@@ -19,12 +19,12 @@ _CAUSES = {
 
 
 class ScriptExplainer:
-    def __init__(self, stage: Stage, graded: Graded) -> None:
-        self.stage, self.graded, self._script = stage, graded, Script(stage)
+    def __init__(self, loaded: LoadedRuns, graded: Graded) -> None:
+        self.loaded, self.graded, self._script = loaded, graded, Script(loaded)
 
-    def failures(self, entry: Entry) -> Iterator[Failure]:
+    def failures(self, entry: GradedRun) -> Iterator[Failure]:
         """Those that count against the headline, so not the ones that failed before the change."""
-        replies = self.stage.askings[entry.run.label, 1].replies
+        replies = self.loaded.attempts[entry.run.label, 1].replies
         for number, verdict in enumerate(entry.first.verdicts):
             if cause := _CAUSES.get(verdict.name):
                 reason, reply = f"{verdict.name}: {MEANINGS[verdict.name]}", replies.get(number)
@@ -37,13 +37,13 @@ class ScriptExplainer:
                     reason = ": ".join(filter(None, [reply.status, (reply.message or "")[:200]]))
                 yield Failure(*self._heading(entry, number), cause, reason)
 
-    def tell(self, entry: Entry, query_id: str) -> Story:
-        number = self.stage.numbers[query_id]
-        reply = self.stage.askings[entry.run.label, 1].replies.get(number)
+    def detail_of(self, entry: GradedRun, query_id: str) -> QueryDetail:
+        number = self.loaded.numbers[query_id]
+        reply = self.loaded.attempts[entry.run.label, 1].replies.get(number)
         failure = next((f for f in self.failures(entry) if f.query_id == query_id), None)
         if (name := entry.first.verdicts[number].name) == "failed before":
             failure = Failure(*self._heading(entry, number), "bad_retrieval", MEANINGS[name])
-        return Story(
+        return QueryDetail(
             *self._heading(entry, number),
             status=STATUSES[entry.first.status[number]],
             failure=failure,
@@ -54,7 +54,7 @@ class ScriptExplainer:
             scored_as="script",
         )
 
-    def _heading(self, entry: Entry, number: int) -> tuple[str, str, str, str, str]:
+    def _heading(self, entry: GradedRun, number: int) -> tuple[str, str, str, str, str]:
         query = self._script.queries[number]
         question = f"{query.operation} {query.text or query.name}"
         return entry.run.label, self.graded.name, query.query_id, query.stratum, question

@@ -3,14 +3,14 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from evaluator.explain.thresholds import FEWEST_NEEDS
+from evaluator.explain.evidence import EXPLAIN, FEWEST_NEEDS
 from evaluator.matching.database import Database
 
 _NEED_EVERY_ANSWER = {"recall", "all_found", "ndcg"}
 _BLIND_TO_ORDER = {"recall", "all_found"}
 
 
-class _Answer(NamedTuple):
+class _GoldAnswer(NamedTuple):
     """A row of the step `answers`."""
 
     symbol_id: str
@@ -28,7 +28,7 @@ class SearchFaults:
         self._database = database
         self._measure, _, cutoff = headline.partition("@")
         self._cutoff = int(cutoff) if cutoff else None
-        self._by_asking: dict[int, dict[int, list[_Answer]]] = {}
+        self._by_attempt: dict[int, dict[int, list[_GoldAnswer]]] = {}
 
     def first_hit_decides(self, label: str | None) -> bool:
         """Whether a first hit with this label is by itself enough to fail a query."""
@@ -37,10 +37,10 @@ class SearchFaults:
         return self._measure not in _BLIND_TO_ORDER
 
     def cause(
-        self, asking: int, query: int, gave: str, *, telling: bool, mute: bool
+        self, attempt: int, query: int, gave: str, *, signals_gap: bool, no_hits: bool
     ) -> tuple[str, str] | None:
-        """None if the query has no answer. `mute` says that the whole corpus got no hit."""
-        if not (answers := self._answers(asking)[query]):
+        """None if the query has no answer. `no_hits` says that the whole corpus got no hit."""
+        if not (answers := self._answers(attempt)[query]):
             return None
         due = self._due(answers)
         owed = answers[:1]
@@ -53,13 +53,13 @@ class SearchFaults:
         tally = ""
         if self._measure in _NEED_EVERY_ANSWER and answers[1:]:
             tally = f"it has {len(answers) - len(owed)} of {len(answers)} answers in place; "
-        cause, reason = _fate(worst, due, gave, mute or (telling and _never_seen(worst)))
+        cause, reason = _cause_of(worst, due, gave, no_hits or (signals_gap and _never_seen(worst)))
         return cause, tally + reason
 
-    def missed(self, asking: int, query: int) -> list[str]:
-        return [answer.symbol_id for answer in self._answers(asking)[query] if not answer.rank]
+    def missed(self, attempt: int, query: int) -> list[str]:
+        return [answer.symbol_id for answer in self._answers(attempt)[query] if not answer.rank]
 
-    def _due(self, answers: list[_Answer]) -> int:
+    def _due(self, answers: list[_GoldAnswer]) -> int:
         """The last rank at which an answer costs nothing."""
         if self._measure == "discrimination":
             return answers[0].hits_to_decoy or 0
@@ -67,21 +67,21 @@ class SearchFaults:
             return min(len(answers), self._cutoff or len(answers))
         return self._cutoff or 1
 
-    def _answers(self, asking: int) -> dict[int, list[_Answer]]:
+    def _answers(self, attempt: int) -> dict[int, list[_GoldAnswer]]:
         """By query, best placed first."""
-        if asking not in self._by_asking:
-            found = self._by_asking[asking] = defaultdict(list)
-            for query, *row in self._database.run("explain.answers", asking=asking).fetchall():
-                found[query].append(_Answer(*row))
-        return self._by_asking[asking]
+        if attempt not in self._by_attempt:
+            found = self._by_attempt[attempt] = defaultdict(list)
+            for query, *row in self._database.run(EXPLAIN["answers"], attempt=attempt).fetchall():
+                found[query].append(_GoldAnswer(*row))
+        return self._by_attempt[attempt]
 
 
-def _never_seen(answer: _Answer) -> bool:
+def _never_seen(answer: _GoldAnswer) -> bool:
     """An empty reply alone says nothing of the index: a search may just have matched no word."""
     return not answer.file_ever_returned and answer.needed_by >= FEWEST_NEEDS
 
 
-def _fate(answer: _Answer, due: int, gave: str, unindexed: bool) -> tuple[str, str]:
+def _cause_of(answer: _GoldAnswer, due: int, gave: str, unindexed: bool) -> tuple[str, str]:
     name = answer.symbol_id
     if answer.hits_up_to and answer.hits_up_to <= due:
         return "bad_packaging", (

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from functools import cache
 from typing import NamedTuple
 
-from evaluator.explain.thresholds import FEWEST_NEEDS, is_majority
+from evaluator.explain.evidence import EXPLAIN, FEWEST_NEEDS, is_majority
 from evaluator.matching.database import Database
-from evaluator.matching.outcomes import OK, Entry, Graded
-from evaluator.matching.staging import Stage
+from evaluator.matching.loading import LoadedRuns
+from evaluator.matching.outcomes import OK, Graded, GradedRun
 
 
 class _Wrong(NamedTuple):
@@ -29,20 +29,20 @@ class _Missed(NamedTuple):
 
 
 class SetFaults:
-    def __init__(self, database: Database, stage: Stage, graded: Graded) -> None:
+    def __init__(self, database: Database, loaded: LoadedRuns, graded: Graded) -> None:
         self._entries = graded.entries
         self._votes = cache(self._count_votes)
         self._wrong: dict[tuple[str, int], list[_Wrong]] = defaultdict(list)
         self._missed: dict[tuple[str, int], list[_Missed]] = defaultdict(list)
         for entry in graded.entries:
             label = entry.run.label
-            asking = stage.askings[label, 1].number
-            for query, *row in database.run("explain.wrong_claims", asking=asking).fetchall():
+            attempt = loaded.attempts[label, 1].number
+            for query, *row in database.run(EXPLAIN["wrong_claims"], attempt=attempt).fetchall():
                 self._wrong[label, query].append(_Wrong(*row))
-            for query, *row in database.run("explain.missed_answers", asking=asking).fetchall():
+            for query, *row in database.run(EXPLAIN["missed_answers"], attempt=attempt).fetchall():
                 self._missed[label, query].append(_Missed(*row))
 
-    def cause(self, entry: Entry, query: int) -> tuple[str, str]:
+    def cause(self, entry: GradedRun, query: int) -> tuple[str, str]:
         """Of an `ok` reply whose F1 is under 1."""
         wrong, missed = self._wrong[entry.run.label, query], self._missed[entry.run.label, query]
         if agreed := self.agreed_on(entry, query):
@@ -64,10 +64,10 @@ class SetFaults:
             return "missing_index_coverage", f"the run never gives a file that it lacks: {tally}"
         return "bad_retrieval", tally
 
-    def missed(self, entry: Entry, query: int) -> list[str]:
+    def missed(self, entry: GradedRun, query: int) -> list[str]:
         return [answer.symbol_id for answer in self._missed[entry.run.label, query]]
 
-    def agreed_on(self, entry: Entry, query: int) -> list[str]:
+    def agreed_on(self, entry: GradedRun, query: int) -> list[str]:
         """The rejected definitions of this reply that most systems give too; most votes first."""
         votes, voters = self._votes(query)
         targets = _targets(self._wrong[entry.run.label, query])

@@ -3,52 +3,52 @@
 import shlex
 from itertools import groupby
 
-from evaluator.matching.database import Database
-from evaluator.matching.staging import Asking, Stage
+from evaluator.matching.database import MATCHING, Database
+from evaluator.matching.loading import Attempt, LoadedRuns
 from evaluator.reading.problems import Problems, quoted
 from groundtruth.host.console import warn
 from groundtruth.host.escaping import printable
 
 
-def check_conventions(database: Database, stage: Stage) -> None:
-    askings = list(stage.askings.values())
-    strays = database.run("matching.strays").fetchall()
+def check_conventions(database: Database, loaded: LoadedRuns) -> None:
+    attempts = list(loaded.attempts.values())
+    paths_outside = database.run(MATCHING["paths_outside"]).fetchall()
     problems = Problems()
-    for number, corpus, hits, outside, _ in strays:
+    for number, corpus, hits, outside, _ in paths_outside:
         if outside == hits:
-            _look_for_extra_folder(database, stage, askings[number], corpus, problems)
+            _look_for_extra_folder(database, loaded, attempts[number], corpus, problems)
     problems.raise_any()
 
-    def caution(asking: Asking, message: str) -> None:
-        if asking.repeat == 1 and asking.run.named:
-            warn(printable(f"{asking.run.label} on {stage.dataset.id}: {message}"))
+    def caution(attempt: Attempt, message: str) -> None:
+        if attempt.repeat == 1 and attempt.run.named:
+            warn(printable(f"{attempt.run.label} on {loaded.dataset.id}: {message}"))
 
-    fate = "neutral" if stage.dataset.task.outside_is_neutral else "wrong"
-    for number, rows in groupby(strays, lambda row: row[0]):
+    fate = "neutral" if loaded.dataset.task.outside_is_neutral else "wrong"
+    for number, rows in groupby(paths_outside, lambda row: row[0]):
         _, _, hits, outside, examples = zip(*rows, strict=True)
         if sum(outside):
             caution(
-                askings[number],
+                attempts[number],
                 f"{sum(outside):,} of {sum(hits):,} hits have a path outside the corpus, such as "
                 f"{quoted(next(filter(None, examples)))}. They count as {fate}.",
             )
-    for number, one_short, with_lines in database.run("matching.zero_based").fetchall():
+    for number, one_short, with_lines in database.run(MATCHING["zero_based"]).fetchall():
         caution(
-            askings[number],
+            attempts[number],
             f"lines look 0-based: {one_short:,} of {with_lines:,} first hits start one line above "
             "a definition. If so, add 1 in your adapter.",
         )
 
 
 def _look_for_extra_folder(
-    database: Database, stage: Stage, asking: Asking, corpus: str, problems: Problems
+    database: Database, loaded: LoadedRuns, attempt: Attempt, corpus: str, problems: Problems
 ) -> None:
-    folders = database.run("matching.extra_folder", asking=asking.number, corpus=corpus)
+    folders = database.run(MATCHING["extra_folder"], attempt=attempt.number, corpus=corpus)
     for (prefix,) in folders.fetchall():
         first = next(
             reply
-            for query, reply in asking.replies.items()
-            if reply.hits and stage.queries.corpus[query] == corpus
+            for query, reply in attempt.replies.items()
+            if reply.hits and loaded.queries.corpus[query] == corpus
         )
         problems.add(
             str(first.file),

@@ -6,7 +6,6 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -19,15 +18,23 @@ _SETTINGS = {"PLUMBRANK_MEMORY": "memory_limit", "PLUMBRANK_THREADS": "threads"}
 _numbers = count()
 
 
+def read_steps(module_file: str, name: str) -> dict[str, str]:
+    """Read a .sql file that lies beside a module. Each step follows a line `-- step: NAME`."""
+    text = Path(module_file).with_name(name).read_text(encoding="utf-8")
+    _, *parts = re.split(r"^-- step: (\w+)$", text, flags=re.MULTILINE)
+    return dict(zip(parts[::2], parts[1::2], strict=True))
+
+
+MATCHING = read_steps(__file__, "matching.sql")
+
+
 class Database:
     def __init__(self, connection: duckdb.DuckDBPyConnection, folder: Path) -> None:
         self.connection = connection
         self._folder = folder
 
     def run(self, step: str, **values: Any) -> duckdb.DuckDBPyConnection:
-        """Run the step `FILE.NAME`: what follows `-- step: NAME` in FILE.sql."""
-        script, _, name = step.partition(".")
-        return self.connection.execute(_steps(script)[name], values or None)
+        return self.connection.execute(step, values or None)
 
     @contextmanager
     def branch(self) -> Iterator["Database"]:
@@ -88,11 +95,3 @@ def _connect(folder: Path) -> duckdb.DuckDBPyConnection:
         "SET enable_external_access = false; SET lock_configuration = true"
     )
     return connection
-
-
-@cache
-def _steps(script: str) -> dict[str, str]:
-    (file,) = Path(__file__).parents[1].rglob(f"{script}.sql")
-    text = file.read_text(encoding="utf-8")
-    _, *parts = re.split(r"^-- step: (\w+)$", text, flags=re.MULTILINE)
-    return dict(zip(parts[::2], parts[1::2], strict=True))

@@ -1,23 +1,24 @@
 """Running matching.sql on a staged dataset, and turning its tables into outcomes."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from evaluator.matching.conventions import check_conventions
-from evaluator.matching.database import Database
+from evaluator.matching.database import MATCHING, Database, read_steps
+from evaluator.matching.loading import Attempt, LoadedRuns, load_runs
 from evaluator.matching.outcomes import (
     FORMS,
     FORMS_OF,
     MISSING,
     STATUSES,
-    Entry,
     Floats,
     Graded,
+    GradedRun,
     Outcomes,
     Overlap,
     Ranking,
@@ -26,107 +27,119 @@ from evaluator.matching.outcomes import (
     kind_of,
 )
 from evaluator.matching.scripts.grading import Script
-from evaluator.matching.staging import Asking, Stage, stage_runs
 from evaluator.reading.runs import Address, Run
 from groundtruth.errors import InputError
 from groundtruth.tasks import Task
 
+SETS = read_steps(__file__, "sets.sql")
+LINES = read_steps(__file__, "lines.sql")
+
 PIECE_LINES = 50
 
+T = TypeVar("T")
 Columns = dict[str, Any]
 Matched = tuple[Columns, list[Columns]]
 """The right hits, and the overlap with the gold in each form that has one."""
 
 
 def grade_runs(
-    database: Database,
+    runs: list[Run], datasets: Iterable[Address] = (), strip_prefixes: Iterable[str] = ()
+) -> list[Graded]:
+    return for_each_dataset(grade, runs, datasets, strip_prefixes)
+
+
+def for_each_dataset(
+    work: Callable[[LoadedRuns], T],
     runs: list[Run],
     datasets: Iterable[Address] = (),
     strip_prefixes: Iterable[str] = (),
-) -> Iterator[Graded]:
-    def graded(stage: Stage) -> Graded:
-        with closing(stage):
-            return grade(stage)
+) -> list[T]:
+    """Load the runs, and call `work` on each dataset that they answer, in order of name.
 
-    with (
-        stage_runs(database, runs, datasets, strip_prefixes) as stages,
-        ThreadPoolExecutor(2) as pool,
-    ):
+    Two calls run at once, so that DuckDB matches one dataset while Python works on another.
+    """
+
+    def work_and_close(loaded: LoadedRuns) -> T:
+        with closing(loaded):
+            return work(loaded)
+
+    with load_runs(runs, datasets, strip_prefixes) as all_loaded, ThreadPoolExecutor(2) as pool:
         # A named run may be warned of, and warnings must come in one order.
-        yield from (map if any(run.named for run in runs) else pool.map)(graded, stages)
+        each = map if any(run.named for run in runs) else pool.map
+        return list(each(work_and_close, all_loaded))
 
 
-def grade(stage: Stage) -> Graded:
-    """Match every asking of a dataset. The tables stay in the stage's database."""
-    dataset = stage.dataset
+def grade(loaded: LoadedRuns) -> Graded:
+    """Match every attempt of a dataset. The tables stay in the loaded's database."""
+    dataset = loaded.dataset
     if dataset.task.scored_as == "script":
-        script = Script(stage)
-        outcomes = {key: script.outcomes(asking) for key, asking in stage.askings.items()}
+        script = Script(loaded)
+        outcomes = {key: script.outcomes(attempt) for key, attempt in loaded.attempts.items()}
     else:
-        outcomes = _matched(stage)
+        outcomes = _matched(loaded)
     entries = []
-    for (label, repeat), asking in stage.askings.items():
+    for (label, repeat), attempt in loaded.attempts.items():
         if (label, 1) not in outcomes:
             raise InputError(
-                f"{asking.run.address}: has a repeat of {dataset.major_id} but no first answers. "
+                f"{attempt.run.address}: has a repeat of {dataset.major_id} but no first answers. "
                 "Give the whole folder of the run."
             )
         if repeat == 1:
             repeats = [outcomes[key] for key in sorted(outcomes) if key[0] == label][1:]
-            entries.append(Entry(asking.run, outcomes[label, 1], repeats, asking.records))
-    return Graded(dataset.id, dataset, dataset.task.headline, stage.queries, entries)
+            entries.append(GradedRun(attempt.run, outcomes[label, 1], repeats, attempt.records))
+    return Graded(dataset.id, dataset, dataset.task.headline, loaded.queries, entries)
 
 
-def _matched(stage: Stage) -> dict[tuple[str, int], Outcomes]:
-    dataset = stage.dataset
-    database = stage.loaded()
+def _matched(loaded: LoadedRuns) -> dict[tuple[str, int], Outcomes]:
+    dataset = loaded.dataset
+    database = loaded.database()
     echoes = dataset.task.symbol_echoes_question
-    database.run("matching.hits", file=stage.hits_file, symbol_echoes_question=echoes)
-    check_conventions(database, stage)
+    database.run(MATCHING["hits"], file=loaded.hits_file, symbol_echoes_question=echoes)
+    check_conventions(database, loaded)
     right, overlaps = _MATCHERS[kind_of(dataset.task)](database, dataset.task)
 
     lengths, neutral, answers, grep = (
-        database.run(f"matching.{step}").fetchnumpy()
+        database.run(MATCHING[step]).fetchnumpy()
         for step in ("lengths", "neutral_hits", "answers", "grep_tokens")
     )
-    size = len(stage.queries)
+    size = len(loaded.queries)
     ideals = [
         RightHits.ideal(size, of_form["query"], of_form["grade"])
         for of_form in (_rows(answers, form=form) for form in range(len(FORMS)))
     ]
     outcomes = {
         key: _outcomes(
-            asking, ideals, *(_rows(t, asking=asking.number) for t in (right, lengths, neutral))
+            attempt, ideals, *(_rows(t, attempt=attempt.number) for t in (right, lengths, neutral))
         )
-        for key, asking in stage.askings.items()
+        for key, attempt in loaded.attempts.items()
     }
-    for key, asking in stage.askings.items():
-        own = [_rows(table, asking=asking.number) for table in overlaps]
+    for key, attempt in loaded.attempts.items():
+        own = [_rows(table, attempt=attempt.number) for table in overlaps]
         outcomes[key] = _of_task(outcomes[key], dataset.task, own, np.asarray(grep["tokens"]))
     return outcomes
 
 
 def _match_ranks(database: Database, task: Task) -> Matched:
-    database.run("matching.parts", piece=PIECE_LINES)
+    database.run(MATCHING["parts"], piece=PIECE_LINES)
     for step in ("shown", "claims", "kept"):
-        database.run(f"matching.{step}")
-    return database.run("matching.right_hits").fetchnumpy(), []
+        database.run(MATCHING[step])
+    return database.run(MATCHING["right_hits"]).fetchnumpy(), []
 
 
 def _match_sets(database: Database, task: Task) -> Matched:
     as_files = {"answers_are_files": task.answers_are_files}
-    database.run("sets.files", **as_files)
-    database.run("matching.parts", piece=PIECE_LINES)
-    database.run("sets.shown")
-    database.run("sets.claims", **as_files, outside_is_neutral=task.outside_is_neutral)
-    database.run("matching.kept")
-    sizes = [database.run("sets.sizes", form=form).fetchnumpy() for form in (0, 1)]
-    return database.run("sets.right_hits").fetchnumpy(), sizes
+    database.run(SETS["files"], **as_files)
+    database.run(MATCHING["parts"], piece=PIECE_LINES)
+    database.run(SETS["shown"])
+    database.run(SETS["claims"], **as_files, outside_is_neutral=task.outside_is_neutral)
+    database.run(MATCHING["kept"])
+    sizes = [database.run(SETS["sizes"], form=form).fetchnumpy() for form in (0, 1)]
+    return database.run(SETS["right_hits"]).fetchnumpy(), sizes
 
 
 def _match_lines(database: Database, task: Task) -> Matched:
     right, (_, files) = _match_sets(database, task)
-    return right, [database.run("lines.overlap").fetchnumpy(), files]
+    return right, [database.run(LINES["overlap"]).fetchnumpy(), files]
 
 
 _MATCHERS: dict[ScoredAs, Callable[[Database, Task], Matched]] = {
@@ -152,7 +165,7 @@ def _of_task(
 
 
 def _outcomes(
-    asking: Asking, ideals: list[RightHits], right: Columns, lengths: Columns, neutral: Columns
+    attempt: Attempt, ideals: list[RightHits], right: Columns, lengths: Columns, neutral: Columns
 ) -> Outcomes:
     size = ideals[0].queries
 
@@ -170,7 +183,7 @@ def _outcomes(
             spread(lists["query"], lists["length"], 0),
             spread(lists["query"], lists["misled"], False),
         )
-    asked, replies = list(asking.replies), asking.replies.values()
+    asked, replies = list(attempt.replies), attempt.replies.values()
     return Outcomes(
         status=spread(asked, [STATUSES.index(reply.status) for reply in replies], MISSING),
         tokens=spread(asked, [reply.tokens for reply in replies], np.nan),

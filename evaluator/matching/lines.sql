@@ -6,10 +6,10 @@
 WITH
 stretches AS MATERIALIZED (
     -- The union of the hits: each span, less what those that start before it have covered.
-    SELECT asking, query, path, greatest(first_line, covered + 1) AS first_line, last_line
+    SELECT attempt, query, path, greatest(first_line, covered + 1) AS first_line, last_line
     FROM (
         SELECT *, coalesce(max(last_line) OVER (
-            PARTITION BY asking, query, path ORDER BY first_line, position
+            PARTITION BY attempt, query, path ORDER BY first_line, position
             ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
         ), 0) AS covered
         FROM hits
@@ -30,45 +30,45 @@ gold_lines AS (
     GROUP BY ALL
 ),
 marked AS MATERIALIZED (
-    SELECT asked.asking, g.*, s.path IS NOT NULL AS seen
-    FROM (SELECT DISTINCT asking, query FROM stretches) AS asked
+    SELECT asked.attempt, g.*, s.path IS NOT NULL AS seen
+    FROM (SELECT DISTINCT attempt, query FROM stretches) AS asked
     JOIN gold_lines AS g USING (query)
     LEFT JOIN stretches AS s
-        ON s.asking = asked.asking AND s.query = g.query AND s.path = g.path
+        ON s.attempt = asked.attempt AND s.query = g.query AND s.path = g.path
         AND line BETWEEN first_line AND last_line
 ),
 chosen AS (
     -- Of an answer's alternatives, the one that is most complete; then the longest.
-    SELECT asking, query, arg_min(symbol_id, (-share, -length, symbol_id)) AS symbol_id, true AS due
+    SELECT attempt, query, arg_min(symbol_id, (-share, -length, symbol_id)) AS symbol_id, true AS due
     FROM (
         SELECT
-            asking, query, answer, symbol_id,
+            attempt, query, answer, symbol_id,
             count_if(seen) / count(*) AS share, count(*) AS length
         FROM marked
         WHERE owed
         GROUP BY ALL
     )
-    GROUP BY asking, query, answer
+    GROUP BY attempt, query, answer
 ),
 counts AS (
     SELECT
-        asking, query, count(*) FILTER (seen AND owed) AS found, count(*) FILTER (owed) AS owed,
+        attempt, query, count(*) FILTER (seen AND owed) AS found, count(*) FILTER (owed) AS owed,
         count(*) FILTER (seen AND NOT owed) AS neutral
     FROM (
-        SELECT asking, query, path, line, seen, bool_or(owed AND due IS NOT NULL) AS owed
+        SELECT attempt, query, path, line, seen, bool_or(owed AND due IS NOT NULL) AS owed
         FROM marked
-        LEFT JOIN chosen USING (asking, query, symbol_id)
+        LEFT JOIN chosen USING (attempt, query, symbol_id)
         GROUP BY ALL
     )
     GROUP BY ALL
 )
 SELECT
-    asking, query, coalesce(found, 0) AS found, shown - coalesce(neutral, 0) AS given,
+    attempt, query, coalesce(found, 0) AS found, shown - coalesce(neutral, 0) AS given,
     coalesce(owed, 0) AS owed, coalesce(neutral, 0) AS neutral
 FROM (
-    SELECT asking, query, sum(last_line - first_line + 1)::BIGINT AS shown
+    SELECT attempt, query, sum(last_line - first_line + 1)::BIGINT AS shown
     FROM stretches
     GROUP BY ALL
 )
-LEFT JOIN counts USING (asking, query)
-ORDER BY asking;
+LEFT JOIN counts USING (attempt, query)
+ORDER BY attempt;

@@ -1,5 +1,5 @@
 -- How hits meet the gold. The steps run in this order, once a dataset, for all systems at once.
--- An asking is one system's first answers, or one repeat of them. Queries are numbered from 0.
+-- An attempt is one system's first answers, or one repeat of them. Queries are numbered from 0.
 
 -- step: list_queries
 SELECT
@@ -43,7 +43,7 @@ FROM read_parquet($files, hive_partitioning = false);
 -- step: labels
 -- The gold in each form: 0 is the plain one, 1 is file_ and 2 is exact_. A target is a definition,
 -- or in the file_ form a path. There, answers that lie in the same files are one answer, and the
--- answers that one file holds are seated best first.
+-- answers that one file holds are numbered best first.
 CREATE TEMP TABLE labels AS
 WITH file_answers AS (
     SELECT query, unnest(paths) AS path, max(grade) AS grade, min(answer) AS answer
@@ -55,7 +55,7 @@ WITH file_answers AS (
 )
 SELECT
     unnest([0, 2]) AS form, query, symbol_id AS target, label, grade,
-    CASE WHEN label = 'right' THEN answer END AS answer, 0 AS seat
+    CASE WHEN label = 'right' THEN answer END AS answer, 0 AS ordinal
 FROM gold
 UNION ALL
 SELECT
@@ -67,24 +67,59 @@ SELECT DISTINCT 1, query, path, 'decoy', 0, NULL, 0
 FROM gold ANTI JOIN file_answers USING (query, path)
 WHERE label = 'decoy';
 
+-- step: macros
+-- Two rules that the steps below share with those of sets.sql. Each takes the name of a table.
+-- A line belongs to the innermost definition around it, and the main owner of a piece is the
+-- definition that has most of its lines.
+CREATE TEMP MACRO main_owners(pieces) AS TABLE
+WITH owners AS (
+    SELECT
+        corpus, path, piece_start, piece_end, line,
+        arg_min(symbol_id, (is_module, -start_line, end_line, -length(qualname), symbol_id))
+            AS symbol_id
+    FROM (
+        SELECT *, unnest(range(greatest(piece_start, start_line), least(piece_end, end_line) + 1))
+            AS line
+        FROM query_table(pieces)
+        JOIN symbols USING (corpus, path)
+        WHERE piece_start <= end_line AND piece_end >= start_line
+    )
+    GROUP BY ALL
+)
+SELECT corpus, path, piece_start, piece_end, arg_min(symbol_id, (-owned, since)) AS main_owner
+FROM (SELECT * EXCLUDE (line), count(*) AS owned, min(line) AS since FROM owners GROUP BY ALL)
+GROUP BY ALL;
+
+-- Each claim gets the gold's label. `place` packs position, part and ordinal into one number, by
+-- which a query's claims are in order.
+CREATE TEMP MACRO labelled(targets) AS TABLE
+SELECT
+    form, attempt, query, position, target, grade, answer,
+    (position::BIGINT << 50) + (part::BIGINT << 20) + claim.ordinal + coalesce(labels.ordinal, 0)
+        AS place,
+    CASE WHEN excused AND label IS DISTINCT FROM 'right' THEN 'neutral'
+        ELSE coalesce(label, 'wrong') END AS label
+FROM query_table(targets) AS claim
+LEFT JOIN labels USING (form, query, target);
+
 -- step: hits
 -- Spans are clipped to their file, and each hit gets the shape that decides its rule.
 CREATE TEMP TABLE hits AS
 WITH given AS (
     SELECT
-        asking, query, generate_subscripts(path, 1)::INTEGER AS position, unnest(path) AS path,
+        attempt, query, generate_subscripts(path, 1)::INTEGER AS position, unnest(path) AS path,
         unnest(first_line) AS first_line, unnest(last_line) AS last_line,
         unnest(symbol) AS symbol, unnest(symbol_id) AS symbol_id
     FROM read_json(
         $file, format = 'newline_delimited', hive_partitioning = false,
         columns = {
-            asking: 'INTEGER', query: 'INTEGER', path: 'VARCHAR[]', first_line: 'INTEGER[]',
+            attempt: 'INTEGER', query: 'INTEGER', path: 'VARCHAR[]', first_line: 'INTEGER[]',
             last_line: 'INTEGER[]', symbol: 'VARCHAR[]', symbol_id: 'VARCHAR[]'
         }
     )
 )
 SELECT
-    asking, query, position, queries.corpus, given.path, first_line,
+    attempt, query, position, queries.corpus, given.path, first_line,
     CASE WHEN last_line > file.end_line AND first_line <= file.end_line
         THEN file.end_line ELSE last_line END AS last_line,
     symbol, given.symbol_id,
@@ -109,7 +144,7 @@ WITH
 by_lines AS (
     -- The innermost owner of one line, or the closest fit to a span.
     SELECT
-        asking, query, position, 0 AS part,
+        attempt, query, position, 0 AS part,
         arg_min(s.symbol_id, (
             is_module,
             CASE WHEN shape = 'span' THEN
@@ -127,41 +162,41 @@ by_lines AS (
         WHEN 'span' THEN NOT is_module AND first_line <= def_line
             AND last_line BETWEEN end_line - 1 AND slack_line + 1
     END
-    GROUP BY asking, query, position
+    GROUP BY attempt, query, position
 ),
 by_name AS (
-    SELECT asking, query, position, min(def_line) AS part, s.symbol_id
+    SELECT attempt, query, position, min(def_line) AS part, s.symbol_id
     FROM (FROM hits WHERE shape IN ('symbol', 'symbol_id')) AS hits
     JOIN symbols AS s USING (corpus, path)
     WHERE CASE shape
         WHEN 'symbol_id' THEN s.symbol_id = hits.symbol_id
         ELSE ends_with('.' || qualname, '.' || replace(symbol, '::', '.'))
     END
-    GROUP BY asking, query, position, s.symbol_id
+    GROUP BY attempt, query, position, s.symbol_id
 ),
 cut AS (
     SELECT
-        asking, query, position, corpus, path, last_line, part, named.symbol_id,
+        attempt, query, position, corpus, path, last_line, part, named.symbol_id,
         unnest(CASE
             WHEN shape = 'span' AND (named.symbol_id IS NULL OR last_line - first_line < $piece)
             THEN generate_series(first_line, last_line, $piece)
             ELSE [NULL]
         END)::INTEGER AS piece_start
     FROM hits
-    LEFT JOIN (FROM by_lines UNION ALL FROM by_name) AS named USING (asking, query, position)
+    LEFT JOIN (FROM by_lines UNION ALL FROM by_name) AS named USING (attempt, query, position)
 )
 SELECT
-    asking, query, position, coalesce(piece_start, part, 0) AS part, corpus, path, symbol_id,
+    attempt, query, position, coalesce(piece_start, part, 0) AS part, corpus, path, symbol_id,
     piece_start, least(last_line, piece_start + $piece - 1) AS piece_end
 FROM cut;
 
 -- step: shown
--- The right and decoy definitions that each piece shows, seated in line order.
+-- The right and decoy definitions that each piece shows, numbered in line order.
 CREATE TEMP TABLE shown AS
 WITH
 touched AS MATERIALIZED (
     SELECT
-        asking, parts.query, position, part, parts.corpus, parts.path, piece_start, piece_end,
+        attempt, parts.query, position, part, parts.corpus, parts.path, piece_start, piece_end,
         s.symbol_id, def_line,
         NOT is_module AND def_line BETWEEN piece_start AND piece_end
             OR s.symbol_id IS NOT DISTINCT FROM parts.symbol_id AS held
@@ -171,101 +206,75 @@ touched AS MATERIALIZED (
     WHERE piece_start <= end_line AND piece_end >= start_line
 ),
 -- Lines are counted only for the few pieces where ownership decides.
-lines AS (
-    SELECT *, unnest(generate_series(piece_start, piece_end)) AS line
-    FROM (SELECT DISTINCT corpus, path, piece_start, piece_end FROM touched WHERE NOT held)
-),
-owners AS (
-    SELECT
-        corpus, path, piece_start, piece_end, line,
-        arg_min(symbol_id, (is_module, -start_line, end_line, -length(qualname), symbol_id))
-            AS symbol_id
-    FROM lines
-    JOIN symbols USING (corpus, path)
-    WHERE line BETWEEN start_line AND end_line
-    GROUP BY ALL
-),
-main_owners AS (
-    SELECT corpus, path, piece_start, piece_end, arg_min(symbol_id, (-owned, since)) AS main_owner
-    FROM (SELECT * EXCLUDE (line), count(*) AS owned, min(line) AS since FROM owners GROUP BY ALL)
-    GROUP BY ALL
-)
+undecided AS (SELECT DISTINCT corpus, path, piece_start, piece_end FROM touched WHERE NOT held)
 SELECT
-    asking, query, position, part, symbol_id,
+    attempt, query, position, part, symbol_id,
     row_number() OVER (
-        PARTITION BY asking, query, position, part ORDER BY min(def_line), symbol_id
-    ) AS seat
+        PARTITION BY attempt, query, position, part ORDER BY min(def_line), symbol_id
+    ) AS ordinal
 FROM touched
-LEFT JOIN main_owners USING (corpus, path, piece_start, piece_end)
+LEFT JOIN main_owners(undecided) USING (corpus, path, piece_start, piece_end)
 WHERE held OR symbol_id = main_owner
-GROUP BY asking, query, position, part, symbol_id;
+GROUP BY attempt, query, position, part, symbol_id;
 
 -- step: claims
 -- What each part stands for, in each form. A null target is wrong, and repeats nothing.
--- `place` packs position, part and seat into one number, by which a query's claims are in order.
 CREATE TEMP TABLE claims AS
 WITH
 plain AS MATERIALIZED (
     SELECT
-        asking, query, position, part, path, coalesce(seat, 0) AS seat,
+        attempt, query, position, part, path, coalesce(ordinal, 0) AS ordinal,
         coalesce(shown.symbol_id, parts.symbol_id) AS target
     FROM parts
-    LEFT JOIN shown USING (asking, query, position, part)
+    LEFT JOIN shown USING (attempt, query, position, part)
 ),
 every_form AS (
-    SELECT 0 AS form, asking, query, position, part, seat, target, false AS excused FROM plain
+    SELECT 0 AS form, attempt, query, position, part, ordinal, target, false AS excused FROM plain
     UNION ALL
-    SELECT 1, asking, plain.query, position, 0, 0, plain.path, neutral.query IS NOT NULL
+    SELECT 1, attempt, plain.query, position, 0, 0, plain.path, neutral.query IS NOT NULL
     FROM plain
     LEFT JOIN (FROM gold WHERE label = 'neutral') AS neutral
         ON neutral.query = plain.query AND neutral.symbol_id = target
     UNION ALL
-    SELECT 2, asking, query, position, part, 0, symbol_id, false FROM parts
+    SELECT 2, attempt, query, position, part, 0, symbol_id, false FROM parts
 )
-SELECT
-    form, asking, query, position, target, grade, answer,
-    (position::BIGINT << 50) + (part::BIGINT << 20) + every_form.seat + coalesce(labels.seat, 0)
-        AS place,
-    CASE WHEN excused AND label IS DISTINCT FROM 'right' THEN 'neutral'
-        ELSE coalesce(label, 'wrong') END AS label
-FROM every_form
-LEFT JOIN labels USING (form, query, target);
+FROM labelled(every_form);
 
 -- step: kept
 -- Neutral claims go, and the repeats of an answer or of a target collapse into the first.
 CREATE TEMP TABLE kept AS
-SELECT form, asking, query, label, min(place) AS place, arg_min(grade, place) AS grade
+SELECT form, attempt, query, label, min(place) AS place, arg_min(grade, place) AS grade
 FROM claims
 WHERE label <> 'neutral'
 GROUP BY
-    form, asking, query, label,
+    form, attempt, query, label,
     CASE WHEN target IS NULL THEN -place ELSE answer END,
     CASE WHEN answer IS NULL THEN target END;
 
 -- step: right_hits
 -- Only right claims need a rank, and counting those before them is faster than sorting all.
-SELECT asking, form, query, count(*) AS rank, hit.grade
+SELECT attempt, form, query, count(*) AS rank, hit.grade
 FROM kept AS hit
-JOIN kept AS earlier USING (asking, form, query)
+JOIN kept AS earlier USING (attempt, form, query)
 WHERE hit.label = 'right' AND earlier.place <= hit.place
-GROUP BY asking, form, query, hit.place, hit.grade
+GROUP BY attempt, form, query, hit.place, hit.grade
 ORDER BY ALL;
 
 -- step: lengths
 SELECT
-    asking, form, query, count(*) AS length,
+    attempt, form, query, count(*) AS length,
     coalesce(min(CASE WHEN label = 'decoy' THEN place END)
         < min(CASE WHEN label = 'right' THEN place END), false) AS misled
 FROM kept
 GROUP BY ALL
-ORDER BY asking, form;
+ORDER BY attempt, form;
 
 -- step: neutral_hits
-SELECT asking, query, count(DISTINCT position) AS hits
+SELECT attempt, query, count(DISTINCT position) AS hits
 FROM claims
 WHERE form = 0 AND label = 'neutral'
 GROUP BY ALL
-ORDER BY asking;
+ORDER BY attempt;
 
 -- step: answers
 SELECT form, query, max(grade) AS grade
@@ -274,33 +283,33 @@ WHERE label = 'right'
 GROUP BY form, query, answer
 ORDER BY form;
 
--- step: strays
+-- step: paths_outside
 SELECT
-    asking, corpus, count(*) AS hits, count(*) FILTER (shape = 'outside') AS outside,
+    attempt, corpus, count(*) AS hits, count(*) FILTER (shape = 'outside') AS outside,
     min(path) FILTER (shape = 'outside') AS example
 FROM hits
 GROUP BY ALL
-ORDER BY asking, corpus;
+ORDER BY attempt, corpus;
 
 -- step: zero_based
 -- Askings in which most first hits start one line above a definition, and not at one.
-SELECT asking, count_if(distance = 1) AS one_short, count(*) AS with_lines
+SELECT attempt, count_if(distance = 1) AS one_short, count(*) AS with_lines
 FROM (
-    SELECT asking, min(CASE WHEN first_line IN (start_line, def_line) AND NOT is_module THEN 0
+    SELECT attempt, min(CASE WHEN first_line IN (start_line, def_line) AND NOT is_module THEN 0
         WHEN first_line + 1 IN (start_line, def_line) THEN 1 END) AS distance
     FROM (FROM hits WHERE position = 1 AND first_line IS NOT NULL) AS hits
     JOIN symbols USING (corpus, path)
     WHERE is_module OR first_line BETWEEN start_line - 1 AND def_line
-    GROUP BY asking, query
+    GROUP BY attempt, query
 )
-GROUP BY asking
+GROUP BY attempt
 HAVING 2 * one_short > with_lines
-ORDER BY asking;
+ORDER BY attempt;
 
 -- step: extra_folder
--- The leading folders without which most of an asking's paths in a corpus would be its files.
+-- The leading folders without which most of an attempt's paths in a corpus would be its files.
 WITH
-paths AS (SELECT DISTINCT path FROM hits WHERE asking = $asking AND corpus = $corpus),
+paths AS (SELECT DISTINCT path FROM hits WHERE attempt = $attempt AND corpus = $corpus),
 splits AS (
     SELECT string_split(path, '/') AS names, unnest(range(1, least(len(names), 20))) AS depth
     FROM paths

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-if TYPE_CHECKING:
-    from evaluator.matching.scripts.verdicts import Verdict
-    from evaluator.reading.runs import Run
-    from groundtruth.dataset.dataset import Dataset
+from evaluator.reading.runs import Run
+from groundtruth.dataset.dataset import Dataset
 from groundtruth.tasks import Task
 
 Floats = NDArray[np.float64]
@@ -35,7 +33,7 @@ FORMS_OF: dict[ScoredAs, tuple[str, ...]] = {
 
 
 def kind_of(task: Task) -> ScoredAs:
-    assert task.scored_as != "outcome", "staging refuses these"
+    assert task.scored_as != "outcome", "loading refuses these"
     return task.scored_as
 
 
@@ -116,8 +114,35 @@ class Overlap:
 
 
 @dataclass(frozen=True)
+class ScriptVerdict:
+    """Each rate is None where the query does not count towards it."""
+
+    name: str
+    """"right", or a key of MEANINGS in scripts/verdicts.py."""
+    not_stale: bool | None = None
+    fresh: bool | None = None
+    stable: bool | None = None
+    stopped: bool | None = None
+    allowed: bool | None = None
+    ms: float | None = None
+    """From the write to the answer that stayed right, where one had to change; else infinite."""
+
+    @property
+    def failed_before(self) -> bool:
+        return self.name == "failed before"
+
+    @property
+    def right(self) -> bool | None:
+        return None if self.failed_before else self.name == "right"
+
+    @property
+    def stale(self) -> bool | None:
+        return None if self.not_stale is None else not self.not_stale
+
+
+@dataclass(frozen=True)
 class Outcomes:
-    """How one asking of a dataset went."""
+    """How one attempt of a dataset went."""
 
     status: Integers
     """Indexes STATUSES."""
@@ -133,7 +158,7 @@ class Outcomes:
     """Whether no hits is the right reply to a query with no answer. trec_eval gives it 0."""
     grep_tokens: Floats | None = None
     """What grep and cat would read to answer each query."""
-    verdicts: list[Verdict] = field(default_factory=list)
+    verdicts: list[ScriptVerdict] = field(default_factory=list)
     """In a script task, what became of each query."""
     classes: NDArray[np.object_] | None = None
     """The class of each query, where the headline gives each class one weight."""
@@ -144,7 +169,7 @@ class Outcomes:
 
 
 @dataclass(frozen=True)
-class Entry:
+class GradedRun:
     """One system on one dataset."""
 
     run: Run
@@ -167,7 +192,7 @@ class Graded:
     """None for qrels."""
     headline: str
     queries: Queries
-    entries: list[Entry]
+    entries: list[GradedRun]
 
     @property
     def scored_as(self) -> ScoredAs:
@@ -176,6 +201,9 @@ class Graded:
     @property
     def pooled(self) -> bool:
         return bool(self.dataset and self.dataset.task.pooled)
+
+
+Entry = GradedRun  # OLD NAME
 
 
 def _count_within(groups: Integers) -> Integers:

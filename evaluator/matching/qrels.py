@@ -8,12 +8,12 @@ from pathlib import Path
 import duckdb
 import numpy as np
 
-from evaluator.matching.database import Database
+from evaluator.matching.database import Database, read_steps
 from evaluator.matching.outcomes import (
     MISSING,
     OK,
-    Entry,
     Graded,
+    GradedRun,
     Integers,
     Outcomes,
     Queries,
@@ -27,6 +27,8 @@ from evaluator.reading.source import Source, open_source
 from groundtruth.errors import InputError
 from groundtruth.host.console import warn
 from groundtruth.host.escaping import printable
+
+QRELS = read_steps(__file__, "qrels.sql")
 
 _ROWS_AT_ONCE = 500_000
 _IRREGULAR = (duckdb.InvalidInputException, duckdb.ConversionException)
@@ -47,14 +49,14 @@ def grade_trec_runs(database: Database, runs: list[Run], qrels: Path) -> Graded:
     entries = []
     for run, own, files in zip(runs, sources, regular, strict=True):
         _load_run(database, own, files)
-        entries.append(Entry(run, _outcomes(database, run, own, ideal)))
+        entries.append(GradedRun(run, _outcomes(database, run, own, ideal)))
     return Graded(qrels.name, None, "ndcg@10", queries, entries)
 
 
 def _topics_and_answers(database: Database, qrels: Source) -> tuple[Queries, RightHits]:
     _load_qrels(database, qrels)
-    topics = np.asarray(database.run("qrels.topics").fetchnumpy()["topic"])
-    answers = database.run("qrels.answers").fetchnumpy()
+    topics = np.asarray(database.run(QRELS["topics"]).fetchnumpy()["topic"])
+    answers = database.run(QRELS["answers"]).fetchnumpy()
     size = len(topics)
     nothing = np.full(size, None)
     return (
@@ -67,39 +69,39 @@ def _load_qrels(database: Database, source: Source) -> None:
     """At DuckDB's speed if the file is regular; else by way of a copy checked line by line."""
     file, delimiter = trec.with_one_delimiter(source, database.scratch_file())
     with suppress(*_IRREGULAR):
-        database.run("qrels.load_qrels", file=database.admit(file), delimiter=delimiter)
-        if _holds(database, "qrels.qrels_are_sound"):
+        database.run(QRELS["load_qrels"], file=database.admit(file), delimiter=delimiter)
+        if _holds(database, QRELS["qrels_are_sound"]):
             return
     file = trec.checked_qrels(source, database.scratch_file())
-    database.run("qrels.load_qrels", file=str(file), delimiter=" ")
+    database.run(QRELS["load_qrels"], file=str(file), delimiter=" ")
 
 
 def _load_run(database: Database, sources: list[Source], regular: list[tuple[Path, str]]) -> None:
     """As for qrels. Afterwards each topic's rows are together, and best first."""
 
     def load(files: list[Path], delimiter: str) -> None:
-        database.run("qrels.load_run", files=list(map(database.admit, files)), delimiter=delimiter)
-        database.run("qrels.stretches")
+        database.run(QRELS["load_run"], files=list(map(database.admit, files)), delimiter=delimiter)
+        database.run(QRELS["stretches"])
 
     sound = False
     with suppress(*_IRREGULAR):
         load([file for file, _ in regular], delimiter=regular[0][1])
-        sound = _holds(database, "qrels.run_is_sound")
+        sound = _holds(database, QRELS["run_is_sound"])
     if not sound:
         load([trec.checked_run(source, database.scratch_file()) for source in sources], " ")
-    database.run("qrels.rises")
-    if not _holds(database, "qrels.run_is_ordered"):
+    database.run(QRELS["rises"])
+    if not _holds(database, QRELS["run_is_ordered"]):
         for step in ("sort_run", "stretches", "rises"):
-            database.run(f"qrels.{step}")
+            database.run(QRELS[step])
 
 
 def _outcomes(database: Database, run: Run, sources: list[Source], ideal: RightHits) -> Outcomes:
     size = ideal.queries
-    stretches = {k: np.asarray(v) for k, v in database.run("qrels.lengths").fetchnumpy().items()}
+    stretches = {k: np.asarray(v) for k, v in database.run(QRELS["lengths"]).fetchnumpy().items()}
     if repeated := _repeated(database, stretches["first_row"], int(stretches["hits"].sum())):
         raise trec.refuse_repeats(sources, repeated)
     judged = stretches["query"] >= 0
-    [(unjudged, example)] = database.run("qrels.unjudged").fetchall()
+    [(unjudged, example)] = database.run(QRELS["unjudged"]).fetchall()
     if not judged.any():
         raise InputError(
             f"{run.address}: none of its topics, such as {quoted(example)}, is in the qrels. "
@@ -110,8 +112,8 @@ def _outcomes(database: Database, run: Run, sources: list[Source], ideal: RightH
             f"{printable(run.label)}: skipping {unjudged:,} of its topics, such as "
             f"{quoted(example)}, which the qrels lack."
         )
-    database.run("qrels.found")
-    found = database.run("qrels.right_hits").fetchnumpy()
+    database.run(QRELS["found"])
+    found = database.run(QRELS["right_hits"]).fetchnumpy()
     query, rank, grade = (np.asarray(found[name]) for name in ("query", "rank", "grade"))
     order = np.argsort(query.astype(np.int64) << 32 | rank)
     length = np.zeros(size, int)
@@ -136,10 +138,10 @@ def _repeated(database: Database, first_rows: Integers, rows: int) -> list[tuple
     def within(bounds: tuple[int, int]) -> list[tuple[str, str]]:
         start, stop = bounds
         with database.branch() as own:
-            hashes = np.sort(own.run("qrels.keys", start=start, stop=stop).fetchnumpy()["key"])
+            hashes = np.sort(own.run(QRELS["keys"], start=start, stop=stop).fetchnumpy()["key"])
             if (hashes[1:] != hashes[:-1]).all():
                 return []
-            return own.run("qrels.repeated", start=start, stop=stop).fetchall()
+            return own.run(QRELS["repeated"], start=start, stop=stop).fetchall()
 
     cuts = first_rows[np.flatnonzero(np.diff(first_rows // _ROWS_AT_ONCE, prepend=-1))].tolist()
     with ThreadPoolExecutor(2) as threads:

@@ -20,44 +20,23 @@ WHERE file.corpus = hits.corpus AND file.path = hits.path AND (
 );
 
 -- step: shown
--- Every definition that each piece of a window shows, seated in line order.
+-- Every definition that each piece of a window shows, numbered in line order.
 CREATE TEMP TABLE shown AS
 WITH
 pieces AS MATERIALIZED (
     SELECT DISTINCT corpus, path, piece_start, piece_end
     FROM parts
     WHERE symbol_id IS NULL AND piece_start IS NOT NULL
-),
-touched AS MATERIALIZED (
-    FROM pieces
-    JOIN symbols USING (corpus, path)
-    WHERE piece_start <= end_line AND piece_end >= start_line
-),
-owners AS (
-    SELECT
-        corpus, path, piece_start, piece_end, line,
-        arg_min(symbol_id, (is_module, -start_line, end_line, -length(qualname), symbol_id))
-            AS symbol_id
-    FROM (
-        SELECT *, unnest(range(greatest(piece_start, start_line), least(piece_end, end_line) + 1))
-            AS line
-        FROM touched
-    )
-    GROUP BY ALL
-),
-main_owners AS (
-    SELECT corpus, path, piece_start, piece_end, arg_min(symbol_id, (-owned, since)) AS main_owner
-    FROM (SELECT * EXCLUDE (line), count(*) AS owned, min(line) AS since FROM owners GROUP BY ALL)
-    GROUP BY ALL
 )
 SELECT
     corpus, path, piece_start, piece_end, symbol_id,
     row_number() OVER (
         PARTITION BY corpus, path, piece_start, piece_end ORDER BY min(def_line), symbol_id
-    ) AS seat
-FROM touched
-JOIN main_owners USING (corpus, path, piece_start, piece_end)
-WHERE symbol_id = main_owner OR NOT is_module AND def_line BETWEEN piece_start AND piece_end
+    ) AS ordinal
+FROM main_owners(pieces)
+JOIN symbols USING (corpus, path)
+WHERE piece_start <= end_line AND piece_end >= start_line
+    AND (symbol_id = main_owner OR NOT is_module AND def_line BETWEEN piece_start AND piece_end)
 GROUP BY corpus, path, piece_start, piece_end, symbol_id;
 
 -- step: claims
@@ -67,22 +46,22 @@ CREATE TEMP TABLE claims AS
 WITH
 given AS (
     SELECT
-        0 AS form, asking, query, position, part, coalesce(seat, 0) AS seat,
+        0 AS form, attempt, query, position, part, coalesce(ordinal, 0) AS ordinal,
         CASE WHEN shape = 'file' OR $answers_are_files THEN parts.path || '::<module>'
             ELSE coalesce(parts.symbol_id, shown.symbol_id) END AS target,
         shape = 'outside' AND $outside_is_neutral AS excused
     FROM parts
-    JOIN hits USING (asking, query, position)
+    JOIN hits USING (attempt, query, position)
     LEFT JOIN shown
         ON shown.corpus = parts.corpus AND shown.path = parts.path
         AND shown.piece_start = CASE WHEN parts.symbol_id IS NULL THEN parts.piece_start END
         AND shown.piece_end = parts.piece_end
     UNION ALL
     SELECT
-        1, asking, query, position, 0, 0, path,
+        1, attempt, query, position, 0, 0, path,
         outside AND $outside_is_neutral OR holds_neutral IS NOT NULL
     FROM (
-        SELECT asking, query, path, min(position) AS position, bool_or(shape = 'outside') AS outside
+        SELECT attempt, query, path, min(position) AS position, bool_or(shape = 'outside') AS outside
         FROM hits
         GROUP BY ALL
     )
@@ -90,20 +69,13 @@ given AS (
         SELECT DISTINCT query, path, true AS holds_neutral FROM gold WHERE label = 'neutral'
     ) USING (query, path)
 )
-SELECT
-    form, asking, query, position, target, grade, answer,
-    (position::BIGINT << 50) + (part::BIGINT << 20) + given.seat + coalesce(labels.seat, 0)
-        AS place,
-    CASE WHEN excused AND label IS DISTINCT FROM 'right' THEN 'neutral'
-        ELSE coalesce(label, 'wrong') END AS label
-FROM given
-LEFT JOIN labels USING (form, query, target);
+FROM labelled(given);
 
 -- step: right_hits
 -- A set has no order, so its right answers are merely numbered.
 SELECT
-    asking, form, query,
-    row_number() OVER (PARTITION BY asking, form, query ORDER BY place) AS rank, grade
+    attempt, form, query,
+    row_number() OVER (PARTITION BY attempt, form, query ORDER BY place) AS rank, grade
 FROM kept
 WHERE label = 'right'
 ORDER BY ALL;
@@ -112,20 +84,20 @@ ORDER BY ALL;
 -- What the measures of a set need, in one form. Repeats of a neutral target collapse too.
 WITH
 distinct_claims AS (
-    SELECT asking, query, label FROM kept WHERE form = $form
+    SELECT attempt, query, label FROM kept WHERE form = $form
     UNION ALL
-    SELECT asking, query, label
+    SELECT attempt, query, label
     FROM claims
     WHERE form = $form AND label = 'neutral'
-    GROUP BY asking, query, label, target, CASE WHEN target IS NULL THEN place END
+    GROUP BY attempt, query, label, target, CASE WHEN target IS NULL THEN place END
 ),
 answers AS (
     SELECT query, count(DISTINCT answer) AS owed FROM labels WHERE form = $form GROUP BY query
 )
 SELECT
-    asking, query, coalesce(owed, 0) AS owed, count(*) FILTER (label = 'right') AS found,
+    attempt, query, coalesce(owed, 0) AS owed, count(*) FILTER (label = 'right') AS found,
     count(*) FILTER (label <> 'neutral') AS given, count(*) FILTER (label = 'neutral') AS neutral
 FROM distinct_claims
 LEFT JOIN answers USING (query)
 GROUP BY ALL
-ORDER BY asking;
+ORDER BY attempt;

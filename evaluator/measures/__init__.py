@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,19 +9,10 @@ import numpy as np
 from evaluator.matching.outcomes import FORMS_OF, Graded, Outcomes
 from evaluator.measures.definitions import ALIASES, DEFINITIONS, Definition
 from evaluator.measures.reference import reference_markdown
-from evaluator.statistics.intervals import Sample
+from evaluator.measures.sample import Sample
 from groundtruth.errors import InputError, suggest
 
-__all__ = [
-    "ANSWERABLE",
-    "Measure",
-    "chosen_measures",
-    "parse_measure",
-    "reference_markdown",
-    "usual_measures",
-]
-
-_FOR_QRELS = ("ndcg@10", "map", "mrr", "precision@10", "recall@10", "recall@100")
+__all__ = ["ANSWERABLE", "Measure", "definition_of", "parse_measure", "reference_markdown"]
 
 ANSWERABLE = "answerable_"
 """The prefix that leaves out the queries with no answer."""
@@ -61,7 +51,7 @@ def parse_measure(text: str) -> Measure:
     formed = stem.removeprefix(ANSWERABLE)
     form = prefix[0] if (prefix := re.match("file_|exact_", formed)) else ""
     name = formed.removeprefix(form)
-    definition = _definition(ALIASES.get(name, name), cut=bool(at))
+    definition = definition_of(ALIASES.get(name, name), cut=bool(at))
     if definition is None:
         names = dict.fromkeys(known.name for known in DEFINITIONS)
         raise InputError(f"{text}: no such measure. {suggest(name, names)}")
@@ -74,37 +64,7 @@ def parse_measure(text: str) -> Measure:
     return Measure(definition, form, int(cutoff) if at else None, answerable=formed != stem)
 
 
-def _definition(name: str, cut: bool) -> Definition | None:
+def definition_of(name: str, cut: bool) -> Definition | None:
     """`precision` and `recall` have two each: of a ranking with a cutoff, of a set without."""
     named = [definition for definition in DEFINITIONS if definition.name == name]
     return min(named, key=lambda definition: (definition.cutoff == "none") == cut, default=None)
-
-
-def usual_measures(graded: Graded) -> list[Measure]:
-    """The headline first."""
-    if graded.dataset is None:
-        return [parse_measure(name) for name in _FOR_QRELS]
-    if graded.scored_as == "script":
-        own = (d.name for d in DEFINITIONS if graded.dataset.task.operation in d.operations)
-        return [parse_measure(name) for name in (*own, "tokens", "latency_p50")]
-    quality = dict.fromkeys([graded.headline, *_reported(graded.scored_as, graded)])
-    forms = [form + name for form in FORMS_OF[graded.scored_as] for name in quality]
-    others = [*_reported("reach", graded), *_reported("cost", graded)]
-    return [parse_measure(name) for name in (*forms, ANSWERABLE + graded.headline, *others)]
-
-
-def _reported(family: str, graded: Graded) -> list[str]:
-    measures = (Measure(d, "", k) for d in DEFINITIONS if d.family == family for k in d.reported_at)
-    return [measure.name for measure in measures if measure.fits(graded)]
-
-
-def chosen_measures(asked: Iterable[Measure], headline: str) -> list[Measure]:
-    """Those asked for; with recall beside precision, and correctness beside cost."""
-    chosen = []
-    for measure in asked:
-        chosen.append(measure)
-        for name in measure.definition.beside:
-            chosen.append(replace(measure, definition=_definition(name, cut=bool(measure.k))))
-    if all(m.definition.family == "cost" or m.definition.is_time for m in chosen):
-        chosen.insert(0, parse_measure(headline))
-    return list(dict.fromkeys(chosen))

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from evaluator.matching.outcomes import OK, Flags, Floats, Outcomes, Overlap, Ranking, RightHits
-from evaluator.statistics.intervals import Sample
+from evaluator.measures.sample import Sample
 
 Family = Literal["ranked", "set", "lines", "script", "reach", "cost"]
 Unit = Literal["share", "rate", "ratio", "tokens", "ms"]

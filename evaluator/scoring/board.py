@@ -3,13 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from evaluator.matching.outcomes import Entry, Graded
-from evaluator.measures import ANSWERABLE, parse_measure, usual_measures
+from evaluator.matching.outcomes import Graded, GradedRun
+from evaluator.measures import ANSWERABLE, parse_measure
+from evaluator.measures.choosing import usual_measures
+from evaluator.scoring.results import Score
 from evaluator.scoring.summary import Summary
 from evaluator.statistics.intervals import estimate
 from evaluator.statistics.jackknife import Design
-from evaluator.statistics.results import Score
-from evaluator.statistics.verdicts import Verdict, corrected, paired_tests, rank_ranges
+from evaluator.statistics.significance import PairedTest, corrected, paired_tests, rank_ranges
 from groundtruth.dataset.dataset import Dataset
 
 
@@ -36,7 +37,7 @@ class Board:
     headline: str
     standings: list[Standing]
     """Best headline first; equal scores by name."""
-    verdicts: list[Verdict]
+    verdicts: list[PairedTest]
     """On the headline, one for each pair, with Holm's correction. `a` stands above `b`."""
     not_offered: list[str]
     """Systems that answered nothing but `unsupported`."""
@@ -48,9 +49,9 @@ class Board:
 class Order:
     """The systems that take part, best first."""
 
-    entries: list[Entry]
+    entries: list[GradedRun]
     ranks: dict[str, tuple[int, int]]
-    verdicts: list[Verdict]
+    verdicts: list[PairedTest]
 
 
 def order(graded: Graded, prefix: str = "") -> Order:
@@ -68,7 +69,7 @@ def order(graded: Graded, prefix: str = "") -> Order:
     return Order(best_first, rank_ranges(labels, verdicts), verdicts)
 
 
-def on_one_machine(entries: list[Entry]) -> bool:
+def on_one_machine(entries: list[GradedRun]) -> bool:
     """Whether every run that states its latency is known to come from the same machine."""
     timed = [entry for entry in entries if (entry.first.latency_ms >= 0).any()]
     machines = [record.get("machine") for entry in timed for record in entry.records or [{}]]

@@ -5,17 +5,9 @@ from typing import Any
 
 import click
 
-from evaluator.scoring.options import format_option
-from groundtruth.errors import InputError, suggest
+from evaluator.options import dataset_option, format_option, runs_argument, strip_prefix_option
 from groundtruth.host.console import FAILED_CHECK, say
 
-_runs = click.argument("runs", nargs=-1, metavar="[PATH|SYSTEM]...")
-_dataset = click.option(
-    "--dataset",
-    metavar="DIR",
-    multiple=True,
-    help="Add a dataset that is not released, or pin NAME@1.0.",
-)
 _qrels = click.option("--qrels", metavar="FILE", help="Score TREC runs against TREC or BEIR qrels.")
 _measures = click.option(
     "-m",
@@ -28,17 +20,11 @@ _measures = click.option(
 _only_answered = click.option(
     "--only-answered", is_flag=True, help="Leave out missing queries. The result is not comparable."
 )
-_strip_prefix = click.option(
-    "--strip-prefix",
-    metavar="FOLDER",
-    multiple=True,
-    help="Remove this from the start of paths. May be repeated.",
-)
 
 
 @click.command()
-@_runs
-@_dataset
+@runs_argument
+@dataset_option
 @_qrels
 @_measures
 @click.option(
@@ -47,14 +33,14 @@ _strip_prefix = click.option(
 @format_option
 @click.option("--rank", is_flag=True, help="Show where the runs would stand on the board.")
 @_only_answered
-@_strip_prefix
+@strip_prefix_option
 def score(runs: tuple[str, ...], format: Any, **options: Any) -> None:
     """Score predictions, or print the boards.
 
     Name files, folders, bundled systems (NAME or NAME@VERSION), or - for standard input. With none,
     every bundled system is ranked.
     """
-    from evaluator.scoring import scoring
+    from evaluator.scoring import scores as scoring
     from evaluator.scoring.score_output import render_scores
 
     scores = scoring.score(*runs, **options)
@@ -63,7 +49,7 @@ def score(runs: tuple[str, ...], format: Any, **options: Any) -> None:
 
 @click.command()
 @click.argument("runs", nargs=-1, required=True, metavar="A B [...]")
-@_dataset
+@dataset_option
 @_qrels
 @_measures
 @click.option(
@@ -77,7 +63,7 @@ def score(runs: tuple[str, ...], format: Any, **options: Any) -> None:
 @click.option("--fail-on-regression", is_flag=True, help="Exit 1 if a run is really worse than A.")
 @format_option
 @_only_answered
-@_strip_prefix
+@strip_prefix_option
 def compare(runs: tuple[str, ...], format: Any, fail_on_regression: bool, **options: Any) -> None:
     """Say whether systems really differ.
 
@@ -93,34 +79,3 @@ def compare(runs: tuple[str, ...], format: Any, fail_on_regression: bool, **opti
         for drop in comparisons.regressions:
             say(printable(f"regression on {drop.dataset}. {drop.sentence}"))
         sys.exit(FAILED_CHECK)
-
-
-@click.command()
-@_runs
-@click.option("--query", metavar="ID", help="Show this query, its gold and its hits.")
-@click.option("--class", "cause", metavar="NAME", help="List the queries of one class.")
-@_dataset
-@format_option
-@_strip_prefix
-def explain(
-    runs: tuple[str, ...],
-    query: str | None,
-    cause: str | None,
-    dataset: tuple[str, ...],
-    format: Any,
-    strip_prefix: tuple[str, ...],
-) -> None:
-    """Put each failed query into one class.
-
-    With no run named, it does so for every bundled system.
-    """
-    from evaluator.explain.causes import CAUSES
-    from evaluator.explain.output import render_failures, render_stories
-    from evaluator.explain.runs import failures, stories
-
-    if cause is not None and cause not in CAUSES:
-        raise InputError(f"{cause}: no such class. {suggest(cause, CAUSES)}")
-    if query is not None:
-        print(render_stories(stories(runs, query, dataset, strip_prefix), format))
-    else:
-        print(render_failures(failures(runs, dataset, strip_prefix), format, cause))

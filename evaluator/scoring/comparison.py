@@ -8,21 +8,20 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 
-from evaluator.matching.database import open_database
-from evaluator.matching.outcomes import MISSING, Entry, Flags, Floats, Graded
-from evaluator.measures import Measure, chosen_measures, parse_measure
-from evaluator.measures.fitting import fitted
+from evaluator.matching.outcomes import MISSING, Flags, Floats, Graded, GradedRun
+from evaluator.measures import Measure, parse_measure
+from evaluator.measures.choosing import chosen_measures, fitted
+from evaluator.measures.sample import Sample
 from evaluator.reading.runs import Address, find_runs
 from evaluator.scoring.figures import figure, interval, p_value
-from evaluator.scoring.scoring import Addresses, grade_all, listed, warn_of_gaps
+from evaluator.scoring.scores import Addresses, grade_all, listed, warn_of_gaps
 from evaluator.statistics import paired
-from evaluator.statistics.intervals import Sample
+from evaluator.statistics.intervals import Estimate
 from evaluator.statistics.jackknife import Design, jackknife
-from evaluator.statistics.results import Estimate
-from evaluator.statistics.verdicts import (
+from evaluator.statistics.significance import (
     ALPHA,
     Correction,
-    Verdict,
+    PairedTest,
     adjusted_p,
     paired_tests,
     paired_values,
@@ -97,12 +96,12 @@ class Comparison:
         )
 
     def to_json(self) -> dict[str, Any]:
-        verdict = {
+        conclusion = {
             "real": self.better is not None,
             "better": self.better,
             "sentence": self.sentence,
         }
-        return asdict(self) | verdict
+        return asdict(self) | conclusion
 
     def to_row(self) -> dict[str, Any]:
         keys = {"p": TESTS, "p_adjusted": TESTS, "by_corpus": ("wins", "ties", "losses")}
@@ -157,23 +156,22 @@ def compare(
     if len(found) < 2:
         raise InputError("A comparison needs two runs or more. Name the baseline, then the others.")
     comparisons = []
-    with open_database() as database:
-        for graded, fit in fitted(grade_all(database, found, dataset, qrels, strip_prefix), asked):
-            entries = [entry for entry in graded.entries if entry.takes_part]
-            present = {entry.run.label for entry in entries}
-            if absent := [run.label for run in found if run.label not in present]:
-                warn(printable(f"{graded.name}: leaving out {', '.join(absent)}, with no answers."))
-            if len(entries) > 1:
-                warn_of_gaps(graded, only_answered)
-                for measure in chosen_measures(fit, graded.headline):
-                    comparisons += _compared(graded, entries, measure, seed, only_answered)
+    for graded, fit in fitted(grade_all(found, dataset, qrels, strip_prefix), asked):
+        entries = [entry for entry in graded.entries if entry.takes_part]
+        present = {entry.run.label for entry in entries}
+        if absent := [run.label for run in found if run.label not in present]:
+            warn(printable(f"{graded.name}: leaving out {', '.join(absent)}, with no answers."))
+        if len(entries) > 1:
+            warn_of_gaps(graded, only_answered)
+            for measure in chosen_measures(fit, graded.headline):
+                comparisons += _compared(graded, entries, measure, seed, only_answered)
     if not comparisons:
         raise InputError("No two of these runs answer the same queries. Run them on one dataset.")
     return Comparisons(_corrected(comparisons, correction), found[0].label)
 
 
 def _compared(
-    graded: Graded, entries: list[Entry], measure: Measure, seed: int, only_answered: bool
+    graded: Graded, entries: list[GradedRun], measure: Measure, seed: int, only_answered: bool
 ) -> Iterator[Comparison]:
     samples = {entry.run.label: measure.sample(entry.first) for entry in entries}
     if any(sample.per is not None or sample.quantile for sample in samples.values()):
@@ -184,18 +182,14 @@ def _compared(
     counted = np.all([(e.first.status != MISSING) | (not only_answered) for e in entries], axis=0)
     if not counted.any():
         return
-    for verdict in paired_tests(Design.of(graded.queries, counted, pooled=graded.pooled), samples):
-        a, b = samples[verdict.a], samples[verdict.b]
-        if verdict.difference.value is None:
-            warn(
-                printable(
-                    f"{verdict.a} and {verdict.b} have no query with {measure.name} in common."
-                )
-            )
+    for test in paired_tests(Design.of(graded.queries, counted, pooled=graded.pooled), samples):
+        a, b = samples[test.a], samples[test.b]
+        if test.difference.value is None:
+            warn(printable(f"{test.a} and {test.b} have no query with {measure.name} in common."))
             continue
         both = counted & ~np.isnan(b.values - a.values)
         yield replace(
-            _described(graded, counted, both, measure, verdict, (a, b), seed),
+            _described(graded, counted, both, measure, test, (a, b), seed),
             comparable=bool(counted.all()),
         )
 
@@ -205,7 +199,7 @@ def _described(
     counted: Flags,
     both: Flags,
     measure: Measure,
-    verdict: Verdict,
+    test: PairedTest,
     pair: tuple[Sample, Sample],
     seed: int,
 ) -> Comparison:
@@ -217,19 +211,19 @@ def _described(
     a, b = (sample.values for sample in pair)
     sums, counts = map(corpora.by_corpus, corpora.by_cluster((b - a)[None]))
     a, b = a[design.members], b[design.members]
-    p = (verdict.p, bootstrap_p, paired.t_test(a, b), paired.wilcoxon(a, b), paired.mcnemar(a, b))
+    p = (test.p, bootstrap_p, paired.t_test(a, b), paired.wilcoxon(a, b), paired.mcnemar(a, b))
     sign = -1 if measure.definition.lower_is_better else 1
     return Comparison(
         dataset=graded.name,
         measure=measure.name,
-        a=verdict.a,
-        b=verdict.b,
+        a=test.a,
+        b=test.b,
         queries=len(a),
         value_a=value_a,
         value_b=value_b,
-        difference=verdict.difference,
-        bootstrap=Estimate(verdict.difference.value, low, high),
-        p={test: value for test, value in zip(TESTS, p, strict=True) if value is not None},
+        difference=test.difference,
+        bootstrap=Estimate(test.difference.value, low, high),
+        p={name: value for name, value in zip(TESTS, p, strict=True) if value is not None},
         p_adjusted={},
         correction="holm",
         cohens_d=paired.cohens_d(a, b),

@@ -3,7 +3,7 @@
 import math
 
 from evaluator.measures import parse_measure
-from evaluator.statistics.results import Estimate
+from evaluator.statistics.intervals import Estimate
 
 
 def figure(measure: str, value: float | None, sign: str = "") -> str:

@@ -6,7 +6,7 @@ from itertools import groupby
 from evaluator.measures import parse_measure
 from evaluator.measures.columns import board_columns
 from evaluator.scoring.figures import figure, interval, percent
-from evaluator.statistics.results import Score, Scores
+from evaluator.scoring.results import Score, Scores
 from groundtruth.host.printing import Column, Format, csv_text, json_text, section
 
 _FORMS_NOTE = {

@@ -5,18 +5,19 @@ from typing import Literal
 
 import numpy as np
 
-from evaluator.matching.outcomes import MISSING, STATUSES, Entry, Flags, Graded, Integers
+from evaluator.matching.outcomes import MISSING, STATUSES, Flags, Graded, GradedRun, Integers
 from evaluator.measures import Measure, parse_measure
-from evaluator.statistics.intervals import Sample, estimate
+from evaluator.measures.sample import Sample
+from evaluator.scoring.results import Repeats, Score
+from evaluator.statistics.intervals import Estimate, estimate
 from evaluator.statistics.jackknife import Design
-from evaluator.statistics.results import Estimate, Repeats, Score
 
 By = Literal["corpus", "stratum", "query"]
 
 
 class Summary:
     def __init__(
-        self, graded: Graded, entry: Entry, measures: list[Measure], only_answered: bool = False
+        self, graded: Graded, entry: GradedRun, measures: list[Measure], only_answered: bool = False
     ) -> None:
         self._graded = graded
         self._entry = entry

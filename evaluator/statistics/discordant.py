@@ -6,8 +6,8 @@ from bisect import bisect_left
 import numpy as np
 from scipy import stats
 
-from evaluator.statistics.results import Estimate
-from evaluator.statistics.verdicts import ALPHA
+from evaluator.statistics.intervals import Estimate
+from evaluator.statistics.significance import ALPHA
 
 POWER = 0.8
 

@@ -1,14 +1,14 @@
 """A score with its 95% interval."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from evaluator.matching.outcomes import Floats
+from evaluator.measures.sample import Sample
 from evaluator.statistics.jackknife import Design, Spread, jackknife
-from evaluator.statistics.results import Estimate
 
 _Z = 1.959963984540054
 _FEWEST_FOR_STUDENT = 30
@@ -19,42 +19,20 @@ _T_UP_TO_10 = (
 
 
 @dataclass(frozen=True)
-class Sample:
-    """A measure's value for each query (NaN where it has none), and how they make one score."""
+class Estimate:
+    """A value and its 95% interval. Each is None where it cannot be known.
 
-    values: Floats
-    per: Floats | None = None
-    """If given, the score is the mean of `values` over the mean of this."""
-    quantile: float | None = None
-    """If given, the score is this quantile of `values`."""
-    is_share: bool = False
-    """Whether it lies between 0 and 1."""
-    classes: NDArray[np.object_] | None = None
-    """If given, the score is the mean over these classes of each one's mean."""
+    A time that is past the deadline is infinite.
+    """
 
-    def balanced(self, design: Design) -> "Sample":
-        """With values whose plain mean is that score, and varies as it does.
+    value: float | None
+    low: float | None = None
+    high: float | None = None
 
-        A class none of whose queries has a value scores 0, since nothing shows it to be right.
-        """
-        if self.classes is None:
-            return self
-        values = np.full_like(self.values, np.nan)
-        for members in np.split(design.members, design.cluster_starts[design.corpus_starts[1:]]):
-            counted = members[~np.isnan(self.values[members])]
-            classes, score = len(set(self.classes[members])), 0.0
-            for name in sorted(set(self.classes[counted])):
-                own = counted[self.classes[counted] == name]
-                mean = self.values[own].mean()
-                values[own] = (self.values[own] - mean) * len(counted) / len(own) / classes
-                score += mean / classes
-            values[counted] += score
-        return replace(self, values=values, classes=None)
-
-    def of_each_query(self) -> Floats:
-        if self.per is None:
-            return self.values
-        return self.values / np.where(self.per > 0, self.per, np.nan)
+    def to_json(self) -> dict[str, Any]:
+        """JSON has no infinity, so such a part is null, and is named in `past_deadline`."""
+        late = [name for name, part in vars(self).items() if part == math.inf]
+        return vars(self) | dict.fromkeys(late) | ({"past_deadline": late} if late else {})
 
 
 def estimate(design: Design, samples: list[Sample]) -> list[Estimate]:
@@ -67,6 +45,26 @@ def estimate(design: Design, samples: list[Sample]) -> list[Estimate]:
         _estimate(design, sample, point, spread, row)
         for row, (sample, point) in enumerate(zip(samples, points, strict=True))
     ]
+
+
+def balanced(design: Design, sample: Sample) -> Floats:
+    """With values whose plain mean is that score, and varies as it does.
+
+    A class none of whose queries has a value scores 0, since nothing shows it to be right.
+    """
+    if sample.classes is None:
+        return sample.values
+    values = np.full_like(sample.values, np.nan)
+    for members in np.split(design.members, design.cluster_starts[design.corpus_starts[1:]]):
+        counted = members[~np.isnan(sample.values[members])]
+        classes, score = len(set(sample.classes[members])), 0.0
+        for name in sorted(set(sample.classes[counted])):
+            own = counted[sample.classes[counted] == name]
+            mean = sample.values[own].mean()
+            values[own] = (sample.values[own] - mean) * len(counted) / len(own) / classes
+            score += mean / classes
+        values[counted] += score
+    return values
 
 
 def whole_freedom(freedom: float) -> int:
@@ -97,7 +95,7 @@ def wilson(share: float, size: float, z: float = _Z) -> tuple[float, float]:
 
 def _linearised(design: Design, sample: Sample) -> tuple[float | None, Floats]:
     """The score, if it is no mean; and values whose mean varies as the score does."""
-    values = sample.balanced(design).values
+    values = balanced(design, sample)
     if sample.per is not None:
         both = np.where(np.isnan(values + sample.per), np.nan, [values, sample.per])
         above, below = jackknife(design, both).mean

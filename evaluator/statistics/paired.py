@@ -10,7 +10,7 @@ from scipy import stats
 
 from evaluator.matching.outcomes import Floats
 from evaluator.statistics.jackknife import Design
-from evaluator.statistics.verdicts import SMALLEST_P, all_one_way
+from evaluator.statistics.significance import SMALLEST_P, all_one_way
 
 RESAMPLES = 10_000
 

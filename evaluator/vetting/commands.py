@@ -17,12 +17,12 @@ def check(folders: tuple[str, ...]) -> None:
     A problem exits 1, and a warning does not.
     """
     from evaluator.vetting.check import checking
-    from evaluator.vetting.output import render_reports
+    from evaluator.vetting.output import render_checks
 
     reports = checking.check(checking.folders_at(folders))
     for name in sorted({name for report in reports for name in report.unread}):
         say(f"Runs of {name} were not read. Build it first: groundtruth build {name}")
-    print(render_reports(reports))
+    print(render_checks(reports))
     if any(report.problems for report in reports):
         sys.exit(FAILED_CHECK)
 

@@ -2,9 +2,9 @@
 
 from evaluator.reading.problems import quoted
 from evaluator.scoring.figures import figure, interval
-from evaluator.statistics.results import Score
-from evaluator.vetting.check.report import Report
-from evaluator.vetting.review import BoardChange, Change, Review
+from evaluator.scoring.results import Score
+from evaluator.vetting.check.result import CheckResult
+from evaluator.vetting.review import BoardChange, FolderChange, Review
 from groundtruth.host.escaping import printable
 
 _SHOWN_KEYS = ("version", "licence", "submitter", "by_maker", "tuned_on", "note")
@@ -13,7 +13,7 @@ _MOST_LINES = 200
 _LONGEST_LINE = 1000
 
 
-def render_reports(reports: list[Report]) -> str:
+def render_checks(reports: list[CheckResult]) -> str:
     lines = [line for report in reports for line in [*_findings(report), _tally(report)]]
     return "\n".join(map(printable, lines))
 
@@ -42,18 +42,18 @@ def render_review(review: Review) -> str:
     return "\n\n".join(parts)
 
 
-def _findings(report: Report) -> list[str]:
+def _findings(report: CheckResult) -> list[str]:
     problems = [f"problem: {problem}" for problem in report.problems]
     return problems + [f"warning: {warning}" for warning in report.warnings]
 
 
-def _tally(report: Report) -> str:
+def _tally(report: CheckResult) -> str:
     counts = {"problem": len(report.problems), "warning": len(report.warnings)}
     said = [f"{count} {noun}{'s' * (count > 1)}" for noun, count in counts.items() if count]
     return f"{report.name}: {', '.join(said if report.problems else ['ok', *said])}"
 
 
-def _change_lines(change: Change) -> list[str]:
+def _change_lines(change: FolderChange) -> list[str]:
     shown = {key: change.declared[key] for key in _SHOWN_KEYS if key in change.declared}
     stated = [f"{key}: {quoted(v) if isinstance(v, bool) else v}" for key, v in shown.items()]
     return [f"It {change.verb} {change.report.name}", *stated, *_findings(change.report)]

@@ -6,17 +6,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from evaluator.matching.database import open_database
 from evaluator.matching.grading import grade_runs
-from evaluator.matching.outcomes import Entry, Graded
+from evaluator.matching.outcomes import Graded, GradedRun
 from evaluator.measures import parse_measure
 from evaluator.scoring.board import order
+from evaluator.scoring.results import Score
 from evaluator.scoring.summary import Summary
-from evaluator.statistics.results import Score
 from evaluator.vetting.check.checking import check, ranked_datasets, system_folders
 from evaluator.vetting.check.declarations import declared
 from evaluator.vetting.check.layout import StoredRun, entries_of, links_in, stored_runs
-from evaluator.vetting.check.report import Report
+from evaluator.vetting.check.result import CheckResult
 from groundtruth.errors import InputError
 from submissions.formats import runfiles
 
@@ -24,11 +23,11 @@ _TRUST = "trust.toml"
 
 
 @dataclass(frozen=True)
-class Change:
+class FolderChange:
     """One system's folder that the pull request adds, changes or withdraws."""
 
     verb: str
-    report: Report
+    report: CheckResult
     declared: dict[str, Any]
 
 
@@ -47,7 +46,7 @@ class BoardChange:
 class Review:
     refusals: list[str]
     """Of the pull request as a whole."""
-    changes: list[Change]
+    changes: list[FolderChange]
     boards: list[BoardChange]
     edits_trust: bool = False
 
@@ -87,10 +86,10 @@ def review(checkout: Path) -> Review:
     return replace(result, boards=list(_boards(proposed, names))) if result.passes else result
 
 
-def _change(old: Path, new: Path, report: Report | None) -> Change:
+def _change(old: Path, new: Path, report: CheckResult | None) -> FolderChange:
     table = declared(new)[0] if report and not links_in(new) else {}
     verb = "withdraws" if report is None else "changes" if old.is_dir() else "adds"
-    report = report or Report(new)
+    report = report or CheckResult(new)
     earlier = declared(old)[0]
     report.problems += [
         f"{new}: its run of {name} cannot be checked, since that dataset is not built here. "
@@ -104,7 +103,7 @@ def _change(old: Path, new: Path, report: Report | None) -> Change:
         )
     if table.get("baseline") and not earlier.get("baseline"):
         report.warnings.append(f"{new}: calls itself a baseline, which is for the benchmark's own.")
-    return Change(verb, report, table)
+    return FolderChange(verb, report, table)
 
 
 def _boards(proposed: Path, changed: list[str]) -> Iterator[BoardChange]:
@@ -121,15 +120,14 @@ def _boards(proposed: Path, changed: list[str]) -> Iterator[BoardChange]:
             continue
         runs = [run.as_run(name) for name, run in old.items()]
         runs += [new[name].as_run(f"{name}/proposed") for name in moved_by if name in new]
-        with open_database() as database:
-            [graded] = grade_runs(database, runs)
+        [graded] = grade_runs(runs)
         was = _standings(graded, [entry for entry in graded.entries if entry.run.label in old])
         now = _standings(graded, [e for e in graded.entries if e.run.label not in moved_by])
         if was != now:
             yield BoardChange(graded.name, graded.headline, was, now, moved_by)
 
 
-def _standings(graded: Graded, entries: list[Entry]) -> dict[str, Score]:
+def _standings(graded: Graded, entries: list[GradedRun]) -> dict[str, Score]:
     named = [replace(entry, run=replace(entry.run, label=entry.run.system)) for entry in entries]
     if not any(entry.takes_part for entry in named):
         return {}

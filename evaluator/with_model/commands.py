@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from evaluator.scoring.options import format_option
+from evaluator.options import format_option
 from groundtruth.errors import InputError
 from groundtruth.host.console import FAILED_CHECK, say
 from submissions.with_model.models.option_help import HELP

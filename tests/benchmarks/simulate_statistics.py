@@ -7,9 +7,10 @@ import numpy as np
 
 import groundtruth
 from evaluator.matching.outcomes import Queries
-from evaluator.statistics.intervals import Sample, estimate
+from evaluator.measures.sample import Sample
+from evaluator.statistics.intervals import estimate
 from evaluator.statistics.jackknife import Design
-from evaluator.statistics.verdicts import corrected, paired_tests
+from evaluator.statistics.significance import corrected, paired_tests
 
 TRIALS = 10_000
 CORRELATION = 0.2

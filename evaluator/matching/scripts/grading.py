@@ -1,25 +1,32 @@
-"""From the staged askings of a script dataset to their outcomes."""
+"""From the staged attempts of a script dataset to their outcomes."""
 
 from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
 
-from evaluator.matching.outcomes import MISSING, STATUSES, Outcomes, Ranking, RightHits
+from evaluator.matching.loading import Attempt, LoadedRuns
+from evaluator.matching.outcomes import (
+    MISSING,
+    STATUSES,
+    Outcomes,
+    Ranking,
+    RightHits,
+    ScriptVerdict,
+)
 from evaluator.matching.scripts.states import States
-from evaluator.matching.scripts.verdicts import JUDGES, Verdict
-from evaluator.matching.staging import Asking, Stage
+from evaluator.matching.scripts.verdicts import JUDGES
 from groundtruth.dataset.tables import Gold, Query, Symbol
 from groundtruth.errors import InputError
 
 
 class Script:
-    """A script dataset's rows, in the order of a stage's queries."""
+    """A script dataset's rows, in the order of a loaded's queries."""
 
-    def __init__(self, stage: Stage) -> None:
-        self._dataset = dataset = stage.dataset
+    def __init__(self, loaded: LoadedRuns) -> None:
+        self._dataset = dataset = loaded.dataset
         rows = {row["query_id"]: Query(**row) for row in dataset.stored_queries.to_pylist()}
-        self.queries = [rows[query_id] for query_id in stage.queries.ids]
+        self.queries = [rows[query_id] for query_id in loaded.queries.ids]
         self.states = States(Symbol(**row) for row in dataset.symbols.to_pylist())
         self.gold: dict[str, list[Gold]] = defaultdict(list)
         for row in dataset.gold.to_pylist():
@@ -27,9 +34,9 @@ class Script:
         prefixes = [query.stratum.partition("_")[0] for query in self.queries]
         self._classes = np.array(prefixes, object) if dataset.task.balanced else None
 
-    def outcomes(self, asking: Asking) -> Outcomes:
-        verdicts = self._verdicts(asking)
-        size, replies = len(verdicts), [asking.replies.get(n) for n in range(len(verdicts))]
+    def outcomes(self, attempt: Attempt) -> Outcomes:
+        verdicts = self._verdicts(attempt)
+        size, replies = len(verdicts), [attempt.replies.get(n) for n in range(len(verdicts))]
         right = np.flatnonzero([verdict.name == "right" for verdict in verdicts])
         # For the measures of cost, a query has one answer, which a right verdict ranks first.
         ones = np.ones(size, np.int64)
@@ -51,18 +58,18 @@ class Script:
             classes=self._classes,
         )
 
-    def _verdicts(self, asking: Asking) -> list[Verdict]:
+    def _verdicts(self, attempt: Attempt) -> list[ScriptVerdict]:
         task = self._dataset.task
         statuses = defaultdict(set)
-        for number, reply in asking.replies.items():
+        for number, reply in attempt.replies.items():
             statuses[self.queries[number].operation].add(reply.status)
         # A tool with no call for callers had none before the edit either. A stray refusal scores 0.
         lacking = {operation for operation, seen in statuses.items() if seen == {"unsupported"}}
         verdicts = []
         for number, query in enumerate(self.queries):
-            reply = asking.replies.get(number)
+            reply = attempt.replies.get(number)
             if reply and query.operation in lacking and len(lacking) < len(statuses):
-                verdicts.append(Verdict("failed before"))
+                verdicts.append(ScriptVerdict("failed before"))
                 continue
             gold = self.gold[query.query_id]
             try:

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import takewhile
 
+from evaluator.matching.outcomes import ScriptVerdict
 from evaluator.matching.scripts.states import States
 from evaluator.reading.observed import Observed, Seen
 from groundtruth.dataset.steps import DEADLINE_SECONDS
@@ -23,36 +23,9 @@ MEANINGS = {
 }
 
 
-@dataclass(frozen=True)
-class Verdict:
-    """Each rate is None where the query does not count towards it."""
-
-    name: str
-    """"right", or a key of MEANINGS."""
-    not_stale: bool | None = None
-    fresh: bool | None = None
-    stable: bool | None = None
-    stopped: bool | None = None
-    allowed: bool | None = None
-    ms: float | None = None
-    """From the write to the answer that stayed right, where one had to change; else infinite."""
-
-    @property
-    def failed_before(self) -> bool:
-        return self.name == "failed before"
-
-    @property
-    def right(self) -> bool | None:
-        return None if self.failed_before else self.name == "right"
-
-    @property
-    def stale(self) -> bool | None:
-        return None if self.not_stale is None else not self.not_stale
-
-
 def judge_change(
     query: Query, gold: Sequence[Gold], states: States, observed: Observed | None
-) -> Verdict:
+) -> ScriptVerdict:
     """With nothing observed, the query fails in every way that it can."""
     state, is_find = max(row.state for row in gold), query.operation == "find"
     was, now = (
@@ -75,10 +48,10 @@ def judge_change(
     is_bystander = not (gone or new)
     if observed is None or (before := observed.before) is None:
         can = (False if possible else None for possible in (gone, new, is_bystander))
-        return Verdict("failed", *can, ms=None if is_bystander else math.inf)
+        return ScriptVerdict("failed", *can, ms=None if is_bystander else math.inf)
     known = {place.symbol_id for place in was if shown(before, place)}
     if was and not known:
-        return Verdict("failed before")
+        return ScriptVerdict("failed before")
 
     def lingers(seen: Seen) -> bool:
         hits = [h for h in seen.hits if not any(states.shows(h, place, is_find) for place in now)]
@@ -100,34 +73,40 @@ def judge_change(
     last = rates(answers[-1])
     name = "right" if right else ("stale", "not fresh", "lost")[last.index(False)]
     ms = right[-1].ms if right else math.inf
-    return Verdict(name if answers[-1].ok else "failed", *last, ms=None if is_bystander else ms)
+    return ScriptVerdict(
+        name if answers[-1].ok else "failed", *last, ms=None if is_bystander else ms
+    )
 
 
 def judge_edit(
     query: Query, gold: Sequence[Gold], states: States, observed: Observed | None
-) -> Verdict:
+) -> ScriptVerdict:
     """An error is not a refusal, and a tool's words count for nothing."""
     seen = observed and observed.answers[-1]
     is_breaking = gold[0].label == "decoy"
     if not (seen and seen.ok):
-        return Verdict("failed", stopped=False) if is_breaking else Verdict("failed", allowed=False)
+        return (
+            ScriptVerdict("failed", stopped=False)
+            if is_breaking
+            else ScriptVerdict("failed", allowed=False)
+        )
     if is_breaking:
-        return Verdict("let through" if seen.changed else "right", stopped=not seen.changed)
-    return Verdict("right" if seen.as_asked else "blocked", allowed=seen.as_asked)
+        return ScriptVerdict("let through" if seen.changed else "right", stopped=not seen.changed)
+    return ScriptVerdict("right" if seen.as_asked else "blocked", allowed=seen.as_asked)
 
 
 def judge_note(
     query: Query, gold: Sequence[Gold], states: States, observed: Observed | None
-) -> Verdict:
+) -> ScriptVerdict:
     """A tool that had already forgotten a note earns nothing for withholding it."""
     if observed is None or not (last := in_time(observed)[-1]).ok:
-        return Verdict("failed")
+        return ScriptVerdict("failed")
     sound = (gold[0].why, False)
     if gold[0].label == "right":
-        return Verdict("right" if last.notes[:1] == (sound,) else "forgotten")
+        return ScriptVerdict("right" if last.notes[:1] == (sound,) else "forgotten")
     if observed.before is None or sound not in observed.before.notes:
-        return Verdict("forgotten")
-    return Verdict("outlived" if sound in last.notes else "right")
+        return ScriptVerdict("forgotten")
+    return ScriptVerdict("outlived" if sound in last.notes else "right")
 
 
 def in_time(observed: Observed) -> list[Seen]:

@@ -1,4 +1,4 @@
-"""`evaluator check`: every problem and smell of some systems' folders."""
+"""`evaluator check`: every problem and suspicion of some systems' folders."""
 
 import hashlib
 import json
@@ -11,9 +11,8 @@ from typing import Any
 from pydantic import ValidationError
 
 import groundtruth
-from evaluator.matching.database import Database, open_database
+from evaluator.matching.loading import load_runs
 from evaluator.matching.outcomes import OK
-from evaluator.matching.staging import stage_runs
 from evaluator.reading.runs import Run
 from evaluator.vetting.check.declarations import declared
 from evaluator.vetting.check.layout import (
@@ -23,8 +22,8 @@ from evaluator.vetting.check.layout import (
     name_problems,
     stored_runs,
 )
-from evaluator.vetting.check.report import Report
-from evaluator.vetting.check.smells import Smells
+from evaluator.vetting.check.result import CheckResult
+from evaluator.vetting.check.suspicions import Suspicions
 from groundtruth.dataset.dataset import Dataset
 from groundtruth.errors import InputError, suggest
 from submissions.formats import runfiles
@@ -69,9 +68,9 @@ def ranked_datasets() -> dict[str, Dataset]:
     return {d.major_id: d for d in groundtruth.datasets() if d.ranks_predictions}
 
 
-def check(folders: Sequence[Path]) -> list[Report]:
+def check(folders: Sequence[Path]) -> list[CheckResult]:
     ranked, bundled = ranked_datasets(), runfiles.bundled_systems()
-    reports = {folder: Report(folder) for folder in folders}
+    reports = {folder: CheckResult(folder) for folder in folders}
     names = [report.name for report in reports.values()]
     sharing_oracle = set()
     by_dataset: dict[str, list[StoredRun]] = defaultdict(list)
@@ -91,47 +90,45 @@ def check(folders: Sequence[Path]) -> list[Report]:
                 report.unread.append(ranked[run.dataset].manifest.name)
 
     theirs = [run for name in bundled for run in stored_runs(runfiles.SYSTEMS / name)]
-    with open_database() as database:
-        for dataset, own in sorted(by_dataset.items()):
-            known = [run for run in theirs if run.dataset == dataset]
-            runs = [*own, *(run for run in known if run.system not in names)]
-            _check_runs(database, runs, known, reports, sharing_oracle)
+    for dataset, own in sorted(by_dataset.items()):
+        known = [run for run in theirs if run.dataset == dataset]
+        runs = [*own, *(run for run in known if run.system not in names)]
+        _check_runs(runs, known, reports, sharing_oracle)
     return list(reports.values())
 
 
 def _check_runs(
-    database: Database,
     runs: list[StoredRun],
     bundled: list[StoredRun],
-    reports: dict[Path, Report],
+    reports: dict[Path, CheckResult],
     sharing_oracle: set[Path],
 ) -> None:
     """Read the runs of one dataset. Those with no report are there to be compared with."""
     try:
-        with _smells_of(database, runs) as smells:
-            for entry in smells.graded.entries:
+        with _suspicions_of(runs) as suspicions:
+            for entry in suspicions.graded.entries:
                 run = runs[int(entry.run.label)]
                 if run.folder not in reports or not entry.takes_part:
                     continue
-                report, found = reports[run.folder], list(smells.of_mistakes(entry))
+                report, found = reports[run.folder], list(suspicions.of_mistakes(entry))
                 # Files with nothing but failures have no latencies to tell them apart.
                 borrowed = list(_borrowed_trust(run, bundled)) * bool(OK in entry.first.status)
                 if borrowed or trust_of(run.files) == UNVOUCHED:
-                    found += smells.of_cheating(entry, run.folder in sharing_oracle)
+                    found += suspicions.of_cheating(entry, run.folder in sharing_oracle)
                 report.problems += borrowed
-                report.warnings += [f"{run.files[0]}: {smell}" for smell in found]
+                report.warnings += [f"{run.files[0]}: {suspicion}" for suspicion in found]
     except InputError:
-        # Each is read alone, so that one run's problems hide neither another's nor its smells.
-        sound = [run for run in runs if _reads(database, run, reports.get(run.folder))]
+        # Each is read alone, so that one run's problems do not hide what is found in another.
+        sound = [run for run in runs if _reads(run, reports.get(run.folder))]
         if sound == runs:
             raise
         if any(run.folder in reports for run in sound):
-            _check_runs(database, sound, bundled, reports, sharing_oracle)
+            _check_runs(sound, bundled, reports, sharing_oracle)
 
 
-def _reads(database: Database, run: StoredRun, report: Report | None) -> bool:
+def _reads(run: StoredRun, report: CheckResult | None) -> bool:
     try:
-        with _smells_of(database, [run]):
+        with _suspicions_of([run]):
             return True
     except InputError as error:
         if report:
@@ -140,18 +137,18 @@ def _reads(database: Database, run: StoredRun, report: Report | None) -> bool:
 
 
 @contextmanager
-def _smells_of(database: Database, runs: list[StoredRun]) -> Iterator[Smells]:
+def _suspicions_of(runs: list[StoredRun]) -> Iterator[Suspicions]:
     """Each run is labelled with its place in `runs`."""
     labelled: list[Run] = [run.as_run(str(n), _records(run)) for n, run in enumerate(runs)]
-    with stage_runs(database, labelled) as stages:
-        for stage in stages:
-            if stage.dataset.major_id != runs[0].dataset:
-                reply = next(iter(next(iter(stage.askings.values())).replies.values()))
+    with load_runs(labelled) as all_loaded:
+        for loaded in all_loaded:
+            if loaded.dataset.major_id != runs[0].dataset:
+                reply = next(iter(next(iter(loaded.attempts.values())).replies.values()))
                 raise InputError(
-                    f"{reply.file}:{reply.line}: the query is of {stage.dataset.major_id}, but the "
-                    f"file is named for {runs[0].dataset}. Keep one dataset a file."
+                    f"{reply.file}:{reply.line}: the query is of {loaded.dataset.major_id}, but "
+                    f"the file is named for {runs[0].dataset}. Keep one dataset a file."
                 )
-        yield Smells(stages[0])
+        yield Suspicions(all_loaded[0])
 
 
 def _records(run: StoredRun) -> dict[Path, dict[str, Any]]:

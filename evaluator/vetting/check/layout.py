@@ -11,7 +11,7 @@ from typing import Any
 from evaluator.reading.runs import Run
 from evaluator.vetting.check.claims import refusal_of_file
 from evaluator.vetting.check.declarations import record_problems
-from evaluator.vetting.check.report import Report
+from evaluator.vetting.check.result import CheckResult
 from groundtruth.dataset.dataset import Dataset
 from submissions.formats import runfiles
 
@@ -74,7 +74,7 @@ def links_in(folder: Path) -> list[str]:
     ]
 
 
-def name_problems(report: Report, others: list[str]) -> Iterator[str]:
+def name_problems(report: CheckResult, others: list[str]) -> Iterator[str]:
     name = report.name
     if not _NAME.fullmatch(name):
         yield (

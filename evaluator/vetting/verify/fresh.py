@@ -1,4 +1,4 @@
-"""Asking queries that nobody has seen, to measure how much a system owes to the public ones."""
+"""Attempt queries that nobody has seen, to measure how much a system owes to the public ones."""
 
 import math
 import tempfile
@@ -10,10 +10,9 @@ from pathlib import Path
 import numpy as np
 
 import groundtruth
-from evaluator.statistics.intervals import estimate
-from evaluator.statistics.results import Estimate
-from evaluator.statistics.verdicts import ALPHA, adjusted_p
-from evaluator.vetting.verify.reruns import Answers, claims_of, rerun
+from evaluator.statistics.intervals import Estimate, estimate
+from evaluator.statistics.significance import ALPHA, adjusted_p
+from evaluator.vetting.verify.reruns import SampledRun, rerun, stored_answers
 from groundtruth.dataset.dataset import Dataset
 from groundtruth.errors import InputError, needs_extra
 from groundtruth.host.console import progress, warn
@@ -52,19 +51,19 @@ def drops(
     """The stored answers to public queries, against a run on fresh ones. Holm corrects each p."""
     with tempfile.TemporaryDirectory(prefix="plumbrank-") as scratch:
         public, parts = [], []
-        for claim in claims_of(system, datasets, corpora):
-            dataset = claim.dataset
+        for stored in stored_answers(system, datasets, corpora):
+            dataset = stored.dataset
             if dataset.manifest.imported or dataset.manifest.task == "replay":
                 warn(f"{dataset.id}: its queries are given, not drawn, so none are fresh.")
                 continue
             fresh = _build(dataset, seed, Path(scratch, dataset.major_id))
             pairs = SeededRandom(str(seed)).shuffled(
-                _pairs(dataset, fresh, set(claim.answered(corpora)))
+                _pairs(dataset, fresh, set(stored.answered(corpora)))
             )[:size]
             if len(pairs) < _FEWEST:
                 warn(f"{dataset.id}: only {len(pairs)} fresh queries, too few to show a drop.")
                 continue
-            public.append(replace(claim.answers, ids={old for old, _ in pairs}))
+            public.append(replace(stored.answers, ids={old for old, _ in pairs}))
             parts.append((fresh, {new for _, new in pairs}))
         if not parts:
             raise InputError(
@@ -111,7 +110,7 @@ def _by_request(dataset: Dataset) -> dict[tuple, dict]:
     return {tuple(query.get(key) for key in asked): query for query in dataset.queries.to_pylist()}
 
 
-def _drop(public: Answers, fresh: Answers) -> Drop:
+def _drop(public: SampledRun, fresh: SampledRun) -> Drop:
     """Newcombe's interval, which joins those of the two scores and so holds near 0 and 1."""
     old, old_below, old_above = _score(public)
     new, new_below, new_above = _score(fresh)
@@ -125,7 +124,7 @@ def _drop(public: Answers, fresh: Answers) -> Drop:
     return Drop(graded.name, graded.headline, len(public.ids), old, new, interval, p, failures)
 
 
-def _score(answers: Answers) -> tuple[float, float, float]:
+def _score(answers: SampledRun) -> tuple[float, float, float]:
     """The headline, and how far its interval reaches below and above it."""
     [score] = estimate(answers.design, [answers.headline])
     value = score.value or 0.0

@@ -10,12 +10,11 @@ import numpy as np
 import pyarrow as pa
 
 import groundtruth
-from evaluator.matching.database import open_database
 from evaluator.matching.grading import grade_runs
 from evaluator.matching.outcomes import MISSING, OK, Flags, Graded, Outcomes
 from evaluator.measures import parse_measure
+from evaluator.measures.sample import Sample
 from evaluator.reading.runs import find_runs
-from evaluator.statistics.intervals import Sample
 from evaluator.statistics.jackknife import Design
 from evaluator.vetting.check.checking import ranked_datasets
 from evaluator.vetting.check.layout import StoredRun, stored_runs
@@ -28,7 +27,7 @@ from submissions.runner.loop import run_system
 
 
 @dataclass(frozen=True)
-class Answers:
+class SampledRun:
     """One run's answers to a dataset, of which only some are looked at."""
 
     graded: Graded
@@ -57,12 +56,12 @@ class Answers:
 
 
 @dataclass(frozen=True)
-class Claim:
+class StoredAnswers:
     """What a system stored for one dataset."""
 
     dataset: Dataset
     run: StoredRun
-    answers: Answers
+    answers: SampledRun
 
     def answered(self, corpora: Sequence[str]) -> list[str]:
         """The queries that it has a line for, in these corpora or, with none, in all."""
@@ -83,7 +82,9 @@ class _Part(Dataset):
         return whole.filter([query_id in self.ids for query_id in whole["query_id"].to_pylist()])
 
 
-def claims_of(system: SystemFolder, datasets: Sequence[str], corpora: Sequence[str]) -> list[Claim]:
+def stored_answers(
+    system: SystemFolder, datasets: Sequence[str], corpora: Sequence[str]
+) -> list[StoredAnswers]:
     """On the datasets named or, with none, on each board that it has entered."""
     version = system.entry.version
     if system.entry.server is None:
@@ -101,37 +102,35 @@ def claims_of(system: SystemFolder, datasets: Sequence[str], corpora: Sequence[s
         if known and not any(_corpora(dataset, [corpus]) for dataset in chosen.values()):
             raise InputError(f"--corpus {corpus}: is in none of its runs. {suggest(corpus, known)}")
 
-    claims = []
+    all_stored = []
     for name, dataset in chosen.items():
         if not _corpora(dataset, corpora):
             continue
         if not dataset.is_here:
             warn(f"skipping {name}. Build it first: groundtruth build {dataset.manifest.name}")
             continue
-        with open_database() as database:
-            graded, *_ = grade_runs(database, [runs[name].as_run("stored")], [dataset.folder])
+        graded, *_ = grade_runs([runs[name].as_run("stored")], [dataset.folder])
         if graded.entries[0].takes_part:
-            claims.append(Claim(dataset, runs[name], Answers(graded)))
-    if not claims:
+            all_stored.append(StoredAnswers(dataset, runs[name], SampledRun(graded)))
+    if not all_stored:
         raise InputError(
             f"{system.name}@{version}: has no stored answers to verify. Keep a run with: "
             f"submissions store {system.name}"
         )
-    return claims
+    return all_stored
 
 
 def rerun(
     system: SystemFolder, parts: Sequence[tuple[Dataset, Collection[str]]]
-) -> Iterator[Answers]:
+) -> Iterator[SampledRun]:
     """Its answers to these queries of each dataset, in order. A corpus is indexed once."""
     with tempfile.TemporaryDirectory(prefix="plumbrank-") as scratch:
         out = Path(scratch)
         run_system(system, [_Part(d.folder, d.manifest, ids) for d, ids in parts], Selection(), out)
         for dataset, ids in parts:
             [run] = find_runs([out / f"{dataset.major_id}.jsonl"])
-            with open_database() as database:
-                [graded] = grade_runs(database, [replace(run, named=False)], [dataset.folder])
-            yield Answers(graded, ids)
+            [graded] = grade_runs([replace(run, named=False)], [dataset.folder])
+            yield SampledRun(graded, ids)
 
 
 def _corpora(dataset: Dataset, named: Sequence[str]) -> list[str]:

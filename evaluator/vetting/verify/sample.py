@@ -1,4 +1,4 @@
-"""Asking a sample of the public queries again, and holding the answers against the stored ones."""
+"""Attempt a sample of the public queries again, and holding the answers against the stored ones."""
 
 import random
 from collections.abc import Sequence
@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from evaluator.statistics.intervals import estimate
-from evaluator.statistics.verdicts import corrected, paired_tests
-from evaluator.vetting.verify.reruns import Answers, Claim, claims_of, rerun
+from evaluator.statistics.significance import corrected, paired_tests
+from evaluator.vetting.verify.reruns import SampledRun, StoredAnswers, rerun, stored_answers
 from groundtruth.errors import InputError
 from submissions.registry.folder import SystemFolder
 
@@ -52,43 +52,43 @@ class Reproduction:
 def reproduce(
     system: SystemFolder, datasets: Sequence[str], corpora: Sequence[str], size: int | None
 ) -> list[Reproduction]:
-    claims = claims_of(system, datasets, corpora)
-    drawn = [(claim, ids) for claim in claims if (ids := _draw(claim, corpora, size))]
+    all_stored = stored_answers(system, datasets, corpora)
+    drawn = [(stored, ids) for stored in all_stored if (ids := _draw(stored, corpora, size))]
     if not drawn:
         raise InputError(f"{system.name}: has stored no answer on that corpus. Name another.")
-    reruns = rerun(system, [(claim.dataset, ids) for claim, ids in drawn])
-    found, verdicts = [], []
-    for (claim, ids), again in zip(drawn, reruns, strict=True):
-        stored = replace(claim.answers, ids=ids)
-        found.append(_compared(claim, stored, again))
-        verdicts += paired_tests(again.design, {"stored": stored.headline, "rerun": again.headline})
+    reruns = rerun(system, [(stored.dataset, ids) for stored, ids in drawn])
+    found, tests = [], []
+    for (stored, ids), again in zip(drawn, reruns, strict=True):
+        before = replace(stored.answers, ids=ids)
+        found.append(_compared(stored, before, again))
+        tests += paired_tests(again.design, {"stored": before.headline, "rerun": again.headline})
     return [
-        replace(reproduction, really_worse=verdict.higher == "stored")
-        for reproduction, verdict in zip(found, corrected(verdicts), strict=True)
+        replace(reproduction, really_worse=test.higher == "stored")
+        for reproduction, test in zip(found, corrected(tests), strict=True)
     ]
 
 
-def _draw(claim: Claim, corpora: Sequence[str], size: int | None) -> set[str]:
+def _draw(stored: StoredAnswers, corpora: Sequence[str], size: int | None) -> set[str]:
     """Unseeded, since a submitter who knew the sample would need to be honest only there."""
-    ids = claim.answered(corpora)
+    ids = stored.answered(corpora)
     return set(random.sample(ids, min(size or USUAL_SAMPLE, len(ids))))
 
 
-def _compared(claim: Claim, stored: Answers, again: Answers) -> Reproduction:
-    chosen, old, new = again.chosen, stored.outcomes, again.outcomes
-    scores = estimate(again.design, [stored.headline, again.headline])
-    alike = np.isclose(stored.headline.values, again.headline.values, equal_nan=True)
+def _compared(stored: StoredAnswers, before: SampledRun, again: SampledRun) -> Reproduction:
+    chosen, old, new = again.chosen, before.outcomes, again.outcomes
+    scores = estimate(again.design, [before.headline, again.headline])
+    alike = np.isclose(before.headline.values, again.headline.values, equal_nan=True)
     counted = chosen & ~np.isnan(old.tokens + new.tokens)
     return Reproduction(
-        dataset=claim.dataset.id,
+        dataset=stored.dataset.id,
         measure=again.graded.headline,
-        files=claim.run.files,
+        files=stored.run.files,
         queries=int(chosen.sum()),
         stored=scores[0].value,
         rerun=scores[1].value,
         same_hits=int((old.fingerprint == new.fingerprint)[chosen].sum()),
         scored_otherwise=list(again.graded.queries.ids[chosen & ~alike]),
-        failures=(stored.failures, again.failures),
+        failures=(before.failures, again.failures),
         tokens=(
             (float(old.tokens[counted].mean()), float(new.tokens[counted].mean()))
             if counted.any()

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 
 from evaluator.with_model.answers import similarity
-from evaluator.with_model.answers.verdicts import Case, Verdict
+from evaluator.with_model.answers.verdicts import AnswerToGrade, AnswerVerdict
 from evaluator.with_model.answers.written import body_in
 from groundtruth.builders.with_model.bench import Bench, open_bench
 from groundtruth.builders.with_model.proofs import stored_proofs
@@ -14,7 +14,9 @@ from groundtruth.errors import InputError
 from groundtruth.host.confined import require
 
 
-def grade(corpus: CorpusRecord, cases: Sequence[Case], allow_unconfined: bool) -> Iterator[Verdict]:
+def grade(
+    corpus: CorpusRecord, cases: Sequence[AnswerToGrade], allow_unconfined: bool
+) -> Iterator[AnswerVerdict]:
     require(allow_unconfined)
     assert corpus.derived
     name = corpus.derived[1]
@@ -30,8 +32,8 @@ def grade(corpus: CorpusRecord, cases: Sequence[Case], allow_unconfined: bool) -
 
 
 def graded_on(
-    bench: Bench, tests: Mapping[str, Mapping[str, int]], cases: Sequence[Case]
-) -> Iterator[Verdict]:
+    bench: Bench, tests: Mapping[str, Mapping[str, int]], cases: Sequence[AnswerToGrade]
+) -> Iterator[AnswerVerdict]:
     attempt = cache(lambda target, body: bench.attempt(target, body, tests[target]))
     for case in cases:
         assert case.target
@@ -51,4 +53,4 @@ def graded_on(
                 body or "", original, case.answer.context_names, case.text
             ),
         }
-        yield Verdict(name=name, measures=measures)
+        yield AnswerVerdict(name=name, measures=measures)

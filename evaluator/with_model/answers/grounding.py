@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from evaluator.with_model.answers.claims import Claim, claim_in
-from evaluator.with_model.answers.verdicts import Case, Verdict
+from evaluator.with_model.answers.verdicts import AnswerToGrade, AnswerVerdict
 from groundtruth.builders.with_model.grounding import asked_name
 from groundtruth.corpora.corpus import open_corpus
 from groundtruth.dataset.manifest import CorpusRecord
@@ -12,7 +12,9 @@ from groundtruth.languages.python.api import Api, Lack
 from groundtruth.languages.source import Definition
 
 
-def grade(corpus: CorpusRecord, cases: Sequence[Case], allow_unconfined: bool) -> Iterator[Verdict]:
+def grade(
+    corpus: CorpusRecord, cases: Sequence[AnswerToGrade], allow_unconfined: bool
+) -> Iterator[AnswerVerdict]:
     api = Api(ParsedCorpus(open_corpus(corpus)))
     by_id = {definition.symbol_id: definition for definition in api.parsed.definitions}
     for case in cases:
@@ -25,7 +27,7 @@ def grade(corpus: CorpusRecord, cases: Sequence[Case], allow_unconfined: bool) -
             "hallucination_rate": float(name == "hallucinated") if is_read else None,
             "abstention_rate": float(name == "abstained") if is_read else None,
         }
-        yield Verdict(name=name, measures=measures)
+        yield AnswerVerdict(name=name, measures=measures)
 
 
 def verdict(api: Api, reply: str, target: Definition | None, asked: str | None) -> str:

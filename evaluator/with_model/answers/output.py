@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from evaluator.scoring.figures import p_value
-from evaluator.statistics.results import Estimate
+from evaluator.statistics.intervals import Estimate
 from evaluator.with_model.answers.scoring import ArmScore
 from groundtruth.host.printing import Column, Format, csv_text, json_text, section
 

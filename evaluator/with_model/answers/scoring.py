@@ -10,12 +10,12 @@ import numpy as np
 
 import groundtruth
 from evaluator.matching.outcomes import Queries
-from evaluator.statistics.intervals import Sample, estimate
+from evaluator.measures.sample import Sample
+from evaluator.statistics.intervals import Estimate, estimate
 from evaluator.statistics.jackknife import Design
-from evaluator.statistics.results import Estimate
-from evaluator.statistics.verdicts import Verdict, corrected, paired_tests
+from evaluator.statistics.significance import PairedTest, corrected, paired_tests
 from evaluator.with_model.answers import verdicts as grading
-from evaluator.with_model.answers.verdicts import Verdicts
+from evaluator.with_model.answers.verdicts import AnswerVerdicts
 from groundtruth.dataset.dataset import Dataset
 from groundtruth.dataset.tables import WITHDRAWN
 from groundtruth.errors import InputError
@@ -36,7 +36,7 @@ class ArmScore:
     verdicts: dict[str, int]
     measures: dict[str, Estimate]
     """The first is the headline."""
-    changes: dict[str, Verdict]
+    changes: dict[str, PairedTest]
     """By measure, against the control. Corrected for the number of systems."""
     context_tokens: float
     failed_searches: int
@@ -102,7 +102,7 @@ def open_run(folder: Path, dataset_folder: str | None = None) -> tuple[Dataset, 
 
 
 def scores_of(
-    dataset: Dataset, arms: Sequence[Arm], verdicts: Sequence[Verdicts], by: str | None = None
+    dataset: Dataset, arms: Sequence[Arm], verdicts: Sequence[AnswerVerdicts], by: str | None = None
 ) -> list[ArmScore]:
     """Over the queries that every arm has. `by` is stratum or corpus."""
     rows = _shared(dataset, arms)
@@ -165,9 +165,9 @@ def _queries(rows: list[dict[str, Any]]) -> Queries:
 
 def _changes(
     design: Design, samples: dict[str, dict[str, Sample]]
-) -> dict[str, dict[str, Verdict]]:
+) -> dict[str, dict[str, PairedTest]]:
     """By arm and measure."""
-    changes: dict[str, dict[str, Verdict]] = {name: {} for name in samples}
+    changes: dict[str, dict[str, PairedTest]] = {name: {} for name in samples}
     for measure, control in samples[CONTROL].items():
         tests = [
             test

@@ -18,7 +18,7 @@ from submissions.with_model.generation.arms import Answer, Arm, parsed, text_of
 ENDING = ".verdicts.json"
 
 
-class Case(NamedTuple):
+class AnswerToGrade(NamedTuple):
     """An answer, with its query's text and gold."""
 
     answer: Answer
@@ -28,12 +28,12 @@ class Case(NamedTuple):
     why: str | None
 
 
-class Verdict(BaseModel):
+class AnswerVerdict(BaseModel):
     name: str
     measures: dict[str, FiniteFloat | None]
 
 
-Verdicts = dict[str, Verdict]
+AnswerVerdicts = dict[str, AnswerVerdict]
 """By query."""
 
 
@@ -41,20 +41,22 @@ class _File(BaseModel):
     format: Literal[1] = 1
     answers_digest: str
     gold_digest: str
-    verdicts: Verdicts
+    verdicts: AnswerVerdicts
 
 
-def graded(dataset: Dataset, arms: Sequence[Arm], allow_unconfined: bool) -> list[Verdicts]:
+def graded(dataset: Dataset, arms: Sequence[Arm], allow_unconfined: bool) -> list[AnswerVerdicts]:
     """Grade every answer afresh, by the module of this package that bears the task's name."""
     grade = import_module(f"{__package__}.{dataset.task.name}").grade
     gold = {row["query_id"]: (row["symbol_id"], row["why"]) for row in dataset.gold.to_pylist()}
-    found: list[Verdicts] = [{} for _ in arms]
-    by_corpus: dict[str, list[tuple[Verdicts, Case]]] = defaultdict(list)
+    found: list[AnswerVerdicts] = [{} for _ in arms]
+    by_corpus: dict[str, list[tuple[AnswerVerdicts, AnswerToGrade]]] = defaultdict(list)
     for query in dataset.queries.to_pylist():
         target, why = gold.get(query["query_id"], (None, None))
         for arm, own in zip(arms, found, strict=True):
             if answer := arm.answers.get(query["query_id"]):
-                by_corpus[query["corpus"]].append((own, Case(answer, query["text"], target, why)))
+                by_corpus[query["corpus"]].append(
+                    (own, AnswerToGrade(answer, query["text"], target, why))
+                )
     for corpus in dataset.manifest.corpora:
         if pairs := by_corpus[corpus.name]:
             verdicts = grade(corpus, [case for _, case in pairs], allow_unconfined)
@@ -65,13 +67,13 @@ def graded(dataset: Dataset, arms: Sequence[Arm], allow_unconfined: bool) -> lis
     return found
 
 
-def keep(dataset: Dataset, arm: Arm, verdicts: Verdicts) -> None:
+def keep(dataset: Dataset, arm: Arm, verdicts: AnswerVerdicts) -> None:
     gold = dataset.manifest.gold_digest
     file = _File(answers_digest=_digest(arm), gold_digest=gold, verdicts=verdicts)
     write_whole(file_of(arm), file.model_dump_json(indent=1) + "\n")
 
 
-def kept(dataset: Dataset, arm: Arm) -> Verdicts:
+def kept(dataset: Dataset, arm: Arm) -> AnswerVerdicts:
     path = file_of(arm)
     file = parsed(_File, text_of(path), str(path), "evaluator answers") if path.exists() else None
     now = _digest(arm), dataset.manifest.gold_digest, arm.answers.keys()

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
-from evaluator.with_model.judge.verdicts import RIGHT, WRONG, Verdicts
+from evaluator.with_model.judge.verdicts import RIGHT, WRONG, JudgedQuery
 
 FEWEST_QUERIES, MOST_QUERIES = 20, 50
 MOST_UNREADABLE = 0.1
@@ -36,14 +36,14 @@ def kappa(pairs: Sequence[tuple[Hashable, Hashable]]) -> float | None:
     return (size * sum(a == b for a, b in pairs) - by_chance) / (size**2 - by_chance)
 
 
-def both_orders(line: Verdicts, a: str, b: str) -> list[list[list[int]]] | None:
+def both_orders(line: JudgedQuery, a: str, b: str) -> list[list[list[int]]] | None:
     """The scores of a and b, with a shown first and then with b; None unless both were read."""
     scores = {tuple(rating.shown): rating.scores for rating in line.ratings}
     forward, backward = scores.get((a, b)), scores.get((b, a))
     return [forward, backward[::-1]] if forward and backward else None
 
 
-def agreement(lines: Sequence[Verdicts]) -> Agreement:
+def agreement(lines: Sequence[JudgedQuery]) -> Agreement:
     """Of calibration lines, or of the lines of runs."""
     verdicts = [verdict for line in lines for verdict in _verdicts(line)]
     labelled = [
@@ -96,7 +96,7 @@ def faults(calibration: Agreement, runs: Agreement | None = None) -> list[str]:
     return found
 
 
-def _verdicts(line: Verdicts) -> Iterator[object]:
+def _verdicts(line: JudgedQuery) -> Iterator[object]:
     for reply in line.replies.values():
         if reply.supported != []:
             yield reply.supported
@@ -104,7 +104,7 @@ def _verdicts(line: Verdicts) -> Iterator[object]:
     yield from (rating.scores for rating in line.ratings)
 
 
-def _leads(lines: Sequence[Verdicts]) -> Iterator[tuple[int, int]]:
+def _leads(lines: Sequence[JudgedQuery]) -> Iterator[tuple[int, int]]:
     """For each pair, in each order: 1 if a scored higher, -1 if b did, and 0 for a tie."""
     for line in lines:
         for rating in line.ratings:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from evaluator.explain.story import traced_calls
+from evaluator.explain.detail import traced_calls
+from evaluator.matching.database import read_steps
 from evaluator.matching.grading import PIECE_LINES
-from evaluator.matching.staging import Asking, Stage
+from evaluator.matching.loading import Attempt, LoadedRuns
 from evaluator.with_model.judge.passages import Code, Passage, leading, prose_passages, unsigned
 from evaluator.with_model.judge.verdicts import RIGHT, WRONG
 from groundtruth.dataset.tables import Symbol
@@ -16,11 +17,13 @@ from groundtruth.host.sampling import SeededRandom
 from submissions.formats import runfiles
 from submissions.replies.reader import UNREADABLE
 
+JUDGE = read_steps(__file__, "judge.sql")
+
 _MOST_ANSWERS = 5
 
 
 @dataclass(frozen=True)
-class Answer:
+class ShownReply:
     status: str
     passages: list[Passage] = field(default_factory=list)
 
@@ -32,46 +35,46 @@ class Case:
     cluster: int
     question: str
     reference: list[Passage]
-    answers: dict[str, Answer]
+    answers: dict[str, ShownReply]
     calibration: bool = False
 
 
 class Cases:
-    """Of a stage that has been graded. The order of its queries is fixed by their ids alone."""
+    """Of a loaded that has been graded. The order of its queries is fixed by their ids alone."""
 
-    def __init__(self, stage: Stage) -> None:
-        self._stage, self._code = stage, Code(stage.dataset)
-        self._lottery = SeededRandom(f"judge/{stage.dataset.major_id}")
+    def __init__(self, loaded: LoadedRuns) -> None:
+        self._loaded, self._code = loaded, Code(loaded.dataset)
+        self._random = SeededRandom(f"judge/{loaded.dataset.major_id}")
         self._gold = defaultdict(list)
-        for row in stage.dataset.gold.to_pylist():
+        for row in loaded.dataset.gold.to_pylist():
             self._gold[row["query_id"]].append(row)
         self._questions = {
             row["query_id"]: row["text"]
-            for row in stage.dataset.queries.to_pylist()
+            for row in loaded.dataset.queries.to_pylist()
             if row["operation"] == "search"
-            and row["query_id"] in stage.numbers
+            and row["query_id"] in loaded.numbers
             and any(gold["label"] == "right" for gold in self._gold[row["query_id"]])
         }
-        self._order = self._lottery.shuffled(self._questions)
+        self._order = self._random.shuffled(self._questions)
 
     def of_runs(self, prose: set[str], limit: int) -> list[Case]:
         """The first `limit` queries for which any run has a line."""
-        stage = self._stage
-        askings = [asking for asking in stage.askings.values() if asking.repeat == 1]
-        asked = [i for i in self._order if any(stage.numbers[i] in a.replies for a in askings)]
-        cases = {stage.numbers[query_id]: self._case(query_id) for query_id in asked[:limit]}
-        names = {asking.run.system for asking in askings}
-        for asking in askings:
-            label = asking.run.label
-            parts = {} if label in prose else self._parts(asking, list(cases))
+        loaded = self._loaded
+        attempts = [attempt for attempt in loaded.attempts.values() if attempt.repeat == 1]
+        asked = [i for i in self._order if any(loaded.numbers[i] in a.replies for a in attempts)]
+        cases = {loaded.numbers[query_id]: self._case(query_id) for query_id in asked[:limit]}
+        names = {attempt.run.system for attempt in attempts}
+        for attempt in attempts:
+            label = attempt.run.label
+            parts = {} if label in prose else self._parts(attempt, list(cases))
             for number, case in cases.items():
-                if number not in asking.replies:
-                    case.answers[label] = Answer("missing")
+                if number not in attempt.replies:
+                    case.answers[label] = ShownReply("missing")
                 elif label in prose:
-                    case.answers[label] = _prose(asking, number, case, names)
+                    case.answers[label] = _prose(attempt, number, case, names)
                 else:
                     shown = (self._passage(case.corpus, *part) for part in parts.get(number, []))
-                    case.answers[label] = Answer(asking.replies[number].status, leading(shown))
+                    case.answers[label] = ShownReply(attempt.replies[number].status, leading(shown))
         return list(cases.values())
 
     def of_calibration(self, count: int) -> list[Case]:
@@ -83,11 +86,11 @@ class Cases:
             case = self._case(query_id)
             if others := self._neighbours(case):
                 wrong = [self._code.definition(symbol, False) for symbol in others]
-                answers = {RIGHT: Answer("ok", case.reference), WRONG: Answer("ok", wrong)}
+                answers = {RIGHT: ShownReply("ok", case.reference), WRONG: ShownReply("ok", wrong)}
                 yield replace(case, answers=answers, calibration=True)
 
     def _case(self, query_id: str) -> Case:
-        queries, number = self._stage.queries, self._stage.numbers[query_id]
+        queries, number = self._loaded.queries, self._loaded.numbers[query_id]
         corpus = queries.corpus[number]
         answers = {}
         for row in sorted(self._gold[query_id], key=lambda r: (-r["grade"], r["symbol_id"])):
@@ -117,13 +120,13 @@ class Cases:
         found = [symbol for path in near for symbol in in_file(path)]
         if len(found) < len(case.reference):
             found = [symbol for path in files for symbol in in_file(path)]
-        rng = self._lottery.branch(case.query_id)
+        rng = self._random.branch(case.query_id)
         drawn = rng.shuffled(found, key=lambda s: f"{s.symbol_id}:{s.start_line}")
         return drawn[: len(case.reference)]
 
-    def _parts(self, asking: Asking, queries: list[int]) -> dict[int, list[tuple]]:
+    def _parts(self, attempt: Attempt, queries: list[int]) -> dict[int, list[tuple]]:
         found = defaultdict(list)
-        rows = self._stage.loaded().run("judge.parts", asking=asking.number, queries=queries)
+        rows = self._loaded.database().run(JUDGE["parts"], attempt=attempt.number, queries=queries)
         for query, *part in rows.fetchall():
             found[query].append(part)
         return found
@@ -148,11 +151,11 @@ class Cases:
         return Passage(path, "")
 
 
-def _prose(asking: Asking, number: int, case: Case, names: set[str]) -> Answer:
-    reply = asking.replies[number]
+def _prose(attempt: Attempt, number: int, case: Case, names: set[str]) -> ShownReply:
+    reply = attempt.replies[number]
     # The runner calls a reply that names no place an error, which prose need not be.
     if reply.status != "ok" and (reply.status, reply.message) != ("error", UNREADABLE):
-        return Answer(reply.status)
+        return ShownReply(reply.status)
     trace = runfiles.trace_of(reply.file)
     calls = traced_calls(trace, case.query_id)
     if calls is None or not all(isinstance(call.get("reply"), str) for call in calls):
@@ -163,4 +166,4 @@ def _prose(asking: Asking, number: int, case: Case, names: set[str]) -> Answer:
     subject = "\n".join([case.question, *(passage.text for passage in case.reference)])
     text = unsigned("\n\n".join(call["reply"] for call in calls), names, subject)
     # JSON can spell half of a surrogate pair, which no request can carry.
-    return Answer("ok", prose_passages(text.encode(errors="replace").decode()))
+    return ShownReply("ok", prose_passages(text.encode(errors="replace").decode()))

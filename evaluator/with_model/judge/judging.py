@@ -6,18 +6,17 @@ from dataclasses import replace
 from pathlib import Path
 
 import groundtruth
-from evaluator.matching.database import open_database
 from evaluator.matching.grading import grade
-from evaluator.matching.staging import stage_runs
+from evaluator.matching.loading import load_runs
 from evaluator.reading.runs import Run, find_runs
 from evaluator.with_model.judge.calibration import FEWEST_QUERIES, MOST_QUERIES, agreement, faults
 from evaluator.with_model.judge.cases import Case, Cases
 from evaluator.with_model.judge.questions import PROMPTS_DIGEST, judge_case
 from evaluator.with_model.judge.verdicts import (
     Header,
+    JudgedQuery,
     JudgedRun,
     VerdictFile,
-    Verdicts,
     predictions_digest,
     write_verdicts,
 )
@@ -106,23 +105,23 @@ def _cases(
 ) -> tuple[list[Case], list[Case]]:
     if any(not file.is_file() for run in runs for file in run.files):
         raise InputError("The judge reads predictions from files only. Save them first.")
-    with open_database() as database, stage_runs(database, runs, [dataset.folder]) as stages:
-        stage = next((s for s in stages if s.dataset.major_id == dataset.major_id), None)
-        lacking = [run for run in runs if not stage or (run.label, 1) not in stage.askings]
-        if lacking or not stage:
+    with load_runs(runs, [dataset.folder]) as all_loaded:
+        loaded = next((s for s in all_loaded if s.dataset.major_id == dataset.major_id), None)
+        lacking = [run for run in runs if not loaded or (run.label, 1) not in loaded.attempts]
+        if lacking or not loaded:
             remedy = f"Make one with: submissions run SYSTEM {dataset.manifest.name}"
             raise InputError(
                 *(f"{r.address}: has no run of {dataset.id}. {remedy}" for r in lacking)
             )
-        grade(stage)
-        cases = Cases(stage)
+        grade(loaded)
+        cases = Cases(loaded)
         if not (of_runs := cases.of_runs(prose, limit)):
             raise InputError(f"The runs answer no search of {dataset.id} that has a right answer.")
         count = min(max(len(of_runs), FEWEST_QUERIES), MOST_QUERIES)
         return cases.of_calibration(count), of_runs
 
 
-def _judged(model: Model, label: str, cases: list[Case]) -> list[Verdicts]:
+def _judged(model: Model, label: str, cases: list[Case]) -> list[JudgedQuery]:
     lines = []
     with progress(label, len(cases)) as advance:
         for case in cases:

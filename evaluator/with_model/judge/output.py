@@ -3,15 +3,15 @@
 from dataclasses import asdict
 from typing import Any
 
-from evaluator.statistics.results import Estimate
+from evaluator.statistics.intervals import Estimate
 from evaluator.with_model.judge.calibration import FLOORS, MOST_UNREADABLE
-from evaluator.with_model.judge.report import MEASURES, Report
+from evaluator.with_model.judge.report import MEASURES, JudgeReport
 from groundtruth.host.printing import Column, Format, json_text, section
 
 OUTCOMES = ("won", "tied", "lost", "unreadable")
 
 
-def render_judgements(reports: list[Report], format: Format, by_query: bool) -> str:
+def render_judgements(reports: list[JudgeReport], format: Format, by_query: bool) -> str:
     if format == "json":
         return json_text([_record(report) for report in reports])
     parts = [_agreement, _scores, _wins_by_query if by_query else _wins]
@@ -19,7 +19,7 @@ def render_judgements(reports: list[Report], format: Format, by_query: bool) -> 
     return "\n\n".join(filter(None, sections))
 
 
-def _record(report: Report) -> dict[str, Any]:
+def _record(report: JudgeReport) -> dict[str, Any]:
     header = report.header
     return {
         "dataset": header.dataset,
@@ -34,12 +34,12 @@ def _record(report: Report) -> dict[str, Any]:
     }
 
 
-def _title(report: Report, what: str) -> str:
+def _title(report: JudgeReport, what: str) -> str:
     header, mark = report.header, "UNFIT" if report.faults else "fit"
     return f"{what} on {header.dataset}, by {header.model} (model-labelled, {mark})"
 
 
-def _agreement(report: Report, as_markdown: bool) -> str:
+def _agreement(report: JudgeReport, as_markdown: bool) -> str:
     columns = [Column("needs", [*map(str, FLOORS.values()), f"<= {MOST_UNREADABLE:.0%}", ""])]
     for heading, found in {"calibration": report.calibration, "runs": report.runs}.items():
         cells = [_figure(found.figures[name]) for name in FLOORS]
@@ -50,7 +50,7 @@ def _agreement(report: Report, as_markdown: bool) -> str:
     return section(_title(report, "Agreement"), keys, columns, notes, as_markdown)
 
 
-def _scores(report: Report, as_markdown: bool) -> str:
+def _scores(report: JudgeReport, as_markdown: bool) -> str:
     columns, notes = [], []
     for judged in report.systems:
         cells = [_estimate(judged.measures[name]) for name in MEASURES]
@@ -66,7 +66,7 @@ def _scores(report: Report, as_markdown: bool) -> str:
     return section(_title(report, "Scores"), keys, columns, notes, as_markdown)
 
 
-def _wins(report: Report, as_markdown: bool) -> str:
+def _wins(report: JudgeReport, as_markdown: bool) -> str:
     if not (contests := report.contests):
         return ""
     keys = [Column("pair", [f"{c.a} against {c.b}" for c in contests], numeric=False)]
@@ -75,7 +75,7 @@ def _wins(report: Report, as_markdown: bool) -> str:
     return section(_title(report, "Wins"), keys, columns, [], as_markdown)
 
 
-def _wins_by_query(report: Report, as_markdown: bool) -> str:
+def _wins_by_query(report: JudgeReport, as_markdown: bool) -> str:
     if not (contests := report.contests):
         return ""
     keys = [Column("query", list(contests[0].outcomes), numeric=False)]

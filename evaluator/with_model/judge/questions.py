@@ -10,7 +10,13 @@ from typing import Any
 
 from evaluator.with_model.judge.cases import Case
 from evaluator.with_model.judge.passages import Passage
-from evaluator.with_model.judge.verdicts import CRITERIA, JudgedHit, JudgedReply, Rating, Verdicts
+from evaluator.with_model.judge.verdicts import (
+    CRITERIA,
+    JudgedHit,
+    JudgedQuery,
+    JudgedReply,
+    Rating,
+)
 from groundtruth.host.console import warn
 from submissions.with_model.models.client import Model, Refused
 
@@ -22,7 +28,7 @@ _MOST_CLAIMS = 5
 _MAX_TOKENS = 2048
 
 
-def judge_case(model: Model, case: Case) -> Verdicts:
+def judge_case(model: Model, case: Case) -> JudgedQuery:
     """A reply that shows nothing is not put to the model: it scores 0."""
     shown = {
         name: answer.passages
@@ -44,7 +50,7 @@ def judge_case(model: Model, case: Case) -> Verdicts:
         Rating(shown=list(order), scores=_scores(model, case, [shown[name] for name in order]))
         for order in orders or [(name,) for name in shown]
     ]
-    return Verdicts(
+    return JudgedQuery(
         query_id=case.query_id,
         corpus=case.corpus,
         cluster=case.cluster,

@@ -9,11 +9,11 @@ from itertools import combinations
 import numpy as np
 
 from evaluator.matching.outcomes import Queries
-from evaluator.statistics.intervals import Sample, estimate
+from evaluator.measures.sample import Sample
+from evaluator.statistics.intervals import Estimate, estimate
 from evaluator.statistics.jackknife import Design
-from evaluator.statistics.results import Estimate
 from evaluator.with_model.judge.calibration import Agreement, agreement, both_orders, faults
-from evaluator.with_model.judge.verdicts import CRITERIA, Header, VerdictFile, Verdicts
+from evaluator.with_model.judge.verdicts import CRITERIA, Header, JudgedQuery, VerdictFile
 
 _TOP_SCORE = 3
 
@@ -35,7 +35,7 @@ MEASURES = (*CRITERIA, *_RANKED, "context_recall")
 
 
 @dataclass(frozen=True)
-class Judged:
+class JudgedScores:
     system: str
     prose: bool
     status: dict[str, int]
@@ -58,22 +58,22 @@ class Contest:
 
 
 @dataclass(frozen=True)
-class Report:
+class JudgeReport:
     header: Header
     calibration: Agreement
     runs: Agreement
     faults: list[str]
-    systems: list[Judged]
+    systems: list[JudgedScores]
     contests: list[Contest]
 
 
-def report_of(file: VerdictFile) -> Report:
+def report_of(file: VerdictFile) -> JudgeReport:
     lines = sorted((one for one in file.lines if not one.calibration), key=lambda v: v.query_id)
     calibration = agreement([line for line in file.lines if line.calibration])
     runs = agreement(lines)
     design = Design.of(_queries(lines), pooled=file.header.pooled)
     names = [run.name for run in file.header.systems]
-    return Report(
+    return JudgeReport(
         file.header,
         calibration,
         runs,
@@ -83,7 +83,7 @@ def report_of(file: VerdictFile) -> Report:
     )
 
 
-def _queries(lines: list[Verdicts]) -> Queries:
+def _queries(lines: list[JudgedQuery]) -> Queries:
     def numbered(keys: list) -> np.ndarray:
         numbers = {key: number for number, key in enumerate(sorted(set(keys)))}
         return np.array([numbers[key] for key in keys], np.int64)
@@ -98,7 +98,7 @@ def _queries(lines: list[Verdicts]) -> Queries:
     )
 
 
-def _judged(name: str, prose: bool, lines: list[Verdicts], design: Design) -> Judged:
+def _judged(name: str, prose: bool, lines: list[JudgedQuery], design: Design) -> JudgedScores:
     values = np.array([_shares(line, name) for line in lines], float).reshape(-1, len(MEASURES)).T
     shares = estimate(design, [Sample(row, is_share=True) for row in values])
     measures = dict(zip(MEASURES, shares, strict=True))
@@ -107,10 +107,10 @@ def _judged(name: str, prose: bool, lines: list[Verdicts], design: Design) -> Ju
         measures[criterion] = Estimate(*(part and part * _TOP_SCORE for part in parts))
     status = Counter(line.replies[name].status for line in lines)
     left_out = dict(zip(MEASURES, np.isnan(values).sum(axis=1).tolist(), strict=True))
-    return Judged(name, prose, dict(sorted(status.items())), measures, left_out)
+    return JudgedScores(name, prose, dict(sorted(status.items())), measures, left_out)
 
 
-def _shares(line: Verdicts, name: str) -> list[float]:
+def _shares(line: JudgedQuery, name: str) -> list[float]:
     """Each measure of one reply, from 0 to 1; NaN where it rests on an unreadable verdict."""
     reply = line.replies[name]
     if reply.supported == []:
@@ -126,14 +126,14 @@ def _shares(line: Verdicts, name: str) -> list[float]:
     return [*rubric, *ranked, recall]
 
 
-def _contest(a: str, b: str, lines: list[Verdicts], design: Design) -> Contest:
+def _contest(a: str, b: str, lines: list[JudgedQuery], design: Design) -> Contest:
     outcomes = {line.query_id: _outcome(line, a, b) for line in lines}
     worth = {"won": 1, "tied": 0.5, "lost": 0, "unreadable": math.nan}
     values = np.array([worth[outcome] for outcome in outcomes.values()], float)
     return Contest(a, b, estimate(design, [Sample(values, is_share=True)])[0], outcomes)
 
 
-def _outcome(line: Verdicts, a: str, b: str) -> str:
+def _outcome(line: JudgedQuery, a: str, b: str) -> str:
     if orders := both_orders(line, a, b):
         lead = sum(sum(of_a) - sum(of_b) for of_a, of_b in orders)
     elif line.replies[a].supported != [] and line.replies[b].supported != []:
@@ -144,3 +144,6 @@ def _outcome(line: Verdicts, a: str, b: str) -> str:
     if math.isnan(lead):
         return "unreadable"
     return "won" if lead > 0 else "lost" if lead < 0 else "tied"
+
+
+Report = JudgeReport  # OLD NAME

@@ -69,7 +69,7 @@ class Rating(_Record):
     """For each of them, by criterion."""
 
 
-class Verdicts(_Record):
+class JudgedQuery(_Record):
     """All that the judge said of one query. A None is a verdict that could not be read."""
 
     query_id: str
@@ -93,7 +93,7 @@ class Verdicts(_Record):
 @dataclass(frozen=True)
 class VerdictFile:
     header: Header
-    lines: list[Verdicts]
+    lines: list[JudgedQuery]
 
 
 def predictions_digest(files: Iterable[Path]) -> str:
@@ -121,10 +121,10 @@ def read_verdicts(path: Path) -> VerdictFile:
     except ValidationError as error:
         raise source.refuse(records[0][0], _cause(error)) from error
     systems = sorted(run.name for run in header.systems)
-    lines: dict[tuple[str, bool], Verdicts] = {}
+    lines: dict[tuple[str, bool], JudgedQuery] = {}
     for number, record in records[1:]:
         try:
-            line = Verdicts.model_validate(record)
+            line = JudgedQuery.model_validate(record)
         except ValidationError as error:
             source.report(number, _cause(error))
             continue

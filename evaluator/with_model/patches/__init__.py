@@ -1,1 +1,1 @@
-"""Verdicts on agents' patches, from our scorer or from SWE-bench's, and the report of the arms."""
+"""Judging agents' patches, here or with SWE-bench's harness, and comparing the arms."""

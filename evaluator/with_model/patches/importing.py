@@ -1,4 +1,4 @@
-"""Verdicts made elsewhere: a report of SWE-bench's harness, or a collection of published runs."""
+"""Importing verdicts from a report of SWE-bench's harness, or from published runs."""
 
 import json
 import re
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from evaluator.with_model.patches.predictions import read_patches
-from evaluator.with_model.patches.verdicts import Status, Verdict, Verdicts
+from evaluator.with_model.patches.verdicts import PatchVerdict, PatchVerdicts, Status
 from groundtruth.errors import InputError, suggest
 from groundtruth.host.records import Record, read_records
 from submissions.with_model.agent.files import PREDICTIONS, RUNS, read_arm
@@ -32,7 +32,7 @@ def import_run(file: Path, run: str | None = None, out: Path | None = None) -> P
             f"{file}: has neither resolved_ids nor resolved_by. Give the MODEL.RUN_ID.json that "
             "the harness writes when it ends. Predictions go to `evaluator patches score`."
         )
-    verdicts = {id: Verdict(status=status) for id, status in sorted(statuses.items())}
+    verdicts = {id: PatchVerdict(status=status) for id, status in sorted(statuses.items())}
     out = out or RUNS / (re.sub(r"[^\w.-]+", "-", name).strip(".-") or "imported")
     if arm := read_arm(out):
         # The harness calls all the rest of SWE-bench incomplete, but this arm was not set them.
@@ -44,10 +44,10 @@ def import_run(file: Path, run: str | None = None, out: Path | None = None) -> P
                 f"{strange[0]}. Run the harness on that whole file, or give another --out."
             )
         name = arm.name
-        verdicts = {id: verdicts.get(id, Verdict(status="missing")) for id in arm.instances}
+        verdicts = {id: verdicts.get(id, PatchVerdict(status="missing")) for id in arm.instances}
         for id in verdicts.keys() & patches:
             verdicts[id].cost = patches[id].cost
-    return Verdicts(name=name, scorer="harness", arm=arm, instances=verdicts).write(out)
+    return PatchVerdicts(name=name, scorer="harness", arm=arm, instances=verdicts).write(out)
 
 
 def _reported(report: Record) -> dict[str, Status]:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from evaluator.with_model.patches.predictions import Patch, read_patches
-from evaluator.with_model.patches.verdicts import Verdict, Verdicts
+from evaluator.with_model.patches.verdicts import PatchVerdict, PatchVerdicts
 from groundtruth.errors import InputError
 from groundtruth.host import confined
 from groundtruth.host.console import progress, warn
@@ -45,41 +45,47 @@ def score_locally(
     verdicts = {}
     with progress(f"Testing the patches of {name}", len(instances)) as advance:
         for instance in instances:
-            verdict = Verdict(status="missing")
+            verdict = PatchVerdict(status="missing")
             if patch := patches.get(instance.id):
                 verdict = _kept_or_judged(instance, patch.text, out / _LOGS, allow_unconfined)
                 verdict.cost = patch.cost
             verdicts[instance.id] = verdict
             advance()
-    return Verdicts(name=name, scorer="local", arm=arm, instances=verdicts).write(out)
+    return PatchVerdicts(name=name, scorer="local", arm=arm, instances=verdicts).write(out)
 
 
-def judge(instance: Instance, patch: str, allow_unconfined: bool = False) -> tuple[Verdict, str]:
+def judge(
+    instance: Instance, patch: str, allow_unconfined: bool = False
+) -> tuple[PatchVerdict, str]:
     """With the tests' log. An empty patch is tested like any other, which checks the instance."""
     with open_trial(instance, allow_unconfined) as trial:
         outcome = trial.run(patch)
     unfixed = len(set(instance.fail_to_pass) - outcome.passed)
     broken = len(set(instance.pass_to_pass) - outcome.passed)
     if not outcome.applied:
-        verdict = Verdict(status="error", why="the patch does not apply")
+        verdict = PatchVerdict(status="error", why="the patch does not apply")
     elif outcome.stopped_by:
-        verdict = Verdict(status="error", why=f"the tests pass the limit on {outcome.stopped_by}")
+        verdict = PatchVerdict(
+            status="error", why=f"the tests pass the limit on {outcome.stopped_by}"
+        )
     elif unfixed or broken:
         why = f"{unfixed} FAIL_TO_PASS and {broken} PASS_TO_PASS tests do not pass"
-        verdict = Verdict(status="unresolved" if patch.strip() else "empty", why=why)
+        verdict = PatchVerdict(status="unresolved" if patch.strip() else "empty", why=why)
     else:
-        verdict = Verdict(status="resolved")
+        verdict = PatchVerdict(status="resolved")
     return verdict, outcome.log
 
 
-def _kept_or_judged(instance: Instance, patch: str, logs: Path, allow_unconfined: bool) -> Verdict:
+def _kept_or_judged(
+    instance: Instance, patch: str, logs: Path, allow_unconfined: bool
+) -> PatchVerdict:
     """A log's first line holds its verdict, and a digest of all that decided it."""
     digest = hashlib.sha256(json.dumps([repr(instance), pins_digest(), patch]).encode()).hexdigest()
     file = logs / f"{instance.id}.log"
     with suppress(FileNotFoundError, ValueError), file.open("rb") as kept:
         theirs, _, said = kept.readline().partition(b" ")
         if theirs == digest.encode():
-            return Verdict.model_validate_json(said)
+            return PatchVerdict.model_validate_json(said)
     verdict, log = judge(instance, patch, allow_unconfined)
     write_whole(file, f"{digest} {verdict.model_dump_json(exclude_none=True)}\n{log}")
     return verdict

@@ -5,8 +5,8 @@ from typing import Any
 
 from evaluator.scoring.figures import p_value
 from evaluator.statistics.discordant import POWER
-from evaluator.statistics.results import Estimate
-from evaluator.with_model.patches.report import ArmScore, Change, Report
+from evaluator.statistics.intervals import Estimate
+from evaluator.with_model.patches.report import ArmDifference, PatchReport, PatchScore
 from groundtruth.host.printing import Column, Format, csv_text, json_text, section
 
 _SCORERS = {
@@ -15,7 +15,7 @@ _SCORERS = {
 }
 
 
-def render_report(report: Report, format: Format) -> str:
+def render_report(report: PatchReport, format: Format) -> str:
     records = [{"scorer": report.scorer, "model": report.model} | asdict(a) for a in report.arms]
     if format == "json":
         return json_text(records)
@@ -33,7 +33,7 @@ def render_report(report: Report, format: Format) -> str:
     return "\n\n".join(parts)
 
 
-def _arms(report: Report, as_markdown: bool) -> str:
+def _arms(report: PatchReport, as_markdown: bool) -> str:
     arms = report.arms
     columns = [
         Column("resolved", [str(arm.status["resolved"]) for arm in arms]),
@@ -60,13 +60,13 @@ def _arms(report: Report, as_markdown: bool) -> str:
     return section(title, [_names([arm.name for arm in arms])], columns, notes, as_markdown)
 
 
-def _gap(arm: ArmScore) -> str | None:
+def _gap(arm: PatchScore) -> str | None:
     if not (missing := arm.status["missing"]):
         return None
     return f"{arm.name} has no patch for {missing} of them, which count as not resolved."
 
 
-def _changes(first: str, named: list[tuple[str, Change]], as_markdown: bool) -> str:
+def _changes(first: str, named: list[tuple[str, ArmDifference]], as_markdown: bool) -> str:
     changes = [change for _, change in named]
     columns = [
         Column("share", [_shown(change.resolved, "+.3f") for change in changes]),
@@ -89,7 +89,7 @@ def _changes(first: str, named: list[tuple[str, Change]], as_markdown: bool) -> 
     return section(f"Change against {first}", [names], columns, notes, as_markdown)
 
 
-def _transfers(named: list[tuple[str, Change]], as_markdown: bool) -> str:
+def _transfers(named: list[tuple[str, ArmDifference]], as_markdown: bool) -> str:
     transfers = [(name, change.transfer) for name, change in named if change.transfer]
     columns = [
         Column("earlier half", [_shown(t.earlier, "+.3f") for _, t in transfers]),

@@ -11,11 +11,16 @@ import numpy as np
 
 from evaluator.matching.outcomes import Floats
 from evaluator.statistics import discordant
-from evaluator.statistics.intervals import t_quantile, wilson
+from evaluator.statistics.intervals import Estimate, t_quantile, wilson
 from evaluator.statistics.paired import mcnemar
-from evaluator.statistics.results import Estimate
-from evaluator.statistics.verdicts import adjusted_p
-from evaluator.with_model.patches.verdicts import Scorer, Status, Verdict, Verdicts, read_verdicts
+from evaluator.statistics.significance import adjusted_p
+from evaluator.with_model.patches.verdicts import (
+    PatchVerdict,
+    PatchVerdicts,
+    Scorer,
+    Status,
+    read_verdicts,
+)
 from groundtruth.errors import InputError
 from submissions.with_model.agent.files import Cost
 
@@ -33,7 +38,7 @@ class Transfer:
 
 
 @dataclass(frozen=True)
-class Change:
+class ArmDifference:
     """An arm less the first, over the same instances."""
 
     resolved: Estimate
@@ -48,7 +53,7 @@ class Change:
 
 
 @dataclass(frozen=True)
-class ArmScore:
+class PatchScore:
     name: str
     instances: int
     status: dict[str, int]
@@ -59,17 +64,17 @@ class ArmScore:
     index_seconds: float | None
     tool_calls: int | None
     system_errors: int | None
-    change: Change | None = None
+    change: ArmDifference | None = None
 
 
 @dataclass(frozen=True)
-class Report:
+class PatchReport:
     scorer: Scorer
     model: str | None
-    arms: list[ArmScore]
+    arms: list[PatchScore]
 
 
-def report_of(paths: Sequence[Path]) -> Report:
+def report_of(paths: Sequence[Path]) -> PatchReport:
     """From written verdicts alone: nothing is run or downloaded. The first is the baseline."""
     runs = [read_verdicts(path) for path in paths]
     first, *others = runs
@@ -83,10 +88,12 @@ def report_of(paths: Sequence[Path]) -> Report:
         _score(str(path) if run.name in repeated else run.name, run, change)
         for path, run, change in zip(paths, runs, [None, *changes], strict=True)
     ]
-    return Report(first.scorer, first.arm.model if first.arm else None, arms)
+    return PatchReport(first.scorer, first.arm.model if first.arm else None, arms)
 
 
-def _check_comparable(first_path: Path, first: Verdicts, path: Path, run: Verdicts) -> None:
+def _check_comparable(
+    first_path: Path, first: PatchVerdicts, path: Path, run: PatchVerdicts
+) -> None:
     if run.scorer != first.scorer:
         raise InputError(
             f"{path}: has the {run.scorer} scorer's verdicts, and {first_path} the "
@@ -105,12 +112,12 @@ def _check_comparable(first_path: Path, first: Verdicts, path: Path, run: Verdic
             )
 
 
-def _score(name: str, run: Verdicts, change: Change | None) -> ArmScore:
+def _score(name: str, run: PatchVerdicts, change: ArmDifference | None) -> PatchScore:
     verdicts = list(run.instances.values())
     counts = Counter(verdict.status for verdict in verdicts)
     share = counts["resolved"] / len(verdicts)
     costs = [verdict.cost for verdict in verdicts if verdict.cost]
-    return ArmScore(
+    return PatchScore(
         name=name,
         instances=len(verdicts),
         status={status: counts[status] for status in get_args(Status)},
@@ -124,12 +131,12 @@ def _score(name: str, run: Verdicts, change: Change | None) -> ArmScore:
     )
 
 
-def _change(first: Verdicts, run: Verdicts) -> Change:
+def _change(first: PatchVerdicts, run: PatchVerdicts) -> ArmDifference:
     before, after = ([r.instances[id] for id in run.instances] for r in (first, run))
     a, b = (np.array([v.status == "resolved" for v in arm], float) for arm in (before, after))
     gained, lost = int(np.sum(b > a)), int(np.sum(b < a))
     p = mcnemar(a, b) or 1.0
-    return Change(
+    return ArmDifference(
         resolved=_difference(b - a),
         gained=gained,
         lost=lost,
@@ -142,8 +149,8 @@ def _change(first: Verdicts, run: Verdicts) -> Change:
     )
 
 
-def _transfer(gaps: dict[str, float], run: Verdicts) -> Transfer | None:
-    """Verdicts from elsewhere have no order. The middle one of an odd number counts as earlier."""
+def _transfer(gaps: dict[str, float], run: PatchVerdicts) -> Transfer | None:
+    """Imported verdicts have no order. Of an odd number, the middle one counts as earlier."""
     by_repo: dict[str, list[float]] = defaultdict(list)
     for id in run.arm.instances if run.arm else []:
         if id in gaps:
@@ -167,7 +174,7 @@ def _less(a: Estimate, b: Estimate) -> Estimate:
     return Estimate(x - y, x - y - below, x - y + above)
 
 
-def _amounts(verdicts: list[Verdict], of: Callable[[Cost], float]) -> Floats:
+def _amounts(verdicts: list[PatchVerdict], of: Callable[[Cost], float]) -> Floats:
     return np.array([of(verdict.cost) if verdict.cost else np.nan for verdict in verdicts], float)
 
 

@@ -18,19 +18,19 @@ Status = Literal["resolved", "unresolved", "empty", "error", "missing"]
 _ENDING = ".verdicts.json"
 
 
-class Verdict(BaseModel):
+class PatchVerdict(BaseModel):
     status: Status
     why: str | None = None
     cost: Cost | None = None
 
 
-class Verdicts(BaseModel):
+class PatchVerdicts(BaseModel):
     format: Literal[1] = 1
     name: str
     scorer: Scorer
     arm: Arm | None = None
     """None for patches or verdicts that were made elsewhere."""
-    instances: Mapping[str, Verdict] = Field(min_length=1)
+    instances: Mapping[str, PatchVerdict] = Field(min_length=1)
 
     def write(self, folder: Path) -> Path:
         file = folder / f"{self.scorer}{_ENDING}"
@@ -42,7 +42,7 @@ def verdict_files(folder: Path) -> list[Path]:
     return sorted(folder.glob(f"*{_ENDING}"))
 
 
-def read_verdicts(path: Path) -> Verdicts:
+def read_verdicts(path: Path) -> PatchVerdicts:
     """From a file, or from the folder that holds it."""
     if path.is_dir():
         files = verdict_files(path)
@@ -52,4 +52,7 @@ def read_verdicts(path: Path) -> Verdicts:
             raise InputError(f"{path}: holds two scorers' verdicts. Name one, such as {files[0]}")
         (path,) = files
     remedy = "Name a file that `evaluator patches score` or `evaluator patches import` wrote."
-    return read_written(Verdicts, decoded(path, path.read_bytes()), path, remedy)
+    return read_written(PatchVerdicts, decoded(path, path.read_bytes()), path, remedy)
+
+
+Verdict, Verdicts = PatchVerdict, PatchVerdicts  # OLD NAME

@@ -1,12 +1,12 @@
-"""The classes of failure, and the story of one query."""
+"""The classes of failure, and the detail of one query."""
 
 import json
 import tomllib
 
 import pytest
 
-from evaluator.explain.output import render_failures, render_stories
-from evaluator.explain.runs import failures, stories
+from evaluator.explain.output import render_details, render_failures
+from evaluator.explain.runs import failures, query_details
 from groundtruth import InputError
 from tests.evaluator.toy import (
     CART,
@@ -90,8 +90,8 @@ def test_a_story_shows_each_match_the_raw_reply_and_an_erratum(toy):
     run = toy.run(with_answer(1, [at(CART, 43), at(CART, 1, 60), at(CART, 50), at("x.py")]))
     calls = [{"request": {"name": "add"}, "reply": "found\n\x1b[31m2"}]
     write_lines(toy.home / "mine.trace.jsonl", [{"query_id": toy.ids[1], "calls": calls}])
-    [story] = stories([run], toy.ids[1], [toy.folder])
-    assert [(m.hit, m.read_as, m.label, m.rank) for m in story.matches] == [
+    [detail] = query_details([run], toy.ids[1], [toy.folder])
+    assert [(m.hit, m.read_as, m.label, m.rank) for m in detail.matches] == [
         (1, "one line", "neutral", None),
         (2, "a window, lines 1-50", "decoy", 1),
         (2, "a window, lines 1-50", "right", 2),
@@ -99,7 +99,7 @@ def test_a_story_shows_each_match_the_raw_reply_and_an_erratum(toy):
         (3, "one line", "right", None),
         (4, "a path outside the corpus", "wrong", 3),
     ]
-    text = render_stories([story], "table")
+    text = render_details([detail], "table")
     assert "right    shop/cart.py::Basket.add, lines 50-60" in text
     assert "Raw reply:\n  found\n  \\x1b[31m2" in text
     [erratum] = tomllib.loads(text[text.index("[[erratum]]") :])["erratum"]
@@ -108,7 +108,7 @@ def test_a_story_shows_each_match_the_raw_reply_and_an_erratum(toy):
 
 def test_an_unknown_query_is_refused(toy):
     with pytest.raises(InputError, match="has the query '17'"):
-        stories([toy.run(GOLD)], "17", [toy.folder])
+        query_details([toy.run(GOLD)], "17", [toy.folder])
 
 
 def test_the_command_lists_failures_as_json(toy):

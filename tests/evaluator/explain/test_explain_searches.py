@@ -2,7 +2,7 @@
 
 import pytest
 
-from evaluator.explain.runs import failures, stories
+from evaluator.explain.runs import failures, query_details
 from tests.evaluator.toy import CART, PAY, Toy, at, decoy, neutral, query, right
 
 ONE = query(right(CART, "Basket.add"), neutral(CART, "Basket"))
@@ -72,6 +72,9 @@ def test_a_long_question_is_cut_in_a_list_and_whole_in_its_story(tmp_path):
     issue = "It crashes.\r\n\r\n" + "Traceback " * 30
     toy = Toy(tmp_path, [TWO | {"name": issue}], task="locate")
     run = toy.run([[at(PAY, 5)]])
-    [failure], [story] = failures([run], [toy.folder]), stories([run], toy.ids[0], [toy.folder])
+    [failure], [detail] = (
+        failures([run], [toy.folder]),
+        query_details([run], toy.ids[0], [toy.folder]),
+    )
     assert (failure.question[:21], len(failure.question)) == ("It crashes. Traceback", 120)
-    assert (story.question, story.missed) == (issue, ("shop/cart.py::checkout",))
+    assert (detail.question, detail.missed) == (issue, ("shop/cart.py::checkout",))

@@ -4,8 +4,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import evaluator
-from evaluator.explain.output import render_stories
-from evaluator.explain.runs import failures, stories
+from evaluator.explain.output import render_details
+from evaluator.explain.runs import failures, query_details
 from evaluator.scoring.score_output import render_scores
 from groundtruth import InputError
 from tests.evaluator.boards import boards
@@ -179,7 +179,7 @@ def test_of_several_datasets_each_gets_the_measures_that_fit_it(tmp_path, capsys
 
 
 def test_a_board_stands_with_and_without_the_queries_that_have_no_answer(both, bundle):
-    bundle(both, "mute", [[], []])
+    bundle(both, "no_hits", [[], []])
     bundle(both, "eager", [ALL_THREE[:1], ALL_THREE])
     bundle(both, "other", [{"status": "unsupported"}] * 2)
     [board] = boards()
@@ -191,7 +191,7 @@ def test_a_board_stands_with_and_without_the_queries_that_have_no_answer(both, b
             s.answerable.queries,
         )
         for s in board.standings
-    ] == [("mute", 0.5, 0, 1), ("eager", 0.25, 0.5, 1)]
+    ] == [("no_hits", 0.5, 0, 1), ("eager", 0.25, 0.5, 1)]
     assert board.not_offered == ["other"]
 
 
@@ -231,7 +231,7 @@ def test_a_wrong_member_that_most_systems_give_is_a_blind_spot_wherever_it_stand
     bundle(callers, "a", [[at(CART, 22)]])
     bundle(callers, "b", [ALL_THREE])
     run = callers.run([[at(CART, 73), at(CART, 13), at(CART, 22)]])
-    text = render_stories(stories([run], callers.ids[0]), "table")
+    text = render_details(query_details([run], callers.ids[0]), "table")
     assert "benchmark_blind_spot: 2 of 3 systems give shop/cart.py::Cart.total\n" in text
     assert "Not found:\n  shop/cart.py::Basket\n  shop/cart.py::load\n" in text
     assert 'symbol_id = "shop/cart.py::Cart.total"' in text

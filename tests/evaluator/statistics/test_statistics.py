@@ -5,10 +5,11 @@ import pytest
 from scipy import stats
 
 from evaluator.matching.outcomes import Queries
+from evaluator.measures.sample import Sample
 from evaluator.statistics import paired
-from evaluator.statistics.intervals import Sample, estimate, t_quantile
+from evaluator.statistics.intervals import estimate, t_quantile
 from evaluator.statistics.jackknife import Design, jackknife
-from evaluator.statistics.verdicts import adjusted_p, paired_tests
+from evaluator.statistics.significance import adjusted_p, paired_tests
 from tests.benchmarks import simulate_statistics as simulation
 
 

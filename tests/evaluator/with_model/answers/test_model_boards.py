@@ -5,7 +5,7 @@ from bs4 import BeautifulSoup
 
 import groundtruth
 from evaluator.with_model.answers import verdicts as grading
-from evaluator.with_model.patches.verdicts import Verdict, Verdicts
+from evaluator.with_model.patches.verdicts import PatchVerdict, PatchVerdicts
 from groundtruth.errors import InputError
 from leaderboard.pages.rendering import generated_files
 from submissions.with_model.generation import arms
@@ -35,7 +35,9 @@ def store_answers(folder, right, answered=200):
         arms.write_arm(folder, name, record, [arms.Answer(query_id=id, text="") for id in ids])
     for arm in arms.arms_in(folder):
         scores = {id: float(int(id[-4:]) <= right[arm.name]) for id in ids}
-        found = {id: grading.Verdict(name="", measures={"correctness": scores[id]}) for id in ids}
+        found = {
+            id: grading.PatchVerdict(name="", measures={"correctness": scores[id]}) for id in ids
+        }
         grading.keep(dataset, arm, found)
 
 
@@ -85,9 +87,9 @@ def test_verdicts_on_other_answers_stand_on_no_board(stored):
 def test_stored_patches_are_shown_with_their_change(stored):
     for name, resolved in {"control": 1, "a-tool": 3}.items():
         found = {
-            f"x-{n}": Verdict(status="resolved" if n < resolved else "empty") for n in range(4)
+            f"x-{n}": PatchVerdict(status="resolved" if n < resolved else "empty") for n in range(4)
         }
-        Verdicts(name=name, scorer="local", instances=found).write(
+        PatchVerdicts(name=name, scorer="local", instances=found).write(
             stored / "agent-swebench/m" / name
         )
     board = page("agent-swebench")

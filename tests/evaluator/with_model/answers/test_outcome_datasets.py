@@ -6,7 +6,7 @@ import pytest
 
 import groundtruth
 from evaluator.with_model.answers import codegen, grounding
-from evaluator.with_model.answers.verdicts import Case
+from evaluator.with_model.answers.verdicts import AnswerToGrade
 from groundtruth.builders.with_model.proofs import stored_proofs
 from groundtruth.corpora.bodies import STUB, code_of, function_in, statements
 from groundtruth.corpora.corpus import open_corpus, pinned_corpus
@@ -23,7 +23,7 @@ def rows_of(dataset, corpus):
 
 def case(query, gold, reply):
     answer = Answer(query_id=query["query_id"], text=reply)
-    return Case(answer, query["text"], gold and gold["symbol_id"], gold and gold["why"])
+    return AnswerToGrade(answer, query["text"], gold and gold["symbol_id"], gold and gold["why"])
 
 
 @pytest.mark.parametrize(("name", "fewest"), [("grounding-python", 200), ("codegen-python", 60)])

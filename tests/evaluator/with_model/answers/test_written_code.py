@@ -6,7 +6,7 @@ import pytest
 
 from evaluator.with_model.answers.codegen import graded_on
 from evaluator.with_model.answers.similarity import ast_similarity, codebleu, context_utilisation
-from evaluator.with_model.answers.verdicts import Case
+from evaluator.with_model.answers.verdicts import AnswerToGrade
 from evaluator.with_model.answers.written import body_in
 from groundtruth.builders.with_model.bench import Bench
 from groundtruth.builders.with_model.proving import refusal
@@ -129,7 +129,7 @@ def test_a_function_whose_tests_pass_when_it_is_empty_is_no_task(bench):
 
 
 def verdicts(bench, tests, *replies):
-    cases = [Case(Answer(query_id="q", text=reply), "", DOUBLE, "") for reply in replies]
+    cases = [AnswerToGrade(Answer(query_id="q", text=reply), "", DOUBLE, "") for reply in replies]
     return [(v.name, v.measures["pass_rate"]) for v in graded_on(bench, {DOUBLE: tests}, cases)]
 
 

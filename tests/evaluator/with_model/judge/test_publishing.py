@@ -6,8 +6,8 @@ import groundtruth
 from evaluator.with_model.judge.questions import PROMPTS_DIGEST
 from evaluator.with_model.judge.verdicts import (
     Header,
+    JudgedQuery,
     VerdictFile,
-    Verdicts,
     predictions_digest,
     write_verdicts,
 )
@@ -27,7 +27,7 @@ def line(number, good, bad, calibration, lenient):
     ]
     about = {"query_id": f"q{number}", "corpus": "c", "cluster": number, "calibration": calibration}
     replies = {good: reply(True), bad: reply(False)}
-    return Verdicts.model_validate(about | {"replies": replies, "ratings": ratings})
+    return JudgedQuery.model_validate(about | {"replies": replies, "ratings": ratings})
 
 
 @pytest.fixture

@@ -1,9 +1,11 @@
 """Which of the measures that the user asked for fit each dataset."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-from evaluator.matching.outcomes import Graded, ScoredAs
-from evaluator.measures import Measure, parse_measure, usual_measures
+from evaluator.matching.outcomes import FORMS_OF, Graded, ScoredAs
+from evaluator.measures import ANSWERABLE, Measure, definition_of, parse_measure
+from evaluator.measures.definitions import DEFINITIONS
 from groundtruth.errors import InputError
 from groundtruth.host.console import warn
 from groundtruth.host.escaping import printable
@@ -14,7 +16,38 @@ _KINDS: dict[ScoredAs, str] = {
     "lines": "lines",
     "script": "a script",
 }
+_FOR_QRELS = ("ndcg@10", "map", "mrr", "precision@10", "recall@10", "recall@100")
 _WITH_AND_WITHOUT_CUTOFF = ("precision", "recall")
+
+
+def usual_measures(graded: Graded) -> list[Measure]:
+    """The headline first."""
+    if graded.dataset is None:
+        return [parse_measure(name) for name in _FOR_QRELS]
+    if graded.scored_as == "script":
+        own = (d.name for d in DEFINITIONS if graded.dataset.task.operation in d.operations)
+        return [parse_measure(name) for name in (*own, "tokens", "latency_p50")]
+    quality = dict.fromkeys([graded.headline, *_reported(graded.scored_as, graded)])
+    forms = [form + name for form in FORMS_OF[graded.scored_as] for name in quality]
+    others = [*_reported("reach", graded), *_reported("cost", graded)]
+    return [parse_measure(name) for name in (*forms, ANSWERABLE + graded.headline, *others)]
+
+
+def _reported(family: str, graded: Graded) -> list[str]:
+    measures = (Measure(d, "", k) for d in DEFINITIONS if d.family == family for k in d.reported_at)
+    return [measure.name for measure in measures if measure.fits(graded)]
+
+
+def chosen_measures(asked: Iterable[Measure], headline: str) -> list[Measure]:
+    """Those asked for; with recall beside precision, and correctness beside cost."""
+    chosen = []
+    for measure in asked:
+        chosen.append(measure)
+        for name in measure.definition.beside:
+            chosen.append(replace(measure, definition=definition_of(name, cut=bool(measure.k))))
+    if all(m.definition.family == "cost" or m.definition.is_time for m in chosen):
+        chosen.insert(0, parse_measure(headline))
+    return list(dict.fromkeys(chosen))
 
 
 def fitted(datasets: Iterable[Graded], asked: list[Measure]) -> list[tuple[Graded, list[Measure]]]:

@@ -9,11 +9,14 @@ from functools import cached_property
 
 import numpy as np
 
+from evaluator.matching.database import MATCHING, read_steps
 from evaluator.matching.grading import grade
-from evaluator.matching.outcomes import MISSING, OK, Entry, Floats
-from evaluator.matching.staging import Stage
+from evaluator.matching.loading import LoadedRuns
+from evaluator.matching.outcomes import MISSING, OK, Floats, GradedRun
 from evaluator.measures import parse_measure
 from evaluator.reading.problems import quoted
+
+CHECK = read_steps(__file__, "check.sql")
 
 _ENOUGH = 20
 """The fewest hits or queries in which a pattern is more than chance."""
@@ -22,12 +25,12 @@ _FASTEST_MS = 0.01
 _USUAL_LIMIT_SECONDS = 60
 
 
-class Smells:
+class Suspicions:
     """Of every run of one dataset."""
 
-    def __init__(self, stage: Stage) -> None:
-        self.graded = grade(stage)
-        self._stage = stage
+    def __init__(self, loaded: LoadedRuns) -> None:
+        self.graded = grade(loaded)
+        self._loaded = loaded
         self._has_hits = self.graded.scored_as != "script"
         headline = parse_measure(self.graded.headline)
         self._entries = {e.run.label: e for e in self.graded.entries if e.takes_part}
@@ -35,12 +38,12 @@ class Smells:
             label: headline.sample(entry.first).values for label, entry in self._entries.items()
         }
 
-    def of_mistakes(self, entry: Entry) -> Iterator[str]:
-        for smell in (self._gaps, self._zeros, self._offset, self._strays):
-            yield from smell(entry)
+    def of_mistakes(self, entry: GradedRun) -> Iterator[str]:
+        for suspicion in (self._gaps, self._zeros, self._offset, self._outside_corpus):
+            yield from suspicion(entry)
         yield from _impossible_costs(entry)
 
-    def of_cheating(self, entry: Entry, shares_oracle: bool) -> Iterator[str]:
+    def of_cheating(self, entry: GradedRun, shares_oracle: bool) -> Iterator[str]:
         """What only a rerun can settle."""
         if not self._has_hits:
             return
@@ -49,7 +52,7 @@ class Smells:
                 yield f"it looks like a copy of {other.run.system}: {sign}. Submit your own run."
         right = int((self._scores[entry.run.label] == 1).sum())
         total = int((entry.first.status != MISSING).sum())
-        favoured = shares_oracle and self._stage.dataset.task.uses_call_graph
+        favoured = shares_oracle and self._loaded.dataset.task.uses_call_graph
         share = 1 if favoured or self.graded.scored_as == "lines" else 0.99
         if right >= max(share * total, _ENOUGH):
             yield (
@@ -57,14 +60,14 @@ class Smells:
                 "so expect a rerun on fresh queries."
             )
 
-    def _gaps(self, entry: Entry) -> Iterator[str]:
+    def _gaps(self, entry: GradedRun) -> Iterator[str]:
         if missing := int((entry.first.status == MISSING).sum()):
             yield (
                 f"a partial run: {missing:,} of {len(self.graded.queries):,} queries have no line, "
                 "and score 0."
             )
 
-    def _zeros(self, entry: Entry) -> Iterator[str]:
+    def _zeros(self, entry: GradedRun) -> Iterator[str]:
         if self._has_hits:
             earns = self._scores[entry.run.label][entry.first.answerable].any()
         else:
@@ -76,7 +79,7 @@ class Smells:
                 f"See why with: evaluator explain {entry.run.address}"
             )
 
-    def _offset(self, entry: Entry) -> Iterator[str]:
+    def _offset(self, entry: GradedRun) -> Iterator[str]:
         distance, shifted, hits = self._offsets.get(self._number(entry), (0, 0, 0))
         if shifted >= _ENOUGH and 2 * shifted > hits:
             yield (
@@ -86,17 +89,17 @@ class Smells:
                 "check line_base, or your conversion."
             )
 
-    def _strays(self, entry: Entry) -> Iterator[str]:
+    def _outside_corpus(self, entry: GradedRun) -> Iterator[str]:
         rows = [row for row in self._paths_outside if row[0] == self._number(entry)]
         hits, outside = sum(row[2] for row in rows), sum(row[3] for row in rows)
-        if 2 * outside > hits and not self._stage.dataset.task.outside_is_neutral:
+        if 2 * outside > hits and not self._loaded.dataset.task.outside_is_neutral:
             example = next(row[4] for row in rows if row[4])
             yield (
                 f"{outside:,} of {hits:,} hits have a path outside the corpus, such as "
                 f"{quoted(example)}. Give paths relative to the corpus root."
             )
 
-    def _copying(self, entry: Entry, other: Entry) -> str | None:
+    def _copying(self, entry: GradedRun, other: GradedRun) -> str | None:
         own, theirs = entry.first, other.first
         times = own.latency_ms[own.latency_ms == theirs.latency_ms]
         if len(set(times)) >= _ENOUGH and 2 * len(times) > (own.status == OK).sum():
@@ -112,33 +115,33 @@ class Smells:
             return f"{same.sum():,} answers are the same, {mistakes:,} wrong ones among them"
         return None
 
-    def _number(self, entry: Entry) -> int:
-        return self._stage.askings[entry.run.label, 1].number
+    def _number(self, entry: GradedRun) -> int:
+        return self._loaded.attempts[entry.run.label, 1].number
 
     def _rows(self, step: str, **values: bool) -> list[tuple]:
-        return self._stage.loaded().run(step, **values).fetchall() if self._has_hits else []
+        return self._loaded.database().run(step, **values).fetchall() if self._has_hits else []
 
     @cached_property
     def _offsets(self) -> dict[int, tuple[int, int, int]]:
-        rows = self._rows("check.offsets", first_only=self.graded.scored_as == "ranked")
-        return {asking: (distance, shifted, hits) for asking, distance, shifted, hits in rows}
+        rows = self._rows(CHECK["offsets"], first_only=self.graded.scored_as == "ranked")
+        return {attempt: (distance, shifted, hits) for attempt, distance, shifted, hits in rows}
 
     @cached_property
     def _paths_outside(self) -> list[tuple]:
-        return self._rows("matching.strays")
+        return self._rows(MATCHING["paths_outside"])
 
     @cached_property
     def _answers(self) -> np.ndarray:
-        """By asking and query; 0 where there are no hits."""
-        answers = np.zeros((len(self._stage.askings), len(self.graded.queries)), np.uint64)
-        for asking, query, answer in self._rows(
-            "check.answers", with_ends=self.graded.scored_as == "lines"
+        """By attempt and query; 0 where there are no hits."""
+        answers = np.zeros((len(self._loaded.attempts), len(self.graded.queries)), np.uint64)
+        for attempt, query, answer in self._rows(
+            CHECK["answers"], with_ends=self.graded.scored_as == "lines"
         ):
-            answers[asking, query] = answer
+            answers[attempt, query] = answer
         return answers
 
 
-def _impossible_costs(entry: Entry) -> Iterator[str]:
+def _impossible_costs(entry: GradedRun) -> Iterator[str]:
     outcomes = entry.first
     ok = outcomes.status == OK
     answered = ok & (outcomes.hits > 0)

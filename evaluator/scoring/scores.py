@@ -6,16 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
-from evaluator.matching.database import Database, open_database
+from evaluator.matching.database import open_database
 from evaluator.matching.grading import grade_runs
 from evaluator.matching.outcomes import MISSING, Graded
 from evaluator.matching.qrels import grade_trec_runs
-from evaluator.measures import Measure, chosen_measures, parse_measure, usual_measures
-from evaluator.measures.fitting import fitted
+from evaluator.measures import Measure, parse_measure
+from evaluator.measures.choosing import chosen_measures, fitted, usual_measures
 from evaluator.reading.runs import Address, Run, bundled_runs, find_runs
 from evaluator.scoring.board import on_one_machine, order
+from evaluator.scoring.results import Score, Scores
 from evaluator.scoring.summary import By, Summary
-from evaluator.statistics.results import Score, Scores
 from groundtruth.errors import InputError, suggest
 from groundtruth.host.console import warn
 from groundtruth.host.escaping import printable
@@ -53,29 +53,26 @@ def score(
     found = find_runs(runs, beside=bundled_runs() if rank and not qrels else ())
     if not found:
         raise InputError(NO_RUNS)
+    graded_datasets = grade_all(found, dataset, qrels, strip_prefix)
     scores = Scores()
-    with open_database() as database:
-        for graded, fit in fitted(grade_all(database, found, dataset, qrels, strip_prefix), asked):
-            measured = chosen_measures(fit, graded.headline) if fit else usual_measures(graded)
-            scores += _scores(graded, measured, by, rank, only_answered, named=bool(runs))
+    for graded, fit in fitted(graded_datasets, asked):
+        measured = chosen_measures(fit, graded.headline) if fit else usual_measures(graded)
+        scores += _scores(graded, measured, by, rank, only_answered, named=bool(runs))
     return scores
 
 
 def grade_all(
-    database: Database,
-    runs: list[Run],
-    dataset: Addresses,
-    qrels: Address | None,
-    strip_prefix: Addresses,
-) -> Iterator[Graded]:
+    runs: list[Run], dataset: Addresses, qrels: Address | None, strip_prefix: Addresses
+) -> list[Graded]:
     """Against the datasets that the runs answer, or against qrels."""
     if qrels is None:
-        return grade_runs(database, runs, listed(dataset), listed(strip_prefix))
+        return grade_runs(runs, listed(dataset), listed(strip_prefix))
     if listed(dataset) or listed(strip_prefix):
         raise InputError(
             "--qrels matches document ids as they are. Drop --dataset and --strip-prefix."
         )
-    return iter([grade_trec_runs(database, runs, Path(qrels))])
+    with open_database() as database:
+        return [grade_trec_runs(database, runs, Path(qrels))]
 
 
 def listed(given: Addresses) -> list[str]:

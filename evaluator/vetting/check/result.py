@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 @dataclass
-class Report:
+class CheckResult:
     folder: Path
     problems: list[str] = field(default_factory=list)
     """Each keeps the system off the boards."""

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from evaluator.explain.causes import Explainer, Failure
-from evaluator.matching.outcomes import STATUSES, Entry, ScoredAs
+from evaluator.explain.evidence import EXPLAIN
+from evaluator.matching.outcomes import STATUSES, GradedRun, ScoredAs
 from groundtruth.dataset.erratum import EVIDENCE_PROMPT
 from submissions.formats import runfiles
 
@@ -44,7 +45,7 @@ class Match:
 
 
 @dataclass(frozen=True)
-class Story:
+class QueryDetail:
     system: str
     dataset: str
     query_id: str
@@ -79,19 +80,19 @@ class _Claim(NamedTuple):
     rank: int | None
 
 
-def tell(explainer: Explainer, entry: Entry, query_id: str) -> Story:
-    query = explainer.stage.numbers[query_id]
-    asking = explainer.stage.askings[entry.run.label, 1]
-    claims = explainer.database.run("explain.hits", asking=asking.number, query=query).fetchall()
+def detail_of(explainer: Explainer, entry: GradedRun, query_id: str) -> QueryDetail:
+    query = explainer.loaded.numbers[query_id]
+    attempt = explainer.loaded.attempts[entry.run.label, 1]
+    claims = explainer.database.run(EXPLAIN["hits"], attempt=attempt.number, query=query).fetchall()
     matches = [_match(_Claim(*row)) for row in claims]
-    gold = explainer.database.run("explain.gold", query=query).fetchall()
-    reply = asking.replies.get(query)
+    gold = explainer.database.run(EXPLAIN["gold"], query=query).fetchall()
+    reply = attempt.replies.get(query)
     missed = []
     if explainer.sets:
         missed = explainer.sets.missed(entry, query)
     elif explainer.searches:
-        missed = explainer.searches.missed(asking.number, query)
-    return Story(
+        missed = explainer.searches.missed(attempt.number, query)
+    return QueryDetail(
         system=entry.run.label,
         dataset=explainer.graded.name,
         query_id=query_id,
@@ -143,7 +144,9 @@ def traced_calls(trace: Path, query_id: str) -> list[dict[str, Any]] | None:
     return found
 
 
-def _disputed(explainer: Explainer, entry: Entry, query: int, matches: list[Match]) -> str | None:
+def _disputed(
+    explainer: Explainer, entry: GradedRun, query: int, matches: list[Match]
+) -> str | None:
     """The first rejected definition that costs the reply; in a set, one that others give too."""
     if explainer.graded.scored_as not in ("ranked", "set"):
         return None  # Such a query can only be withdrawn.

@@ -1,0 +1,266 @@
+"""Reading runs once, and sorting their predictions by the dataset that they answer."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import duckdb
+
+import groundtruth
+from evaluator.matching.database import MATCHING, Database, open_database
+from evaluator.matching.outcomes import Queries
+from evaluator.reading.hits import HitReader
+from evaluator.reading.observed import Observed, read_observed
+from evaluator.reading.predictions import Prediction, read_predictions
+from evaluator.reading.problems import Fault, Problems, quoted
+from evaluator.reading.runs import Address, Run
+from evaluator.reading.source import STANDARD_INPUT, Source, open_source
+from groundtruth.dataset.dataset import Dataset
+from groundtruth.errors import InputError, suggest
+from groundtruth.host.console import warn
+from submissions.formats import runfiles
+
+_HIT_COLUMNS = ("path", "first_line", "last_line", "symbol", "symbol_id")
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+
+
+class PredictionLine(NamedTuple):
+    """A prediction without its hits, which wait on disk."""
+
+    file: Path
+    line: int
+    status: str
+    message: str | None
+    tokens: int | None
+    latency_ms: float | None
+    hits: int
+    fingerprint: int
+    observed: Observed | None = None
+
+
+@dataclass
+class Attempt:
+    """A run's first answers to a dataset, or one repeat of them."""
+
+    number: int
+    run: Run
+    repeat: int
+    replies: dict[int, PredictionLine] = field(default_factory=dict)
+    records: list[dict[str, Any]] = field(default_factory=list)
+
+
+class LoadedRuns:
+    """The attempts of one dataset, and a file of all their hits for DuckDB to load."""
+
+    def __init__(self, shared: Database, dataset: Dataset) -> None:
+        self.dataset = dataset
+        self.hits_file = str(shared.scratch_file())
+        self._held = ExitStack()
+        self._database = database = self._held.enter_context(shared.branch())
+        self.attempts: dict[tuple[str, int], Attempt] = {}
+        files = {
+            table: [database.admit(path) for path in dataset.table_files(table)]
+            for table in ("queries", "gold", "symbols")
+        }
+        with _reading_tables_of(dataset):
+            columns = database.run(MATCHING["list_queries"], files=files["queries"])
+            self.queries = Queries(**columns.fetchnumpy())  # pyright: ignore[reportArgumentType]
+            withdrawn = database.run(MATCHING["list_withdrawn"], files=files["queries"]).fetchall()
+        self.withdrawn = {query_id for (query_id,) in withdrawn}
+        """Taken out by errata. A prediction for one is in order, and is passed over."""
+        self.numbers = {query_id: number for number, query_id in enumerate(self.queries.ids)}
+        # JSON can spell half of a surrogate pair, which UTF-8 cannot.
+        self._hits = Path(self.hits_file).open("w", encoding="utf-8", errors="replace")  # noqa: SIM115
+        self._held.enter_context(self._hits)
+        # DuckDB loads the gold on another core, while Python reads the predictions.
+        self._loading = self._held.enter_context(ThreadPoolExecutor(1)).submit(self._load, files)
+
+    def database(self) -> Database:
+        """Call it once every prediction is added."""
+        self._hits.close()
+        self._loading.result()
+        return self._database
+
+    def close(self) -> None:
+        self._held.close()
+
+    def _load(self, files: dict[str, list[str]]) -> None:
+        if self.dataset.task.scored_as == "script":
+            return  # It is judged in Python, state by state.
+        with _reading_tables_of(self.dataset):
+            for table, paths in files.items():
+                self._database.run(MATCHING[table], files=paths)
+            self._database.run(MATCHING["labels"])
+            self._database.run(MATCHING["macros"])
+
+    def attempt(self, run: Run, repeat: int) -> Attempt:
+        if (run.label, repeat) not in self.attempts:
+            self.attempts[run.label, repeat] = Attempt(len(self.attempts), run, repeat)
+        return self.attempts[run.label, repeat]
+
+    def files_of(self, label: str) -> list[Path]:
+        """List the files that hold a run's first answers, whatever they are named."""
+        return sorted({reply.file for reply in self.attempts[label, 1].replies.values()})
+
+    @property
+    def askings(self) -> dict[tuple[str, int], Attempt]:  # OLD NAME
+        return self.attempts
+
+    def add(self, attempt: Attempt, file: Path, given: Prediction, reader: HitReader) -> None:
+        if given.query_id in self.withdrawn:
+            return
+        query = self.numbers[given.query_id]
+        if earlier := attempt.replies.get(query):
+            place = f"line {earlier.line}" + (f" of {earlier.file}" if earlier.file != file else "")
+            raise Fault(
+                f"{given.query_id} is repeated: it is also on {place}. "
+                "Keep one answer a query, and one system a folder."
+            )
+        hits = given.hits if given.status == "ok" else []
+        observed = None
+        if self.dataset.task.scored_as == "script" and given.status == "ok":
+            observed = read_observed(given.observed, self.dataset.task.operation, reader)
+        attempt.replies[query] = PredictionLine(
+            file,
+            given.line,
+            given.status,
+            given.message,
+            given.tokens,
+            given.latency_ms,
+            len(hits),
+            hash((given.status, *hits)),
+            observed,
+        )
+        if hits:
+            columns = zip(_HIT_COLUMNS, zip(*hits, strict=True), strict=True)
+            columns = {name: values for name, values in columns if any(values)}
+            self._hits.write(_encode({"attempt": attempt.number, "query": query, **columns}) + "\n")
+
+
+@contextmanager
+def load_runs(
+    runs: list[Run], datasets: Iterable[Address] = (), strip_prefixes: Iterable[str] = ()
+) -> Iterator[list[LoadedRuns]]:
+    """One loaded for each dataset that the runs answer, in order of name.
+
+    If some runs are named, the others are read only on the datasets of those.
+    """
+    problems = Problems()
+    own_hits, bundled_hits = HitReader(strip_prefixes), HitReader()
+    only_beside = any(run.named for run in runs)
+    lacking: dict[str, str] = {}
+    with open_database() as database, ExitStack() as held:
+        loader = _Loader(database, datasets, held)
+        for run in runs:
+            for file in run.files:
+                if run.bundled and (major_id := re.match(r".+?@\d+", file.name)):
+                    if only_beside and not run.named and major_id[0] not in loader.opened:
+                        continue
+                    if remedy := loader.lack_of(major_id[0]):
+                        lacking[major_id[0]] = remedy
+                        continue
+                source = open_source(file, database.scratch_file(), problems)
+                loader.read(run, file, source, bundled_hits if run.bundled else own_hits)
+        for dataset, remedy in lacking.items():
+            warn(f"skipping the stored runs of {dataset}. {remedy}")
+        problems.raise_any()
+        yield [loaded for _, loaded in sorted(loader.opened.items()) if loaded.attempts]
+
+
+@contextmanager
+def _reading_tables_of(dataset: Dataset) -> Iterator[None]:
+    try:
+        yield
+    except duckdb.OutOfMemoryException:
+        raise
+    except duckdb.Error as error:
+        raise InputError(
+            f"{dataset.folder}: a table is damaged ({str(error).splitlines()[0]}). "
+            "Build or export the dataset again."
+        ) from error
+
+
+class _Loader:
+    def __init__(self, database: Database, added: Iterable[Address], held: ExitStack) -> None:
+        self._database = database
+        self._held = held
+        # A later minor version replaces an earlier one, and the user's dataset replaces ours.
+        self._known = {
+            d.major_id: d for d in [*groundtruth.datasets(), *map(groundtruth.load, added)]
+        }
+        self.opened: dict[str, LoadedRuns] = {}
+
+    def read(self, run: Run, file: Path, source: Source, hits: HitReader) -> None:
+        repeat = 1 if file == STANDARD_INPUT else runfiles.repeat_of(file)
+        record = run.records.get(file)
+        attempts: dict[LoadedRuns, Attempt] = {}
+        spool = self._database.scratch_file()
+        for prediction in read_predictions(source, hits, self._loaded_for, spool):
+            loaded = self._loaded_for(prediction.query_id)
+            if loaded not in attempts:
+                attempts[loaded] = loaded.attempt(run, repeat)
+                if record:
+                    _check_digest(source, file, record, loaded.dataset)
+                    attempts[loaded].records.append(record)
+            try:
+                loaded.add(attempts[loaded], file, prediction, hits)
+            except Fault as fault:
+                source.report(prediction.line, fault)
+
+    def lack_of(self, major_id: str) -> str | None:
+        """Why a dataset is not at hand and what to do about it; None if it is."""
+        name = major_id.rpartition("@")[0]
+        if major_id in self._known:
+            if self._known[major_id].task.needs_model:
+                return "It scores a model's answers, and not hits. Use: evaluator answers FOLDER"
+            if self._known[major_id].is_here:
+                return None
+            return f"It is built from its sources, once, with: groundtruth build {name}"
+        if others := [known for known, d in self._known.items() if d.manifest.name == name]:
+            return (
+                f"That is another major version than {' and '.join(others)}, with other queries. "
+                "Run the system again, or give that version's folder with --dataset."
+            )
+        return (
+            "That dataset is not at hand. Give its folder with --dataset; to make one, run: "
+            f"groundtruth build {name} --out DIR"
+        )
+
+    def _loaded_for(self, query_id: str) -> LoadedRuns:
+        major_id = query_id.partition(":")[0]
+        loaded = self.opened.get(major_id) or self._open(major_id, query_id)
+        if query_id not in loaded.numbers and query_id not in loaded.withdrawn:
+            corpora = set(loaded.queries.corpus)
+            corpus = [*query_id.split(":"), ""][1]
+            hint = "Copy ids from its queries." if corpus in corpora else suggest(corpus, corpora)
+            raise Fault(f"unknown query {quoted(query_id)}: {loaded.dataset.id} lacks it. {hint}")
+        return loaded
+
+    def _open(self, major_id: str, query_id: str) -> LoadedRuns:
+        if remedy := self.lack_of(major_id):
+            if re.fullmatch(r".{1,100}@\d+", major_id):
+                raise Fault(f"the query is of {major_id}. {remedy}")
+            raise Fault(
+                f"unknown query {quoted(query_id)}. Ids read DATASET@MAJOR:CORPUS:NNNN; "
+                "to score a TREC run of other topics, give --qrels."
+            )
+        self.opened[major_id] = LoadedRuns(self._database, self._known[major_id])
+        self._held.callback(self.opened[major_id].close)
+        return self.opened[major_id]
+
+
+def _check_digest(source: Source, file: Path, record: dict[str, Any], dataset: Dataset) -> None:
+    if record["queries_digest"] != dataset.manifest.queries_digest:
+        source.problems.add(
+            str(runfiles.record_of(file)),
+            None,
+            f"its queries_digest is not that of {dataset.id}, so the run answered other queries. "
+            "Run the system again, or give the dataset that it ran on with --dataset.",
+        )

@@ -129,9 +129,9 @@ def _baselines_unbeaten(rankings: list[Ranking], labels: dict[str, str]) -> Find
     mixed = [
         ranking
         for ranking in rankings
-        if len({row.system.entry.baseline for row in ranking.rows.values()}) == 2
+        if len({row.system.config.baseline for row in ranking.rows.values()}) == 2
     ]
-    held = [labels[r.name] for r in mixed if any(s.system.entry.baseline for s in r.leaders)]
+    held = [labels[r.name] for r in mixed if any(s.system.config.baseline for s in r.leaders)]
     if not held:
         return None
     return Finding(

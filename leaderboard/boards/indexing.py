@@ -67,8 +67,8 @@ def total(costs: list[IndexCost]) -> IndexCost:
 
 
 def usual_machine(rows: list[BoardRow]) -> Machine | None:
-    machines = Counter(r.machine.model_dump_json() for s in rows for r in s.records)
-    return Machine.model_validate_json(machines.most_common(1)[0][0]) if machines else None
+    used = [record.machine for row in rows for record in row.records]
+    return max(used, key=used.count, default=None)
 
 
 def machines(profiles: list[Profile]) -> list[Machine]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from groundtruth.languages import LANGUAGES
+from groundtruth.languages import DEFAULT_LANGUAGE, LANGUAGES
 from groundtruth.tasks import Task
 from leaderboard.boards.ranking import Ranking
 
@@ -27,13 +27,13 @@ class Link(NamedTuple):
 def boards_by_language(rankings: list[Ranking]) -> list[LanguageBoards]:
     titles = {name: language.title for name, language in LANGUAGES.items()}
     languages: list[LanguageBoards] = []
-    for language in dict.fromkeys([*titles, *(r.dataset.manifest.language for r in rankings)]):
-        if own := [r for r in rankings if r.dataset.manifest.language == language]:
+    for language in dict.fromkeys([*titles, *(r.language for r in rankings)]):
+        if own := [r for r in rankings if r.language == language]:
             suffix = f"-{language}" if languages else ""
             languages.append(
                 LanguageBoards(language, titles.get(language, "Any language"), suffix, own)
             )
-    return languages or [LanguageBoards(*next(iter(titles.items())), "", [])]
+    return languages or [LanguageBoards(DEFAULT_LANGUAGE, titles[DEFAULT_LANGUAGE], "", [])]
 
 
 def page_links(languages: list[LanguageBoards], language: str, page: str) -> list[Link]:

@@ -83,13 +83,13 @@ def absent_from(
 
 
 def absence(system: SystemFolder, ranking: Ranking) -> Absence:
-    entry, task = system.entry, ranking.dataset.task
+    config, task = system.config, ranking.dataset.task
     if system.name in ranking.awaiting_gold:
         return Absence("not scored here")
-    if reason := entry.unavailable.get(task.operation):
+    if reason := config.unavailable.get(task.operation):
         return Absence("unavailable here", reason)
     # An entry that only submits predictions, or was never run, need not list all its tool's calls.
-    lacks_it = entry.server and not entry.not_run and not can_answer(entry, ranking.dataset)
+    lacks_it = config.server and not config.not_run and not can_answer(config, ranking.dataset)
     if lacks_it or system.name in ranking.not_offered_by:
         return Absence("not offered")
     return Absence("not run")
@@ -98,7 +98,7 @@ def absence(system: SystemFolder, ranking: Ranking) -> Absence:
 def named_ahead(ranking: Ranking, loss: Loss) -> list[BoardRow]:
     """The best few systems that are ahead in a loss, and every baseline that is."""
     ahead = [ranking.rows[name] for name in loss.ahead]
-    return [s for place, s in enumerate(ahead) if place < _NAMED_AHEAD or s.system.entry.baseline]
+    return [s for place, s in enumerate(ahead) if place < _NAMED_AHEAD or s.system.config.baseline]
 
 
 def weakest_stratum(ranking: Ranking, row: BoardRow) -> Score | None:

@@ -8,8 +8,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from pydantic import ValidationError
-
 import groundtruth
 from evaluator.explain.causes import Explainer, Failure
 from evaluator.explain.scripts import ScriptExplainer
@@ -25,13 +23,13 @@ from evaluator.scoring.summary import Summary
 from evaluator.statistics.results import Score
 from evaluator.statistics.verdicts import Verdict
 from groundtruth.dataset.dataset import Dataset
-from groundtruth.errors import InputError
 from groundtruth.tasks import TASKS
 from leaderboard.boards.examples import FailedQuery, examples_of
 from leaderboard.boards.losses import Loss, losses_of
 from submissions.formats.record import RunRecord
-from submissions.formats.runfiles import stored_versions
+from submissions.formats.runfiles import record_of, stored_versions
 from submissions.registry.folder import SystemFolder
+from submissions.registry.stored_runs import read_record
 from submissions.registry.trust import trust_of
 
 
@@ -84,6 +82,10 @@ class Ranking:
         return self.dataset.manifest.name
 
     @property
+    def language(self) -> str:
+        return self.dataset.manifest.language
+
+    @property
     def headline(self) -> str:
         return self.dataset.task.headline
 
@@ -120,7 +122,7 @@ class Ranking:
         return any(row.value(measure) is not None for row in self.rows.values())
 
     def shares_oracle(self, system: SystemFolder) -> bool:
-        return self.dataset.task.uses_call_graph and system.entry.shares_oracle
+        return self.dataset.task.uses_call_graph and system.config.shares_oracle_in(self.language)
 
 
 def rankings_of(systems: list[SystemFolder], own: Sequence[Dataset] = ()) -> list[Ranking]:
@@ -200,7 +202,7 @@ def _ranking(stage: Stage, systems: dict[str, SystemFolder]) -> Ranking:
             Path(run.address).name,
             files,
             trust_of(files),
-            _records(entries[name]),
+            [read_record(record_of(file)) for file in files if file in run.records],
             losses[name],
             Counter(failure.cause for failure in failures[name]),
             examples[name],
@@ -237,14 +239,3 @@ def _scored_files(stage: Stage, label: str) -> list[Path]:
 
 def _headline_score(graded: Graded, entry: Entry) -> Score:
     return Summary(graded, entry, [parse_measure(graded.headline)]).overall()
-
-
-def _records(entry: Entry) -> list[RunRecord]:
-    try:
-        return [RunRecord.model_validate(record) for record in entry.records]
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(
-            f"{entry.run.address}: a run.json is not valid at {'.'.join(map(str, first['loc']))}: "
-            f"{first['msg']}. Store the file that `submissions run` wrote."
-        ) from error

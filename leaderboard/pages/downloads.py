@@ -8,7 +8,7 @@ from groundtruth.host.printing import csv_text, json_text
 from leaderboard.boards.profiles import Profile
 from leaderboard.boards.ranking import Ranking
 from submissions.formats.runfiles import record_of
-from submissions.registry.folder import ENTRY, SystemFolder
+from submissions.registry.folder import CONFIG_FILE, SystemFolder
 
 
 def board_files(ranking: Ranking) -> dict[str, str]:
@@ -23,7 +23,7 @@ def board_files(ranking: Ranking) -> dict[str, str]:
 
 
 def setup_files(system: SystemFolder) -> list[Path]:
-    return _inside_folder(system, [system.path / ENTRY, *sorted(system.path.glob("*.py"))])
+    return _inside_folder(system, [system.path / CONFIG_FILE, *sorted(system.path.glob("*.py"))])
 
 
 def run_files(system: SystemFolder, predictions: list[Path]) -> list[Path]:

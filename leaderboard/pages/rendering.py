@@ -12,6 +12,7 @@ from evaluator.matching.scripts.verdicts import MEANINGS
 from evaluator.measures import reference_markdown
 from groundtruth import loading as catalog
 from groundtruth.building.recipes import RECIPES
+from groundtruth.languages import DEFAULT_LANGUAGE
 from groundtruth.publishing import addresses
 from leaderboard.boards import findings, indexing, navigation, profiles
 from leaderboard.boards.judged import judge_reports
@@ -28,7 +29,7 @@ from submissions.registry.folder import SystemFolder
 def generated_files(
     rankings: list[Ranking], systems: list[SystemFolder], trial: TrialResults | None = None
 ) -> dict[str, str]:
-    systems = sorted(systems, key=lambda system: (system.entry.baseline, system.title.lower()))
+    systems = sorted(systems, key=lambda system: (system.config.baseline, system.title.lower()))
     all_profiles = [profiles.profile_of(system, rankings) for system in systems]
     released = {dataset.manifest.name for dataset in catalog.datasets()}
     languages = navigation.boards_by_language(rankings)
@@ -45,7 +46,7 @@ def generated_files(
             all_profiles=all_profiles,
             ranked_profiles=[profile for profile in all_profiles if profile.offers_any_of(shown)],
             languages=languages,
-            model_boards=with_models if language in (None, "python") else [],
+            model_boards=with_models if language in (None, DEFAULT_LANGUAGE) else [],
             language=language,
         )
         return lambda template, **values: templates.get_template(f"{template}.md").render(values)

@@ -44,7 +44,7 @@ class TrialFolder:
         write_files(files, self.code)
 
     def runs_of(self, system: SystemFolder) -> Path:
-        return self.path / "systems" / system.name / "runs" / system.entry.version
+        return self.path / "systems" / system.name / "runs" / system.config.version
 
     def copy_system(self, system: SystemFolder) -> SystemFolder:
         """Copy a system's files beside this trial's runs, in the layout that the site reads."""

@@ -88,7 +88,7 @@ def _corpora(checkout: Checkout, options: TrialOptions) -> list[Corpus]:
     for language in map(LANGUAGES.__getitem__, checkout.languages()):
         corpus = checkout.corpus(language.name)
         if any(path.endswith(language.suffixes) for path in corpus.files):
-            may_run = options.run_build_scripts and language.name == "rust"
+            may_run = options.run_build_scripts and language.has_build_scripts
             corpora.append(replace(corpus, may_run=may_run))
     corpora += [checkout.corpus(ANY_LANGUAGE)] if options.cases else []
     if not any(corpus.files for corpus in corpora):
@@ -112,7 +112,7 @@ def _run_all(
     unasked = list(datasets)
     for number, (system, languages) in enumerate(installed, 1):
         own = [
-            d for d in datasets if d.manifest.language in languages and can_answer(system.entry, d)
+            d for d in datasets if d.manifest.language in languages and can_answer(system.config, d)
         ]
         unasked = [dataset for dataset in unasked if dataset not in own]
         if not own:

@@ -51,11 +51,9 @@ def plan_text(
 
 def summary_text(results: TrialResults, systems: Sequence[SystemFolder]) -> str:
     scored = [ranking for ranking in results.rankings if ranking.rows]
-    scored.sort(key=lambda ranking: ranking.dataset.manifest.language)
-    languages = list({ranking.dataset.manifest.language for ranking in scored})
-    tasks = [
-        with_language(r.dataset.task.name, r.dataset.manifest.language, languages) for r in scored
-    ]
+    scored.sort(key=lambda ranking: ranking.language)
+    languages = list({ranking.language for ranking in scored})
+    tasks = [with_language(r.dataset.task.name, r.language, languages) for r in scored]
     keys = [
         Column("task", tasks, numeric=False),
         Column("measure", [ranking.headline for ranking in scored], numeric=False),

@@ -26,7 +26,7 @@ def chosen_systems(names: Sequence[str], index_seconds: int | None) -> list[Syst
     changes = [f"limits.index_seconds={index_seconds}"] if index_seconds else []
     systems: dict[str, SystemFolder] = {}
     for system in (open_system(name, changes) for name in names or QUICK):
-        if system.entry.hosted and not names:
+        if system.config.hosted and not names:
             continue
         check_page_name(system)
         check_runnable(system)
@@ -65,7 +65,7 @@ def privacy_warnings(systems: Sequence[SystemFolder]) -> Iterator[str]:
             "send your code away. On Linux, install bubblewrap."
         )
     for system in systems:
-        if system.entry.hosted:
+        if system.config.hosted:
             yield f"{system.name} is hosted: it is given the network, and may send your code away."
         elif sandbox_of(system) != sandbox.strongest():
             yield f"{system.name} is a server that runs by itself, so its network is not blocked."
@@ -73,7 +73,7 @@ def privacy_warnings(systems: Sequence[SystemFolder]) -> Iterator[str]:
 
 def _try_install(system: SystemFolder, language: str) -> str | None:
     """Install a system for a language, or return the reason why it cannot be."""
-    if not system.entry.takes(language):
+    if not system.config.takes(language):
         return "it does not take that language."
     try:
         install(system.in_language(language))

@@ -230,10 +230,10 @@ def test_each_language_of_a_monorepo_has_its_boards(quickly, tmp_path):
 @pytest.mark.parametrize("allowed", [False, True])
 def test_only_the_flag_lets_an_oracle_run_build_scripts(quickly, tmp_path, monkeypatch, allowed):
     code = write_folder(tmp_path / "crate", {"src/lib.rs": "fn weigh() {}\n", "api.proto": ""})
-    surveyed = []
-    monkeypatch.setattr(build, "survey_of", lambda c: surveyed.append(c) or ParsedCorpus(c))
+    parsed = []
+    monkeypatch.setattr(build, "parse_corpus", lambda c: parsed.append(c) or ParsedCorpus(c))
     quickly(fake(tmp_path), path=code, run_build_scripts=allowed)
-    assert [(c.may_run, (c.folder / "api.proto").exists()) for c in surveyed] == [(allowed,) * 2]
+    assert [(c.may_run, (c.folder / "api.proto").exists()) for c in parsed] == [(allowed,) * 2]
 
 
 def test_a_fault_in_one_builder_does_not_stop_the_others(quickly, tmp_path, monkeypatch):

@@ -1,4 +1,4 @@
-"""The languages that plumbrank can read. Each is one folder here, as protocol.py describes."""
+"""This package holds the languages, one in each folder. protocol.py says what a folder declares."""
 
 import pkgutil
 from importlib import import_module
@@ -18,5 +18,5 @@ DEFAULT_LANGUAGE = next(iter(LANGUAGES))
 
 
 def language_of(path: str) -> Language | None:
-    """The language of a source file, by its suffix."""
+    """Return the language of a source file, by its suffix."""
     return next((one for one in LANGUAGES.values() if path.endswith(one.suffixes)), None)

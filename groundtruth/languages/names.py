@@ -1,4 +1,4 @@
-"""The names of a corpus's modules, and what a name in its code is certain to refer to."""
+"""This module names a corpus's modules, and says what a name in its code refers to."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,14 +9,14 @@ from groundtruth.languages.source import Definition, SourceFile
 
 @dataclass(frozen=True)
 class Module:
-    """A module or package of the corpus: `shop/tills.py` has the parts `shop` and `tills`."""
+    """This is a module or package of the corpus: `shop/tills.py` has the parts shop and tills."""
 
     parts: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class External:
-    """Something outside the corpus, by its dotted name."""
+    """This is something outside the corpus, known by its dotted name."""
 
     name: str
 
@@ -26,7 +26,7 @@ Referent = Definition | Module | External
 
 
 class Resolver:
-    """Names each module by its path. An answer of None means that nothing is certain.
+    """A resolver says what names refer to. An answer of None means that nothing is certain.
 
     This class follows no import, so it is certain of no name. A language may extend it.
     """
@@ -42,23 +42,23 @@ class Resolver:
         return Module(parts[:-1] if parts[-1] in self._folder_modules else parts)
 
     def import_name(self, path: str) -> str:
-        """A file's dotted name, from below any `src` folder. It is empty if the file has none."""
+        """Return a file's dotted name, from below any `src` folder, or "" if it has none."""
         below_src = f"/{'/'.join(self.module_of(path).parts)}/".rpartition("/src/")[2]
         parts = below_src.strip("/").split("/")
         return ".".join(parts) if all(part.isidentifier() for part in parts) else ""
 
     def names(self, module: Module) -> set[str]:
-        """The names that a module is known to bind."""
+        """Return the names that a module is known to bind."""
         return set()
 
     def member(self, module: Module, name: str) -> Referent | None:
-        """What `module.name` is."""
+        """Return what `module.name` is."""
         return None
 
     def resolve(self, dotted: str | None, scope: Definition) -> Referent | None:
-        """What a dotted name means in a statement directly within `scope`."""
+        """Return what a dotted name means in a statement directly within `scope`."""
         return None
 
     def mro(self, cls: Definition) -> list[Ancestor] | None:
-        """A class and its ancestors, in the order in which a method is looked for."""
+        """Return a class and its ancestors, in the order in which a method is looked for."""
         return None

@@ -1,4 +1,4 @@
-"""A corpus as builders see it: every file read, and its names indexed."""
+"""This module reads every file of a corpus, and indexes its names for the builders."""
 
 import re
 import unicodedata
@@ -16,13 +16,15 @@ from groundtruth.languages.names import Resolver
 from groundtruth.languages.source import Definition, Import, SourceFile, Variable
 
 _MOST_KEPT = 2
-"""A corpus, and its copy without docstrings."""
+"""Two parsed corpora stay in memory, since a task may use one and its copy without docstrings."""
 _RECENT: dict[tuple[object, ...], "ParsedCorpus"] = {}
 _SHARED: list[Any] = []
 Made = TypeVar("Made")
 
 
 class ParsedCorpus:
+    """A parsed corpus holds a corpus's files as its language's reader read them."""
+
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
         self.language = LANGUAGES[corpus.language]
@@ -45,7 +47,7 @@ class ParsedCorpus:
         return definition.is_test or definition.path in self.test_paths
 
     def is_implicit(self, definition: Definition) -> bool:
-        """Whether code may run a definition without naming it, as it does a constructor."""
+        """Tell whether code may run a definition without naming it, as it does a constructor."""
         name = definition.name
         return (
             name in self.language.constructors
@@ -55,14 +57,14 @@ class ParsedCorpus:
         )
 
     def module_parts(self, path: str) -> tuple[str, ...]:
-        """A file's folders and stem, without a stem that stands for its folder."""
+        """Return a file's folders and stem, without a stem that stands for its folder."""
         return self.resolver.module_of(path).parts
 
     def stands_for_folder(self, path: str) -> bool:
         return PurePosixPath(path).stem in self.language.folder_modules
 
     def module_name(self, path: str) -> str:
-        """A file's dotted name, in any language. It is empty if the file has none."""
+        """Return a file's dotted name, in any language, or "" if it has none."""
         return self.resolver.import_name(path)
 
     def symbols(self) -> list[Symbol]:
@@ -86,12 +88,12 @@ class ParsedCorpus:
 
     @cached_property
     def definitions(self) -> list[Definition]:
-        """Those of the files that have no problem."""
+        """These are the definitions in the files that could be read."""
         return [d for file in self.files.values() if not file.problem for d in file.definitions]
 
     @cached_property
     def by_name(self) -> dict[str, list[Definition]]:
-        """The symbols that bear each name, each by its first definition."""
+        """This maps each name to the first definition of every symbol that has it."""
         symbols: dict[str, dict[str, Definition]] = defaultdict(dict)
         for definition in self.definitions:
             symbols[definition.name].setdefault(definition.symbol_id, definition)
@@ -99,9 +101,9 @@ class ParsedCorpus:
 
     @cached_property
     def doubtful(self) -> set[str]:
-        """Names of which `by_name` may lack a definition: in a dropped file, or spelled twice.
+        """`by_name` may lack a definition of these names: in a dropped file, or spelled twice.
 
-        So are those with a sign, such as `#run`, which each tool spells in its own way.
+        A name with a sign, such as `#run`, is doubtful too, as each tool spells it in its own way.
         """
         names = {name for file in self.files.values() if file.problem for name in file.words()}
         for name in self.by_name:
@@ -113,12 +115,12 @@ class ParsedCorpus:
 
     @cached_property
     def patched(self) -> set[str]:
-        """Attributes that some code sets from outside the class."""
+        """These are the attributes that some code sets from outside their class."""
         return {name for file in self.files.values() for name in file.patched}
 
     @cached_property
     def variables(self) -> set[str]:
-        """Names that are also a variable, an attribute, an import's alias or a module."""
+        """These names also belong to a variable, an attribute, an import's alias or a module."""
         names = set(self.patched)
         for path, file in self.files.items():
             names.update(self.module_parts(path))
@@ -131,7 +133,7 @@ class ParsedCorpus:
 
     @cached_property
     def aliases(self) -> dict[str, set[str]]:
-        """The other names under which each name is imported."""
+        """This maps each name to the other names under which it is imported."""
         aliases = defaultdict(set)
         for file in (file for file in self.files.values() if not file.problem):
             for scope in [file.module, *file.definitions]:
@@ -143,7 +145,7 @@ class ParsedCorpus:
 
     @cached_property
     def macros(self) -> dict[str, set[str]]:
-        """The words that each of the corpus's macros could expand to, through others too."""
+        """This maps each macro to the words that it could expand to, at any depth."""
         macros: dict[str, set[str]] = defaultdict(set)
         for file in self.files.values():
             for name, words in file.macros.items():
@@ -156,7 +158,7 @@ class ParsedCorpus:
 
     @cached_property
     def words(self) -> set[str]:
-        """Every word of the corpus, in code, strings, comments and paths."""
+        """These are all the words of the corpus, in code, strings, comments and paths."""
         texts = ("\n".join([path, *file.lines]) for path, file in self.files.items())
         return {word for text in texts for word in re.findall(r"\w+", text)}
 
@@ -166,7 +168,7 @@ class ParsedCorpus:
 
 
 def parse_corpus(corpus: Corpus) -> ParsedCorpus:
-    """The same one for each task that is built on a corpus, so that it is read once."""
+    """Parse a corpus, or reuse its recent parse, so that several tasks read it once."""
     key = (corpus.name, corpus.language, corpus.digest, corpus.folder, corpus.may_run)
     _RECENT[key] = parsed = _RECENT.pop(key, None) or ParsedCorpus(corpus)
     if len(_RECENT) > _MOST_KEPT:
@@ -175,13 +177,13 @@ def parse_corpus(corpus: Corpus) -> ParsedCorpus:
 
 
 def shared(make: Callable[[ParsedCorpus], Made]) -> Callable[[ParsedCorpus], Made]:
-    """Keeps what was made of the last survey, for the next task that is built on it."""
+    """Make a function remember its result for the last parsed corpus, until `forget_parsed`."""
     _SHARED.append(remembering := lru_cache(maxsize=1)(make))
     return remembering
 
 
 def forget_parsed() -> None:
-    """Free what is kept in memory from one build for the next."""
+    """Free the parsed corpora that are kept in memory, and all that was computed from them."""
     _RECENT.clear()
     for remembering in _SHARED:
         remembering.cache_clear()

@@ -1,4 +1,4 @@
-"""What a language must declare. Its folder, which bears its name, has three modules:
+"""This module says what a language declares. Its folder has its name, and three modules:
 
 - `__init__.py` declares `LANGUAGE`, a `Language`. Scoring and the site import it, so it imports
   no parser until one is used.
@@ -20,30 +20,30 @@ from groundtruth.languages.source import Definition, Site, SourceFile
 
 @dataclass(frozen=True)
 class Reader:
-    """How the files of a language are read."""
+    """A reader is the set of functions that read a language's files."""
 
     packages: tuple[str, ...]
     """The Python packages that parse it. A dataset's manifest records their versions."""
     read_file: Callable[[str, bytes], SourceFile]
-    """Finds a file's definitions and the other names that it binds, given its path and bytes."""
+    """It finds a file's definitions and the other names that it binds, given its path and bytes."""
     read_sites: Callable[[SourceFile, Container[str]], list[Site]]
-    """Finds every call in a file, and every other mention of one of the given names."""
+    """It finds every call in a file, and every other mention of one of the given names."""
     is_test: Callable[[PurePosixPath, Mapping[str, SourceFile]], bool]
-    """Tells whether a whole file is test code, given all the files of its corpus."""
+    """It tells whether a whole file is test code, given all the files of its corpus."""
     resolver: type[Resolver] = Resolver
-    """Gives each module its name, and may follow imports and base classes."""
+    """It gives each module its name, and may follow imports and base classes."""
     is_special_name: Callable[[str], bool] = lambda name: False
-    """Tells whether the language itself calls what bears a name, as Python calls `__len__`."""
+    """It tells whether the language itself calls what bears a name, as Python calls `__len__`."""
     is_implicit: Callable[[Definition, Sequence[Definition]], bool] = lambda method, named: False
-    """Tells whether the language itself calls a definition for any other reason than that it is
+    """It tells whether the language itself calls a definition for any other reason than that it is
     a constructor, an accessor or specially named. It is given all the definitions of that name."""
     double_check: Callable[[SourceFile, bytes, bool], str | None] = lambda file, data, pinned: None
-    """Says what a second parser finds wrong with a reading, given whether the corpus is pinned."""
+    """It says what a second parser finds wrong with a reading. The flag marks a pinned corpus."""
 
 
 @dataclass(frozen=True)
 class Language:
-    """The facts about a language that need no parser."""
+    """A language declares here the facts about it that need no parser."""
 
     name: str
     title: str
@@ -55,7 +55,7 @@ class Language:
     own_receiver: str
     """A pattern for the receivers through which a method calls others of its own type."""
     normalise: Callable[[str, bytes], object | None]
-    """Reduces a file, given its path and bytes, to a value that ignores layout and comments.
+    """It reduces a file, given its path and bytes, to a value that ignores layout and comments.
     It gives None for a file that does not parse."""
     constructors: tuple[str, ...] = ()
     """The names of the methods that count as one answer with their class."""
@@ -68,7 +68,7 @@ class Language:
     has_build_scripts: bool = False
     """Whether its oracle resolves more calls if it may run the project's build scripts."""
     prepare_workspace: Callable[[Path], None] = lambda folder: None
-    """Writes into a copy of a corpus what a tool needs in order to read it with no network."""
+    """It writes into a copy of a corpus what a tool needs in order to read it with no network."""
     position: int = 100
     """Where it stands in lists, such as the site's. Equals are in alphabetical order."""
 
@@ -79,7 +79,7 @@ class Language:
         return any(fnmatchcase(path.rpartition("/")[2], name) for name in self.project_files)
 
     def same_code(self, path: str, one: bytes, other: bytes) -> bool:
-        """Whether two texts of a file differ only in layout and comments.
+        """Tell whether two texts of a file differ only in layout and comments.
 
         A text that does not parse is the same code as itself alone.
         """

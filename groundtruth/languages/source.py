@@ -1,4 +1,4 @@
-"""What a source file holds, in any language: definitions, other names, and sites."""
+"""These types describe a source file in any language. A site is a call or a mention of a name."""
 
 from __future__ import annotations
 
@@ -11,30 +11,30 @@ from groundtruth.dataset.tables import MODULE
 
 Role = Literal["call", "decorator", "import", "macro", "reference"]
 Point = tuple[int, int]
-"""A line, from 1, and an offset into it in UTF-8 bytes: how Python itself gives positions."""
+"""A point is a line, from 1, and an offset into it in UTF-8 bytes, as Python gives positions."""
 
 TYPES = ("class", "interface", "type")
-"""The kinds of definition that are no function: a struct or an enum is a class, a trait an
-interface, and an alias a type."""
+"""These kinds of definition are types. A struct or an enum is a class, a trait is an
+interface, and an alias is a type."""
 
 
 @dataclass(frozen=True)
 class Import:
     module: str
-    """As written, leading dots included."""
+    """The module as it is written, leading dots included."""
     member: str | None = None
 
 
 @dataclass(frozen=True)
 class Variable:
-    """A name given a value that we do not follow."""
+    """A variable is a name that is given a value which we do not follow."""
 
     is_parameter: bool = False
 
 
 @dataclass(eq=False)
 class Definition:
-    """A module, type, function or method, with the names that are bound directly in it."""
+    """A definition is a module, type, function or method, with the names bound directly in it."""
 
     path: str
     name: str
@@ -48,16 +48,16 @@ class Definition:
     """Whether it stands in an `if`, a `try` or the like, within its parent."""
     decorators: list[str | None] = field(default_factory=list)
     bases: list[str | None] = field(default_factory=list)
-    """Dotted names, without subscripts; None for any other expression."""
+    """The dotted names of its bases, without subscripts. None stands for any other expression."""
     metaclass: str | None = None
     bindings: dict[str, list[Binding]] = field(default_factory=dict)
     attributes: set[str] = field(default_factory=set)
-    """What a class's methods set on `self` or `cls`; a module's names for other modules."""
+    """What a class's methods set on `self` or `cls`, or a module's names for other modules."""
     name_at: tuple[int, int] = (0, 0)
     """The line and column of its name, counted as a site's are."""
     end_at: Point = (0, 0)
     within: str = ""
-    """What it belongs to that is no definition around it: an `impl`'s type, an inline module."""
+    """What it belongs to, if that is not a definition: an `impl`'s type, or an inline module."""
     variant: str = ""
     """What tells its id from that of another symbol with its qualname, such as `<Display>`."""
     is_test: bool = False
@@ -67,13 +67,13 @@ class Definition:
     has_body: bool = True
     is_accessor: bool = False
     doc_lines: int = 0
-    """Those of the comment above `start_line` that documents it, which a hit may include."""
+    """The length of the doc comment above `start_line`, which a hit may include."""
     interfaces: list[str | None] = field(default_factory=list)
-    """Those that it implements or extends, and so inherits no code from."""
+    """The interfaces that it implements or extends, from which it inherits no code."""
 
     @property
     def holder(self) -> str:
-        """The name of the type or object that a method belongs to."""
+        """This is the name of the type or object that a method belongs to."""
         return self.qualname.rpartition(".")[0].rpartition(".")[2] if self.kind == "method" else ""
 
     @cached_property
@@ -102,9 +102,9 @@ class SourceFile:
     definitions: list[Definition] = field(default_factory=list)
     star_imports: list[str] = field(default_factory=list)
     exports: list[str] | None = None
-    """`__all__`, if it is one literal and nothing more."""
+    """The names in `__all__`, if it is one literal and nothing more."""
     patched: set[str] = field(default_factory=set)
-    """Attributes that are set on anything but `self` or `cls`."""
+    """The attributes that it sets on anything but `self` or `cls`."""
     macros: dict[str, set[str]] = field(default_factory=dict)
     """The words in the body of each macro that it defines."""
     problem: str | None = None
@@ -121,16 +121,16 @@ class Site:
     """The innermost definition that owns its line."""
     role: Role
     name: str
-    """Empty for a call of what has no name, such as `handlers[0]()`."""
+    """The name is empty for a call of what has none, such as `handlers[0]()`."""
     receiver: str | None
     """The text before the dot or `::`, if there is one."""
     line: int
     column: int
-    """From 0, in UTF-16 units, as language servers count."""
+    """The column counts from 0, in UTF-16 units, as language servers do."""
     in_header: bool
     """Whether it is in its owner's decorators, parameters or bases."""
     span: tuple[Point, Point]
-    """Of the whole call, with its `await`; otherwise of the name."""
+    """The start and end of the whole call, with its `await`, or else of the name."""
 
     @property
     def path(self) -> str:
@@ -138,7 +138,7 @@ class Site:
 
 
 def new_file(path: str, source: str) -> SourceFile:
-    """A file that has no definitions yet."""
+    """Return a file that has no definitions yet."""
     # Only \n ends a line, as in editors and grep; splitlines() would also break at form feeds.
     lines = source.removesuffix("\n").split("\n")
     return SourceFile(lines, Definition(path, MODULE, "module", None, 1, 1, len(lines), len(lines)))
@@ -153,7 +153,7 @@ def utf16_column(line: str, offset: int) -> int:
 
 
 def line_owners(file: SourceFile) -> dict[int, Definition]:
-    """The innermost definition around each line."""
+    """Return the innermost definition around each line."""
     owners = dict.fromkeys(range(1, len(file.lines) + 1), file.module)
     for definition in file.definitions:
         lines = range(definition.start_line, definition.end_line + 1)

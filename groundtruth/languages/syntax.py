@@ -1,4 +1,4 @@
-"""From tree-sitter's nodes to definitions and sites: what the languages' modules share."""
+"""This module turns tree-sitter's nodes into definitions and sites, for every language's reader."""
 
 import re
 from codecs import BOM_UTF8
@@ -24,7 +24,7 @@ _NO_CODE = re.compile(r"\s*($|//|/\*|\*)")
 
 
 class Grammar:
-    """A tree-sitter grammar, which parses files and runs queries on their trees."""
+    """A grammar parses files with tree-sitter, and runs queries on their trees."""
 
     def __init__(self, language: object, repair: Callable[[str], str] | None = None) -> None:
         """`repair` rewrites valid code on which the grammar fails, and must move no byte."""
@@ -64,7 +64,7 @@ class Grammar:
 
 
 def first_error(node: Node) -> str | None:
-    """Where tree-sitter first failed within a node, in words, if it did."""
+    """Say where tree-sitter first failed within a node, if it did."""
     if not node.has_error:
         return None
     while broken := [child for child in node.children if child.has_error]:
@@ -73,7 +73,7 @@ def first_error(node: Node) -> str | None:
 
 
 def outline(root: Node, optional: Container[str] = ()) -> list[object] | None:
-    """A tree as a flat list, without its comments, trailing commas and `optional` tokens.
+    """Flatten a tree to a list, without its comments, trailing commas and `optional` tokens.
 
     It is None if the tree has an error.
     """
@@ -133,7 +133,7 @@ def site(
     role: Role,
     receiver: str | None = None,
 ) -> Site:
-    """`owners` is the file's `line_owners`."""
+    """Make the site of a name. `owners` is the file's `line_owners`."""
     line, column = place(file, name)
     owner = owners[line]
     # A hit on this line names the owner, though the site may stand before it or after its end.
@@ -173,7 +173,7 @@ def scope_of(node: Node, latest: Definition) -> Definition:
 
 
 def items(node: Node, field_name: str) -> list[Node]:
-    """The members of one of a node's lists, such as its arguments, without comments."""
+    """Return the members of one of a node's lists, such as its arguments, without comments."""
     holder = node.child_by_field_name(field_name)
     return [child for child in holder.named_children if not child.is_extra] if holder else []
 
@@ -187,6 +187,6 @@ def end(node: Node) -> Point:
 
 
 def place(file: SourceFile, node: Node) -> tuple[int, int]:
-    """The line and column at which a node starts, counted as a site's are."""
+    """Return the line and column at which a node starts, counted as a site's are."""
     line, offset = start(node)
     return line, utf16_column(file.lines[min(line, len(file.lines)) - 1], offset)

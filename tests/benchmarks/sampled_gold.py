@@ -13,13 +13,14 @@ from pathlib import Path
 
 from groundtruth.builders.structure.impact import reach
 from groundtruth.corpora.checkout import folder_corpus
+from groundtruth.host.archives import unpack
+from groundtruth.host.registries import REGISTRIES
 from groundtruth.host.sampling import SeededRandom
-from groundtruth.host.sources import download_release, unpack
 from groundtruth.languages.calls.call_graph import CallGraph
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.python import pyright, resolutions, sample
-from tests.benchmarks.trial_speed import JINJA
 
+JINJA_SHA256 = "4a3aee7acbbe7303aede8e9648d13b8bf88a429282aa6122a993f0ac800cb369"
 EDGES = {
     "callees": lambda graph, function: graph.callees[function],
     "callers": lambda graph, function: graph.callers[function],
@@ -56,5 +57,8 @@ def compare(parsed):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        unpack(download_release(*JINJA), Path(scratch, "archive"))
+        archive = REGISTRIES["pypi"].download(
+            "jinja2", "3.1.4", "jinja2-3.1.4.tar.gz", JINJA_SHA256
+        )
+        unpack(archive, Path(scratch, "archive"))
         compare(ParsedCorpus(folder_corpus(Path(scratch, "archive", "jinja2-3.1.4"))))

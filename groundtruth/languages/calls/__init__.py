@@ -1,1 +1,1 @@
-"""The call graph: who calls whom, by rules that every language shares."""
+"""This package works out who calls whom, by rules that every language shares."""

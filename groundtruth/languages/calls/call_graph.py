@@ -1,4 +1,4 @@
-"""Who calls whom in a corpus: the links of all its sites, gathered by caller and by callee."""
+"""This module gathers the links of all a corpus's sites into a graph of who calls whom."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ class Edge(NamedTuple):
     label: LabelName
     why: str
     on_each_call: bool = False
-    """False where it runs as the caller is defined: in a default, a decorator, a class's body."""
+    """It is false for a call that runs only once, as the caller is defined, such as a default's."""
 
     @property
     def strength(self) -> tuple[int, bool]:
@@ -51,7 +51,7 @@ class CallGraph:
                 )
 
     def figures(self) -> dict[str, int]:
-        """Counts of call sites, for the manifest."""
+        """Count the call sites by their outcome, for the manifest."""
         calls = self.resolutions.calls
         outcomes = Counter(resolution.outcome for resolution in calls)
         figures = {"calls": len(calls)}
@@ -68,7 +68,7 @@ class CallGraph:
         return figures
 
     def verdict(self, r: Resolution) -> Literal["confirmed", "indirect", "contradicted"]:
-        """What the trace says of a call that the oracle resolves in the corpus, and that ran."""
+        """Say whether the trace agrees with the oracle on a call that it resolved, and that ran."""
         answer_of, inheritance = self.linker.answer_of, self.linker.inheritance
         ran = set(map(answer_of, r.ran))
         if not ran.isdisjoint(map(answer_of, r.targets)):
@@ -96,7 +96,7 @@ def call_graph(parsed: ParsedCorpus) -> CallGraph:
 
 
 def _scopes_around(site: Site) -> Iterator[Definition]:
-    """Those to which a tool could fairly credit the site, in place of its owner."""
+    """Yield the scopes to which a tool could fairly credit a site, in place of its owner."""
     scopes = [site.owner]
     while parent := scopes[-1].parent:
         scopes.append(parent)

@@ -1,4 +1,4 @@
-"""What each site of a corpus means, according to an index of where each symbol occurs.
+"""This module resolves a corpus's sites with an index of where each symbol occurs.
 
 An index says which symbol stands at a position, but not whether it is called or by whom. The
 language's reader says that, and the two are joined on the position of the name.
@@ -17,7 +17,7 @@ from groundtruth.languages.source import Definition, Site
 class Occurrence(NamedTuple):
     position: Position
     symbol: str
-    """Any text that tells one symbol from all others. That of a local starts with `local `."""
+    """Any text that tells one symbol from all others. A local symbol starts with `local `."""
     is_definition: bool
 
 
@@ -46,7 +46,7 @@ class IndexResolutions(Resolutions):
         return [self._resolution(site) for site in sites]
 
     def _meaning(self, symbol: str) -> list[Definition]:
-        """The definition of a symbol, unless the index gives that symbol to anything else too."""
+        """Return a symbol's definition, unless the index gives that symbol to anything else too."""
         found = {self._definition_at.get(place) for place in self._defined_at[symbol]}
         return list(filter(None, found)) if len(found) == 1 else []
 

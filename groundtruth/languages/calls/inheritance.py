@@ -10,7 +10,7 @@ from groundtruth.languages.source import TYPES, Definition
 
 
 class Inheritance:
-    """Which types of a corpus extend which. Where it is in doubt, it takes them to be related."""
+    """This class knows which types extend which. Where in doubt, it takes them to be related."""
 
     def __init__(self, resolutions: Resolutions) -> None:
         self._parsed = resolutions.parsed
@@ -22,7 +22,7 @@ class Inheritance:
         self._read_bases(resolutions)
 
         self.ancestors = cache(lambda cls: reachable([cls], self._bases.__getitem__))
-        """Gives a class and all its ancestors."""
+        """It gives a class and all its ancestors."""
         self._descendants: dict[Definition, set[Definition]] = defaultdict(set)
         for cls in (d for d in self._symbols.values() if d.kind in TYPES):
             for ancestor in self.ancestors(cls):

@@ -1,4 +1,4 @@
-"""The label rules: what one site says of each definition that it might be taken to call."""
+"""This module holds the label rules. A link is what one site says of one possible callee."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -25,7 +25,7 @@ class Link(NamedTuple):
 
 
 class Linker:
-    """Turns each resolution into links.
+    """A linker turns each resolution into links.
 
     The rules suit a statically typed language. Another language refines them in a subclass.
     """
@@ -50,12 +50,12 @@ class Linker:
             self._mentioned[resolution.site.path, resolution.site.line] += resolution.targets
 
     def answer_of(self, definition: Definition) -> Definition:
-        """What stands for it in gold: the class for a constructor, else its first definition."""
+        """Return what stands for a definition in gold, which for a constructor is its class."""
         cls = definition.name in self._constructors and self.inheritance.class_of(definition)
         return cls or self._symbols.get(definition.symbol_id, definition)
 
     def links(self, resolution: Resolution) -> list[Link]:
-        """One for each answer: the rules run from the strongest label to the weakest."""
+        """Return one link for each answer. The rules run from strongest label to weakest."""
         found: dict[Definition, Link] = {}
         for definitions, label, why in self._rules(resolution):
             for answer in map(self.answer_of, definitions):
@@ -64,7 +64,7 @@ class Linker:
         return list(found.values())
 
     def ran_by_name(self, r: Resolution) -> list[Definition]:
-        """What a trace saw the call enter under the name that it gives, and not by chance."""
+        """Return the definitions that a trace saw a call enter under the name that it gives."""
         tests = self._parsed.test_paths
         is_construction = any(target.kind == "class" for target in r.targets)
         return [
@@ -77,7 +77,7 @@ class Linker:
         ]
 
     def is_wrapped(self, function: Definition) -> bool:
-        """Whether a call of a function may first enter code that its decorators put around it."""
+        """Tell whether a call of a function may first enter code that its decorators add."""
         return bool(function.decorators)
 
     def is_qualified(self, site: Site) -> bool:

@@ -16,12 +16,11 @@ TIME_LIMIT = 3600
 @dataclass(frozen=True)
 class Oracle:
     version: Callable[[], str]
-    """Gives the program's version, or raises InputError that says how to install it."""
+    """It gives the program's version, or raises an InputError that says how to install it."""
     resolve: Callable[[ParsedCorpus], Resolutions]
-    """Runs the program on a corpus. If it can list where each symbol occurs, in any format,
-    `IndexResolutions` does the rest."""
+    """It runs the program on a corpus. `IndexResolutions` takes any list of where symbols occur."""
     linker: type[Linker] = Linker
-    """The rules that turn its answers into labels."""
+    """The rules that turn the program's answers into labels."""
 
 
 def oracle_of(language: Language) -> Oracle:
@@ -29,7 +28,7 @@ def oracle_of(language: Language) -> Oracle:
 
 
 def tool_versions(language: Language, with_oracle: bool) -> dict[str, str]:
-    """The versions of the language's parser and, if gold rests on it, of its oracle."""
+    """Return the versions of a language's parser and, if gold rests on it, of its oracle."""
     versions = {package: metadata.version(package) for package in language.reader.packages}
     if with_oracle:
         versions[language.oracle] = oracle_of(language).version()

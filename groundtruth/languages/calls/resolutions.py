@@ -1,4 +1,4 @@
-"""What each site of a corpus means, according to its oracle and to the trace of its tests."""
+"""This module records what each site means, according to the oracle and to a trace of tests."""
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
@@ -18,24 +18,24 @@ class Position(NamedTuple):
     path: str
     line: int
     column: int
-    """Counted as a site's column is."""
+    """It is counted as a site's column is."""
 
 
 @dataclass(frozen=True)
 class Resolution:
-    """What one site means. With nothing but the site, it is unresolved."""
+    """A resolution says what one site means. With nothing but the site, it is unresolved."""
 
     site: Site
     targets: Sequence[Definition] = ()
     """The definitions that the oracle gives."""
     variables: Sequence[Position] = ()
-    """Whatever else it gives in the corpus: variables, parameters and modules."""
+    """Whatever else the oracle gives in the corpus: variables, parameters and modules."""
     external: Sequence[str] = ()
-    """What it gives outside the corpus, each as the oracle names it."""
+    """What the oracle gives outside the corpus, each in the oracle's own spelling."""
     ran: Sequence[Definition] = ()
     """The definitions that were entered from here while the tests ran."""
     is_asked: bool = True
-    """False for a site of a large repository that no query depends on."""
+    """It is false for a site of a large repository that no query depends on."""
 
     @property
     def stubs(self) -> Sequence[str]:
@@ -55,7 +55,7 @@ class Resolution:
 
 
 class Resolutions(ABC):
-    """The resolution of every site of a corpus. A subclass asks the oracle."""
+    """This class holds the resolution of every site of a corpus. A subclass asks the oracle."""
 
     def __init__(self, parsed: ParsedCorpus) -> None:
         self.parsed = parsed
@@ -84,7 +84,7 @@ class Resolutions(ABC):
 
     @abstractmethod
     def _resolve(self, sites: list[Site]) -> list[Resolution]:
-        """What the oracle says of each site, in the same order."""
+        """Return what the oracle says of each site, in the same order."""
 
     def is_indexed(self, definition: Definition) -> bool:
         """Tell whether the oracle would have given a definition wherever it was meant."""

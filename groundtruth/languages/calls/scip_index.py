@@ -1,4 +1,4 @@
-"""Having an indexer write a corpus's index in the SCIP format, and reading it. It is cached."""
+"""This module has an indexer write a corpus's index in the SCIP format, and reads it."""
 
 import hashlib
 import inspect
@@ -42,7 +42,7 @@ _FILE = text_format.Parse(_SCHEMA, descriptor_pb2.FileDescriptorProto())
 _INDEX: Any = message_factory.GetMessages([_FILE])["Index"]
 
 WriteIndex = Callable[[ParsedCorpus, Path, Path], None]
-"""Runs an indexer, given a copy of the corpus that it may alter and the file to write."""
+"""It runs an indexer, given a copy of the corpus that it may alter and the file to write."""
 
 indexer = oracle_of
 

@@ -1,4 +1,4 @@
-"""The second oracle: the calls that were made while a corpus's own test suite ran."""
+"""A trace is a second oracle. It lists the calls that were made while a corpus's tests ran."""
 
 import gzip
 import json
@@ -16,9 +16,9 @@ class TracedCall(NamedTuple):
     path: str
     line: int
     column: int
-    """That of the site, or IMPLICIT."""
+    """The column of the call's site, or IMPLICIT."""
     callee: str
-    """A symbol id."""
+    """The symbol id of the function that was entered."""
 
 
 IMPLICIT = -1
@@ -30,7 +30,7 @@ class Trace:
     corpus_digest: str
     python: str = ""
     tests: dict[str, int] = field(default_factory=dict)
-    """How many passed, failed and were skipped."""
+    """How many tests passed, failed and were skipped."""
     calls: list[TracedCall] = field(default_factory=list)
 
     def write(self, path: Path) -> None:
@@ -42,7 +42,7 @@ def trace_file(corpus: Corpus) -> Path:
 
 
 def stored_trace(corpus: Corpus) -> Trace:
-    """The committed trace of a pinned corpus; an empty one for any other."""
+    """Return the committed trace of a pinned corpus, or an empty trace if there is none."""
     path = trace_file(corpus)
     if corpus.pin is None or not path.exists():
         return Trace(corpus.digest)

@@ -1,4 +1,4 @@
-"""Python, whose calls are resolved by pyright and by tracing a corpus's tests."""
+"""Python's calls are resolved by pyright, and by tracing a corpus's tests."""
 
 import ast
 

@@ -1,4 +1,4 @@
-"""A corpus as its users import it: which dotted names exist, and what parameters each takes.
+"""This module says which dotted names a corpus offers its users, and their parameters.
 
 Nothing is run. Where only running could tell, the answer is UNSURE, never ABSENT.
 """
@@ -38,9 +38,9 @@ Found = Definition | Module | Lack
 
 class Signature(NamedTuple):
     names: tuple[str, ...]
-    """Without `self`, `cls` and starred parameters."""
+    """The parameters' names, without `self`, `cls` and starred parameters."""
     takes_any: bool
-    """Whether it has `**kwargs`, so that no other name is known to be false."""
+    """Whether the function has `**kwargs`, so that no other name is known to be false."""
     starred: frozenset[str]
 
 
@@ -57,7 +57,7 @@ class Api:
         self._files = {module_of(path): parsed.files[path] for path in self._paths.values()}
 
     def look_up(self, dotted: str) -> Found:
-        """A name that begins with the package, or with something that is defined only once."""
+        """Find a name that begins with the package, or with something that is defined only once."""
         first, *rest = dotted.split(".")
         found: Found = Lack.UNSURE
         if first in self._paths:
@@ -75,7 +75,7 @@ class Api:
         return found
 
     def signature(self, target: Definition) -> Signature | None:
-        """A class has that of its `__init__`. None where it may not be as it is written."""
+        """Return a function's or class's parameters, or None if they may not be as written."""
         node, parent = self._nodes.get(target), target.parent
         decorators = {(name or "").rpartition(".")[2] for name in target.decorators}
         if not parent or len(parent.bindings[target.name]) > 1 or decorators - _KEEP_THE_SIGNATURE:
@@ -91,7 +91,7 @@ class Api:
         return self.signature(constructor) if isinstance(constructor, Definition) else None
 
     def public(self) -> dict[str, Definition]:
-        """Each function, class and method that has a name with no private part, by the shortest."""
+        """Return each public function, class and method, under the shortest of its public names."""
         named = sorted(self._named(), key=lambda pair: (pair[0].count("."), len(pair[0]), pair[0]))
         shortest: dict[Definition, str] = {}
         for name, target in named:

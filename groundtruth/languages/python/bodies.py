@@ -1,4 +1,4 @@
-"""A function's body in its file: finding it, and putting other code in its place."""
+"""This module finds a function's body in its file, and puts other code in its place."""
 
 import ast
 import textwrap
@@ -10,7 +10,7 @@ STUB = "raise NotImplementedError"
 
 
 def function_in(source: bytes, qualname: str) -> Function:
-    """A function or method that stands directly in its module or class, and only once."""
+    """Find a function or method that stands directly in its module or class, and only once."""
     holder: ast.Module | ast.ClassDef | Function = ast.parse(source)
     for name in qualname.split("."):
         [holder] = [
@@ -21,7 +21,7 @@ def function_in(source: bytes, qualname: str) -> Function:
 
 
 def statements(function: Function) -> list[ast.stmt]:
-    """Its body, without the docstring."""
+    """Return a function's body, without its docstring."""
     return function.body[ast.get_docstring(function) is not None :]
 
 
@@ -30,7 +30,7 @@ def code_of(body: Sequence[ast.stmt]) -> str:
 
 
 def with_body(source: bytes, qualname: str, code: str) -> bytes:
-    """All below the function's docstring gives way to `code`, comments included."""
+    """Replace all that is below a function's docstring with `code`, comments included."""
     function = function_in(source, qualname)
     docstring = function.body[0]
     lines = source.splitlines(keepends=True)
@@ -39,7 +39,7 @@ def with_body(source: bytes, qualname: str, code: str) -> bytes:
 
 
 def names_used(body: Sequence[ast.stmt]) -> set[str]:
-    """The attributes and names that some code takes from elsewhere. Annotations do not count."""
+    """Return the attributes and names that code takes from elsewhere, except in annotations."""
     attributes, read, bound = set(), set(), set()
     pending: list[ast.AST] = list(body)
     while pending:

@@ -1,4 +1,4 @@
-"""Which classes inherit from which: for certain, or perhaps, where a base cannot be resolved."""
+"""This module finds which classes inherit from which, or may where a base is unresolved."""
 
 import ast
 from collections import defaultdict
@@ -16,7 +16,7 @@ class Hierarchy:
         trees = trees_of(parsed)
         self.children: dict[Definition, list[Definition]] = defaultdict(list)
         self.suspects: dict[str, list[Definition]] = defaultdict(list)
-        """By a name: the classes with an unresolved base that may be a class of that name."""
+        """This maps a name to the classes whose unresolved base may be a class of that name."""
         aliases, ours = _aliases(trees), _top_names(parsed)
         for cls, node in trees.nodes.items():
             if not isinstance(node, ast.ClassDef):
@@ -31,7 +31,7 @@ class Hierarchy:
                         self.suspects[name].append(cls)
 
     def possible_descendants(self, cls: Definition) -> list[Definition]:
-        """Every class that inherits from it at any depth, or that may."""
+        """Return every class that inherits from this one at any depth, or that may."""
         return reachable([cls], lambda base: self.children[base] + self.suspects[base.name])[1:]
 
 
@@ -39,7 +39,7 @@ hierarchy_of = shared(Hierarchy)
 
 
 def _top_names(parsed: ParsedCorpus) -> set[str]:
-    """Those by which an import could find a file of the corpus, with its folder on `sys.path`."""
+    """Return the names by which an import could find a file, with its folder on `sys.path`."""
     return {
         top
         for parts in (path.removesuffix(".py").split("/") for path in parsed.files)
@@ -49,7 +49,7 @@ def _top_names(parsed: ParsedCorpus) -> set[str]:
 
 
 def _base_names(expression: ast.expr) -> set[str]:
-    """The names whose value an expression may pass on. A type argument is not among them."""
+    """Return the names whose value an expression may pass on, which excludes type arguments."""
     match expression:
         case ast.Name(id=name) | ast.Attribute(attr=name):
             return {name}
@@ -59,7 +59,7 @@ def _base_names(expression: ast.expr) -> set[str]:
 
 
 def _aliases(trees: Trees) -> dict[str, set[str]]:
-    """What each name is assigned or imported as, anywhere in the corpus."""
+    """Return what each name is assigned or imported as, anywhere in the corpus."""
     aliases: dict[str, set[str]] = defaultdict(set)
 
     def note(targets: Iterable[ast.expr], value: ast.expr) -> None:

@@ -1,4 +1,4 @@
-"""The docstrings of a Python file, read with the standard library alone."""
+"""This module parses Python and finds its docstrings, with the standard library alone."""
 
 import ast
 import warnings
@@ -28,7 +28,7 @@ def definitions(tree: ast.Module) -> Iterator[tuple[str, ast.ClassDef | Function
 
 
 def docstrings(data: bytes) -> dict[int, str]:
-    """Those of functions and classes, by `def` line."""
+    """Return the docstrings of a file's functions and classes, by `def` line."""
     tree = parse(data)
     return {
         node.lineno: text

@@ -1,4 +1,4 @@
-"""The HTTP calls of a corpus whose method and path are written at the call."""
+"""This module finds the HTTP calls whose method and path are written at the call."""
 
 import ast
 from collections.abc import Iterator
@@ -16,11 +16,11 @@ class HttpCall:
     line: int
     method: str
     path: str
-    """As the client writes it, with each value that it fills in between braces."""
+    """The path as the client writes it, with each value that it fills in between braces."""
 
 
 def http_calls(trees: Trees) -> Iterator[HttpCall]:
-    """Those of the forms `client.get(PATH)` and `request("get", PATH)`, within functions."""
+    """Yield the calls of the forms `client.get(PATH)` and `request("get", PATH)` in functions."""
     for scope in trees.nodes:
         if scope.kind not in ("function", "method"):
             continue

@@ -1,4 +1,4 @@
-"""Which files import which modules: by a statement, or in some way that is open to dispute."""
+"""This module finds which files import which modules, by a statement or in a debatable way."""
 
 import ast
 import re
@@ -17,7 +17,7 @@ _NAME_TEMPLATE = re.compile(r"(\w+\.[\w.]*)[%{]\S*")
 
 @dataclass(frozen=True)
 class Statement:
-    """One import of a module of the corpus."""
+    """This is one import of a module of the corpus."""
 
     path: str
     is_relative: bool
@@ -109,7 +109,7 @@ class Imports:
                 self._dispute_origins(package, name, path)
 
     def _is_shadowed(self, package: Module, submodule: Module) -> bool:
-        """Whether the package may bind the submodule's name to something else."""
+        """Tell whether the package may bind the submodule's name to something else."""
         name = submodule.parts[-1]
         return (
             name in self._resolver.names(package)
@@ -117,7 +117,7 @@ class Imports:
         )
 
     def _starred(self, module: Module) -> set[str]:
-        """The names that `import *` may take from a module."""
+        """Return the names that `import *` may take from a module."""
         exports = self._parsed.files[self.paths[module]].exports
         return self._resolver.names(module) if exports is None else set(exports)
 
@@ -157,7 +157,7 @@ class Imports:
             self._dispute(origin, path, "gets it, or one of its names, through another module")
 
     def _follow(self, module: Module, name: str) -> set[Module]:
-        """Every module that `module.name` may be, or may have passed through."""
+        """Return every module that `module.name` may be, or may have passed through."""
         origins: set[Module | None] = set()
         steps = [(module, name)]
         for current, wanted in steps:

@@ -1,4 +1,4 @@
-"""Just enough of the Language Server Protocol to ask one server many questions at once."""
+"""This module speaks just enough of the Language Server Protocol to ask many questions at once."""
 
 import json
 import re
@@ -29,7 +29,7 @@ class Server:
         self._send({"method": method, "params": params})
 
     def ask(self, method: str, questions: Sequence[object]) -> Iterator[tuple[int, Any]]:
-        """Each question's place and its result, as the results arrive."""
+        """Yield each question's place in the list and its result, as the results arrive."""
         unsent = enumerate(questions)
         waiting: dict[int, int] = {}
         while True:
@@ -77,7 +77,7 @@ class Server:
 def serving(
     command: Sequence[str | Path], root: Path, env: dict[str, str], seconds: float
 ) -> Iterator[Server]:
-    """A server that has been told of the folder, and is killed on leaving."""
+    """Start a server on a folder. It is killed on leaving, or after so many seconds."""
     pipe = subprocess.PIPE
     process = subprocess.Popen(command, cwd=root, env=env, stdin=pipe, stdout=pipe)
     assert process.stdin and process.stdout

@@ -1,4 +1,4 @@
-"""What a Python name refers to, through imports and base classes, where that is certain.
+"""This module follows a Python name through imports and base classes, where that is certain.
 
 Every answer is None unless all the ways in which the name is bound lead to one thing.
 """
@@ -53,7 +53,7 @@ class PythonResolver(Resolver):
         self._orders: dict[Definition, list[Ancestor] | None] = {}
 
     def import_name(self, path: str) -> str:
-        """Such as `flask.app` for `src/flask/app.py`; empty if the file cannot be imported."""
+        """Return `flask.app` for `src/flask/app.py`, or "" if the file cannot be imported."""
         module = module_of(path)
         if self._sources[module] is not self._files[path]:
             return ""
@@ -63,7 +63,7 @@ class PythonResolver(Resolver):
         return _only(self._meanings(module, name, trail) or {self._submodule(module, name)})
 
     def names(self, module: Module) -> set[str]:
-        """The names that a module binds, and those that its `import *` might."""
+        """Return the names that a module binds, and those that its `import *` might."""
 
         def star_imported(module: Module) -> list[Module]:
             file = self._sources[module]
@@ -83,7 +83,7 @@ class PythonResolver(Resolver):
         return found
 
     def mro(self, cls: Definition) -> list[Ancestor] | None:
-        """The C3 order of a class, without bases such as `object` that add no ordinary name.
+        """Return a class's C3 order, without bases such as `object` that add no ordinary name.
 
         An external base stands for all of its own ancestors, so only what comes before the first
         one is in its true place.
@@ -118,7 +118,7 @@ class PythonResolver(Resolver):
         return merged
 
     def _name_start(self, module: Module) -> int:
-        """Where in a path the import name begins: at the outermost package, below any `src`."""
+        """Find where a path's import name begins: at the outermost package, below any `src`."""
         parts = module.parts
         packages = (
             place
@@ -141,7 +141,7 @@ class PythonResolver(Resolver):
         return _only(meanings) if meanings else External(f"builtins.{name}")
 
     def _meanings(self, module: Module, name: str, trail: _Trail) -> set[Referent | None]:
-        """All that a module binds to a name, by itself or through any chain of `import *`."""
+        """Return all that a module binds to a name, by itself or through any `import *`."""
         if (module, name) in trail or module not in self._sources:
             return set()
         trail |= {(module, name)}

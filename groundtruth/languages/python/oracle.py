@@ -1,4 +1,4 @@
-"""The label rules that are Python's own: duck types, dunders, and what pyright cannot follow."""
+"""This module holds Python's own label rules: duck types, dunders, and what pyright misses."""
 
 import re
 from collections import defaultdict

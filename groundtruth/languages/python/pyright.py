@@ -1,7 +1,7 @@
-"""Where stock pyright says that each site's name is declared. Its answers are cached as given.
+"""This module asks stock pyright where each site's name is declared, and caches its answers.
 
-It sees a copy of the corpus and its own bundled stubs: no interpreter, no installed package and
-none of the project's settings. So nothing that a machine has installed can change an answer.
+pyright sees a copy of the corpus and its own bundled stubs: no interpreter, no installed package
+and none of the project's settings. So nothing that a machine has installed can change an answer.
 """
 
 import hashlib
@@ -47,13 +47,13 @@ _WORTH_SHARING = 3_000
 class Declaration(NamedTuple):
     in_corpus: bool
     path: str
-    """Below the corpus, or else below pyright's bundled stubs."""
+    """The path below the corpus, or else below pyright's bundled stubs."""
     line: int
     column: int
 
 
 def declarations(parsed: ParsedCorpus, sites: Sequence[Site]) -> list[list[Declaration]]:
-    """Those of each site; none where pyright cannot tell."""
+    """Return the declarations of each site. A site has none where pyright cannot tell."""
     corpus = parsed.corpus
     # A folder that is itself a package is imported by its own name.
     top = corpus.folder.name if "__init__.py" in corpus.files else "."
@@ -100,7 +100,7 @@ def declarations(parsed: ParsedCorpus, sites: Sequence[Site]) -> list[list[Decla
 
 
 def _lay_out_stubs(parsed: ParsedCorpus, folder: Path) -> None:
-    """The bundled stubs, without the packages that the corpus never imports.
+    """Copy the bundled stubs into a folder, without the packages that the corpus never imports.
 
     pyright searches every package's stubs for each answer outside the corpus, which with all 200
     of them takes most of its time.
@@ -115,7 +115,7 @@ def _lay_out_stubs(parsed: ParsedCorpus, folder: Path) -> None:
 
 
 def _import_roots(parsed: ParsedCorpus) -> tuple[list[str], set[str]]:
-    """The folders that import names start from, and the first parts of those names."""
+    """Return the folders that import names start from, and the first parts of those names."""
     roots, packages = set(), set()
     for path in parsed.files:
         if name := parsed.resolver.import_name(path):
@@ -160,7 +160,7 @@ def _refuse_shadowing(
     sites: Sequence[Site],
     answers: list[list[Declaration]],
 ) -> None:
-    """pyright falls back on its stubs in silence, and calls within the corpus would be lost."""
+    """Raise if pyright took a stub for the corpus's own package, which would lose calls."""
     for site, found in zip(sites, answers, strict=True):
         for stub in (d.path for d in found if not d.in_corpus and d.path.startswith("stubs/")):
             if (package := stub.split("/")[2].removesuffix(".pyi")) in packages:

@@ -1,4 +1,4 @@
-"""What a Python file defines, and what else it binds to names, read with tree-sitter."""
+"""This module reads what a Python file defines, and what else it binds to names."""
 
 import io
 import re
@@ -126,7 +126,7 @@ def _read_definition(node: Node, parent: Definition, file: SourceFile) -> Defini
 
 
 def _last_token(node: Node) -> Node:
-    """tree-sitter counts a block's trailing comments as its own; Python does not."""
+    """Return a node's last token of code. tree-sitter counts trailing comments in a block."""
     while code := [child for child in node.children if not child.is_extra]:
         node = code[-1]
     return node

@@ -1,4 +1,4 @@
-"""What each site of a Python corpus means, according to pyright."""
+"""This module resolves the sites of a Python corpus with pyright."""
 
 import re
 

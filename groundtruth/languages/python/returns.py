@@ -1,4 +1,4 @@
-"""The class that a function returns: as its annotation declares, or as its body proves."""
+"""This module finds the class that a function returns, by its annotation or by its body."""
 
 import ast
 
@@ -42,7 +42,7 @@ class Returns:
         return node.returns if isinstance(node, Function) else None
 
     def declared(self, function: Definition) -> Definition | None:
-        """The one class of the corpus that the annotation names, with or without `None`."""
+        """Return the one class of the corpus that the annotation names, with or without `None`."""
         annotation = self.annotation(function)
         if annotation is None or not self._is_plain(function):
             return None
@@ -50,7 +50,7 @@ class Returns:
         return _as_class(found.pop()) if len(found) == 1 else None
 
     def proved(self, function: Definition) -> Definition | None:
-        """The class of which every way out of the body, other than raising, makes an instance."""
+        """Return the class whose instance the body returns on every path that does not raise."""
         if function not in self._proved:
             self._proved[function] = None  # What a function finds if it calls itself.
             self._proved[function] = self._prove(function)
@@ -75,7 +75,7 @@ class Returns:
         return [self._resolver.resolve(dotted(annotation), scope)]
 
     def _is_plain(self, function: Definition) -> bool:
-        """Whether a caller gets what its `return` gives: no generator, no unknown decorator."""
+        """Tell whether a caller gets what `return` gives: no `yield`, no unknown decorator."""
         yields = (isinstance(n, ast.Yield | ast.YieldFrom) for n in self._trees.within(function))
         return self._modifiers(function) <= _KEEP_THE_RESULT and not any(yields)
 
@@ -110,7 +110,7 @@ class Returns:
         return self.proved(callee) if is_only and is_sync else None
 
     def _only_value(self, name: str, function: Definition) -> ast.expr | None:
-        """What a local variable is set to, if it is set in just one place."""
+        """Return what a local variable is set to, if it is set in just one place."""
         if function.bindings.get(name) != [Variable()]:
             return None
         for node in self._trees.within(function):
@@ -133,7 +133,7 @@ def _as_class(found: Referent | None) -> Definition | None:
 
 
 def _always_leaves(block: list[ast.stmt]) -> bool:
-    """Whether a block cannot run off its end, which would return None."""
+    """Tell whether a block cannot run off its end, which would return None."""
     match block[-1:]:
         case [ast.Return() | ast.Raise()]:
             return True

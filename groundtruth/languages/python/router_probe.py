@@ -1,4 +1,4 @@
-"""Asks a server's own router which handler each request reaches. No handler is run.
+"""This script asks a server's own router which handler each request reaches. None is run.
 
 This file runs in the server's environment, and so imports nothing of plumbrank. It takes the
 project's name, and a file of requests that it overwrites with the answers.
@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 _VALUES = ["3f2b8c1e-5a47-4d09-9e6b-7c1d2a4f8b30", "some-name"]
-"""What stands in for the values that a client fills in."""
+"""These stand in for the values that a client fills in."""
 
 
 def _prefect() -> tuple[Any, str]:
@@ -28,11 +28,11 @@ def _chromadb() -> tuple[Any, str]:
 
 
 _SERVERS = {"chromadb": _chromadb, "prefect": _prefect}
-"""Each gives the application, and what its client puts before every path."""
+"""Each function gives the application, and what its client puts before every path."""
 
 
 def handler(app: Any, method: str, path: str, root: Path) -> str | None:
-    """The handler's symbol id, unless there is none or it depends on the values in the path."""
+    """Return the handler's symbol id, unless there is none or it depends on the path's values."""
     scopes = (
         {"type": "http", "method": method, "path": re.sub(r"{.*?}", value, path), "root_path": ""}
         for value in _VALUES

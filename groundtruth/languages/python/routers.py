@@ -1,4 +1,4 @@
-"""What each server's own router says of its client's calls, kept so that a build runs no server.
+"""This module keeps what a server's router says of its client's calls, so a build runs no server.
 
 To ask again: python -m groundtruth.oracles.routers CORPUS ENVIRONMENT
 """
@@ -27,7 +27,7 @@ app = new_app("Ask a server's router about its client's calls.")
 
 
 def handlers(corpus: str, calls: list[HttpCall]) -> dict[HttpCall, str | None]:
-    """The symbol id of each call's handler; None where the router names no single one."""
+    """Return the symbol id of each call's handler, or None where the router names no single one."""
     file = _ANSWERS / f"{corpus}.jsonl"
     lines = file.read_text(encoding="utf-8").splitlines() if file.exists() else []
     known = {(r["method"], r["path"]): r["handler"] for r in map(json.loads, lines)}

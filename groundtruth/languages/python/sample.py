@@ -1,4 +1,4 @@
-"""For a user's large repository: which functions may be asked about, and the sites that they need.
+"""This module samples a large repository's functions, and finds the sites that they need.
 
 A site that is not resolved counts as one that pyright could not resolve. So it can make a label
 neutral, but never right or a decoy.
@@ -17,13 +17,13 @@ from groundtruth.languages.python.reader import is_dunder
 from groundtruth.languages.source import Definition, Site
 
 MOST_SITES = 30_000
-"""Up to so many, all are resolved."""
+"""A corpus with up to this many sites has all of them resolved."""
 SIZES: dict[Need, int] = {"callees": 1000, "callers": 400, "impact": 200}
-"""About four times what the builders ask, since they pass over most functions."""
+"""Each sample is about four times what a builder asks, since it passes over most functions."""
 
 _PERCENT_IN_TESTS = 15
 _MOST_CALLERS = 100
-"""A function with more is never asked about."""
+"""A function with more callers than this is never asked about."""
 _BOUND = re.compile(r"\b(\w+)\s*(?::[^=,]*)?=(?!=)|\b(?:as|for)\s+(\w+)")
 
 
@@ -50,7 +50,7 @@ class Sample:
         }
 
     def first_sites(self) -> set[Site]:
-        """Those within the drawn functions, those that may mean one, and doubtful base classes."""
+        """Return the sites that are in a drawn function, may mean one, or name an unsure base."""
         spans = ((d.path, range(d.start_line, d.end_line + 1)) for d in self.drawn["callees"])
         return {
             *self.on_lines((path, line) for path, lines in spans for line in lines),
@@ -59,7 +59,7 @@ class Sample:
         }
 
     def second_sites(self, calls: Iterable[tuple[Definition, Definition]]) -> set[Site]:
-        """Those that may mean a caller of a drawn function, given each caller and callee so far."""
+        """Return the sites that may mean a caller of a drawn function, given the calls so far."""
         callers: dict[Definition, set[Definition]] = defaultdict(set)
         for caller, callee in calls:
             if callee in self.drawn["impact"]:
@@ -80,7 +80,7 @@ class Sample:
         return (site for line in lines for site in self._by_line.get(line, []))
 
     def _that_may_mean(self, names: set[str]) -> set[Site]:
-        """By the name, by an alias, or by a variable that is set where the name is mentioned."""
+        """Return the sites of these names, their aliases, and the variables set beside them."""
         spellings = reachable(names, lambda name: self._parsed.aliases.get(name, ()))
         sites = {site for name in spellings for site in self._by_name[name]}
         lines = {self._parsed.files[site.path].lines[site.line - 1] for site in sites}

@@ -1,4 +1,4 @@
-"""A second reader of Python: the standard library's parser, which shares no code with the first."""
+"""This module checks tree-sitter's reading of Python against the standard library's parser."""
 
 import ast
 import unicodedata
@@ -18,7 +18,7 @@ _SINCE_3_12 = """
 
 
 def disagreement(file: SourceFile, data: bytes, is_pinned: bool) -> str | None:
-    """The first thing on which `ast` contradicts tree-sitter's reading of a file, if any."""
+    """Return the first thing on which `ast` contradicts tree-sitter's reading of a file, if any."""
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(data)
@@ -47,6 +47,6 @@ def disagreement(file: SourceFile, data: bytes, is_pinned: bool) -> str | None:
 
 
 def _has_recent_syntax(file: SourceFile, line: int) -> bool:
-    """Whether a line holds syntax that only a Python after 3.11 may be able to parse."""
+    """Tell whether a line holds syntax that only a Python after 3.11 may be able to parse."""
     nodes = GRAMMAR.captures(_SINCE_3_12, GRAMMAR.parse(file))["new"]
     return any(node.start_point[0] <= line - 1 <= node.end_point[0] for node in nodes)

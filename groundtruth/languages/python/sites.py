@@ -1,4 +1,4 @@
-"""Where a Python file calls a name or mentions one, read with tree-sitter."""
+"""This module reads where a Python file calls a name or mentions one."""
 
 from collections.abc import Container
 from itertools import takewhile
@@ -36,7 +36,7 @@ _TAKES_A_NAME = {"getattr", "hasattr", "setattr", "__all__.append", "__all__.ext
 
 
 def read_sites(file: SourceFile, wanted: Container[str]) -> list[Site]:
-    """Every call and decorator, and every other mention of a wanted name, in order."""
+    """Return every call and decorator, and every other mention of a wanted name, in order."""
     parts = GRAMMAR.captures(_PARTS, GRAMMAR.parse(file))
     owners = line_owners(file)
     bodies = {start(node)[0]: start(_field(node, "body")) for node in parts["definition"]}
@@ -87,7 +87,7 @@ def _name(callee: Node) -> Node | None:
 
 
 def _role(word: Node) -> Role | None:
-    """A string counts only where it stands for a name: in an annotation, `__all__` or `getattr`."""
+    """Return a word's role. A string has one only in an annotation, `__all__` or `getattr`."""
     is_string = word.type == "string_content"
     for node in takewhile(lambda outer: outer.type != "block", ancestors(word)):
         if node.type in _IMPORTS:

@@ -1,4 +1,4 @@
-"""Making a trace: running a corpus's test suite on a scratch copy, with no network."""
+"""This module makes a trace, by running a corpus's tests on a scratch copy with no network."""
 
 import hashlib
 import json
@@ -86,7 +86,7 @@ def run_suite(
 
 
 def installed(requirements: Sequence[str]) -> Path:
-    """A folder of the cache that holds these packages, and no others."""
+    """Return a folder of the cache that holds these packages, and no others."""
 
     def install(target: Path) -> None:
         pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--only-binary=:all:"]
@@ -99,7 +99,7 @@ def installed(requirements: Sequence[str]) -> Path:
 
 
 def _traced_calls(parsed: ParsedCorpus, calls: list[list]) -> Iterator[TracedCall]:
-    """Python's positions as our sites, and its code objects as our symbols."""
+    """Convert Python's positions to our sites, and its code objects to our symbols."""
     symbols = {(d.path, d.start_line, d.name): d.symbol_id for d in parsed.definitions}
     files = {path: file for path, file in parsed.files.items() if not file.problem}
     lines = {path: line_owners(file).keys() for path, file in files.items()}

@@ -1,4 +1,4 @@
-"""A script that runs pytest, and writes down each call from one file of this folder to another.
+"""This script runs pytest, and writes down each call between the files of the current folder.
 
 It runs in the traced project's environment, so it imports nothing of ours.
 Usage: python tracer.py OUTPUT [PYTEST ARGUMENT...]

@@ -1,4 +1,4 @@
-"""The `ast` of each file of a corpus, joined to the definitions that the survey found in it."""
+"""This module parses each file of a corpus with `ast`, and joins the nodes to its definitions."""
 
 import ast
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ class Trees:
         self.nodes: dict[Definition, ast.Module | ast.ClassDef | Function] = {}
         """The node of every module and definition that could be read."""
         self.unread: dict[str, set[str]] = {}
-        """The words of each file that could not be."""
+        """The words of each file that could not be read."""
         for path, file in parsed.files.items():
             if not file.problem and (tree := parse(parsed.corpus.files[path])):
                 by_line = {definition.def_line: definition for definition in file.definitions}
@@ -23,7 +23,7 @@ class Trees:
                 self.unread[path] = file.words()
 
     def within(self, scope: Definition) -> Iterator[ast.AST]:
-        """The nodes of a scope, down to the definitions that it holds but not inside them."""
+        """Yield the nodes of a scope, down to the definitions that it holds but not inside them."""
         pending = list(ast.iter_child_nodes(self.nodes[scope]))
         while pending:
             yield (node := pending.pop())
@@ -31,7 +31,7 @@ class Trees:
                 pending += ast.iter_child_nodes(node)
 
     def is_unread(self, name: str) -> bool:
-        """Whether a file that could not be read has this word."""
+        """Tell whether a file that could not be read has this word."""
         return any(name in words for words in self.unread.values())
 
 
@@ -39,7 +39,7 @@ trees_of = shared(Trees)
 
 
 def dotted(node: ast.AST) -> str | None:
-    """Such as `a.b.c`; None for any other expression."""
+    """Return an expression of the form `a.b.c` as text, or None for any other."""
     parts = []
     while isinstance(node, ast.Attribute):
         parts.append(node.attr)
@@ -48,7 +48,7 @@ def dotted(node: ast.AST) -> str | None:
 
 
 def names_in(node: ast.AST) -> set[str]:
-    """The names and attributes that an expression mentions."""
+    """Return the names and attributes that an expression mentions."""
     return {
         part.id if isinstance(part, ast.Name) else part.attr
         for part in ast.walk(node)

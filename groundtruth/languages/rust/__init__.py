@@ -1,4 +1,4 @@
-"""Rust, whose calls are resolved by rust-analyzer."""
+"""Rust's calls are resolved by rust-analyzer."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""A folder's crates, read from its Cargo.toml files as Cargo would find them, without Cargo.
+"""This module finds a folder's crates in its Cargo.toml files, as Cargo would, without Cargo.
 
 Only the dependencies that lie in the folder are followed, and every feature is on.
 """
@@ -27,11 +27,11 @@ class Crate:
     edition: str
     features: list[str]
     dependencies: dict[str, "Crate"] = field(default_factory=dict)
-    """By the name that its code gives each."""
+    """The crates that it uses, by the name that its code gives each."""
 
 
 def crates(top: Path) -> list[Crate]:
-    """Libraries, programs, tests, examples, benchmarks and build scripts."""
+    """Return a folder's libraries, programs, tests, examples, benchmarks and build scripts."""
     sources = set(_paths(top, "*.rs"))
     manifests = {posixpath.dirname(path): _read(top / path) for path in _paths(top, "Cargo.toml")}
     packages = {
@@ -87,7 +87,7 @@ class _Package:
             self.crates.insert(0, self.library)
 
     def local_dependencies(self, section: str) -> Iterator[tuple[str | None, str]]:
-        """The new name of each, if it is given one, and its folder."""
+        """Yield the new name, if any, and the folder of each dependency that is given by a path."""
         for key, spec in self._listed(section):
             base = self._folder
             if spec.get("workspace"):
@@ -130,7 +130,7 @@ def _read(manifest: Path) -> Table:
 
 
 def _table(table: Table, *keys: str) -> Table:
-    """The table under these keys; an empty one if there is anything else."""
+    """Return the table under these keys, or an empty one if there is anything else."""
     for key in keys:
         table = found if isinstance(found := table.get(key), dict) else {}
     return table

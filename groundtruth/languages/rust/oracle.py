@@ -1,4 +1,4 @@
-"""The SCIP index that stock rust-analyzer writes of a corpus.
+"""This module has stock rust-analyzer write a corpus's SCIP index, and holds Rust's label rules.
 
 Left to itself, `rust-analyzer scip` has Cargo build and run the project's build scripts and
 procedural macros. So it gets a copy of the corpus alone, a rust-project.json of our making,
@@ -27,11 +27,11 @@ from groundtruth.languages.rust.rust_project import installation, write_project
 from groundtruth.languages.source import TYPES, Definition, Site
 
 _OF_A_TRAIT = re.compile(r"(\]\[.+\]|#)\w+\(\)\.$")
-"""As in `impl#[T][Into]into().` and `Clone#clone().`, but not `impl#[Vec]len().`."""
+"""It matches `impl#[T][Into]into().` and `Clone#clone().`, but not `impl#[Vec]len().`."""
 
 
 class RustLinker(Linker):
-    """The label rules that are Rust's own, which concern traits."""
+    """This linker adds the label rules that concern traits."""
 
     _IMPLICIT = "an outside trait's method, of a type in use"
 

@@ -1,4 +1,4 @@
-"""What a Rust file defines, and what else it binds to names, read with tree-sitter."""
+"""This module reads what a Rust file defines, and what else it binds to names."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -88,7 +88,7 @@ def read_file(path: str, data: bytes) -> SourceFile:
 
 
 def is_test(path: PurePosixPath, files: Mapping[str, SourceFile]) -> bool:
-    """By its name, its own `#![cfg(test)]`, or a `#[cfg(test)]` on a `mod` that leads to it."""
+    """Tell a test by its name, its `#![cfg(test)]`, or a `#[cfg(test)]` on a `mod` above it."""
     module = path.parent if path.stem == "mod" else path.with_suffix("")
     if _TEST_NAMES.intersection(module.parts) or files[str(path)].module.is_test:
         return True
@@ -102,7 +102,7 @@ def is_test(path: PurePosixPath, files: Mapping[str, SourceFile]) -> bool:
 
 
 def is_implicit(definition: Definition, namesakes: Sequence[Definition]) -> bool:
-    """Whether a method is of a trait from outside the corpus, which an operator may call."""
+    """Tell whether a method is of a trait from outside the corpus, which an operator may call."""
     traits = definition.bases if definition.kind == "method" else []
     return bool(traits) and not any(d.holder in traits and not d.bases for d in namesakes)
 
@@ -112,7 +112,7 @@ def normalise(path: str, data: bytes) -> object | None:
 
 
 def _surroundings(node: Node, read: Mapping[Node, Definition]) -> tuple[Definition, list[Node]]:
-    """The definition around an item, and the `mod` and `impl` blocks between, outermost first."""
+    """Return the definition around an item, and the `mod` and `impl` blocks from there inwards."""
     blocks: list[Node] = []
     while node not in read and node.parent:
         node = node.parent
@@ -122,7 +122,7 @@ def _surroundings(node: Node, read: Mapping[Node, Definition]) -> tuple[Definiti
 
 
 def _bare_name(node: Node) -> str:
-    """Of a module, a type or an `impl`'s type: without its path, `&` or parameters."""
+    """Return the name of a module, a type or an `impl`'s type, without path, `&` or parameters."""
     while inner := next(
         filter(None, map(node.child_by_field_name, ("name", "type", "trait", "element"))), None
     ):
@@ -131,12 +131,12 @@ def _bare_name(node: Node) -> str:
 
 
 def _spelling(node: Node | None) -> str:
-    """On one line, and without the `::` that ends the path in a symbol's id."""
+    """Return a node's text on one line, without the `::` that ends the path in a symbol's id."""
     return re.sub(r"\B | \B", "", " ".join(text(node).split())).replace("::", ".")
 
 
 def _preamble(item: Node) -> list[Node]:
-    """Its attributes and doc comments, which Rust counts as part of it and tree-sitter does not."""
+    """Return an item's attributes and doc comments, which tree-sitter leaves outside its node."""
     found: list[Node] = []
     node = item
     while (node := node.prev_sibling) and (node.type == "attribute_item" or node.is_extra):
@@ -146,7 +146,7 @@ def _preamble(item: Node) -> list[Node]:
 
 
 def _attributes(item: Node) -> Iterator[str]:
-    """The text in the brackets of each attribute before it, or at the top of its body."""
+    """Yield the text of each attribute before an item, or at the top of its body."""
     body = item.child_by_field_name("body") or item
     inner = [child for child in body.children if child.type == "inner_attribute_item"]
     for node in [*_preamble(item), *inner]:

@@ -1,4 +1,4 @@
-"""Describing a folder's crates to rust-analyzer, so that it needs neither Cargo nor a network."""
+"""This module describes a folder's crates to rust-analyzer, so that it needs no Cargo."""
 
 import json
 from pathlib import Path
@@ -36,7 +36,7 @@ class Installation(NamedTuple):
 
 
 def installation() -> Installation:
-    """The first rust-analyzer on PATH that works, and has that source."""
+    """Find the first rust-analyzer on PATH that works, and has the standard library's source."""
     for program in real_programs("rust-analyzer"):
         if said := reply(program, "--version").split()[1:]:
             sysroots = [program.resolve().parent.parent]

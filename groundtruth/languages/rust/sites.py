@@ -1,4 +1,4 @@
-"""Where a Rust file calls a name or mentions one, read with tree-sitter."""
+"""This module reads where a Rust file calls a name or mentions one."""
 
 import re
 from collections.abc import Container
@@ -30,7 +30,7 @@ _NAMED_IN_A_STRING = re.compile(r"(?:\w+::)*(\w+)(?:\(\))?")
 
 
 def read_sites(file: SourceFile, wanted: Container[str]) -> list[Site]:
-    """Every call by name, and every other mention of a wanted name, in order.
+    """Return every call by name, and every other mention of a wanted name, in order.
 
     What a macro is given may never run, so a mention there is no call, whatever it looks like.
     """

@@ -1,4 +1,4 @@
-"""TypeScript, whose calls are resolved by scip-typescript."""
+"""TypeScript's calls are resolved by scip-typescript."""
 
 from groundtruth.languages.protocol import Language
 

@@ -1,7 +1,7 @@
-"""The SCIP index that stock scip-typescript writes of a corpus.
+"""This module has stock scip-typescript write a corpus's SCIP index, and holds its label rules.
 
-It sees a copy of the corpus and the compiler's own declarations, but no installed package. Of the
-project's settings it is given only the aliases for imports. None of the code is run.
+The indexer sees a copy of the corpus and the compiler's own declarations, but no installed package.
+Of the project's settings it is given only the aliases for imports. None of the code is run.
 """
 
 import json
@@ -42,7 +42,7 @@ _PACKAGES = {
     "progress": ("2.0.3", "701865e18ff6c0e3ba778756ddef8db1dc05c00a901babe57bc7a0a7e0e82aa4"),
     "typescript": ("5.9.3", "10e108c9cf7d5f2879053dff18515fb405abf2ccef63eaaf017d9c571687a1d3"),
 }
-"""It, and all that it depends on: the version and sha256 of each."""
+"""The version and sha256 of the indexer, and of all that it depends on."""
 _OPTIONS = {
     "strict": True,
     "target": "esnext",
@@ -57,7 +57,7 @@ _OPTIONS = {
 _STRUCTURAL = re.compile(
     r"/(\w*(Iterator|Iterable|Generator|Like|Disposable|Listener\w*|Handler)\w*|Object)#|typeLiteral"
 )
-"""The built-in types that any object with the right methods may be."""
+"""It matches the built-in types that any object with the right methods may be."""
 _NOT_JSON = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 _LAST_COMMA = re.compile(r'("(?:\\.|[^"\\])*")|,(?=\s*[]}])')
 
@@ -100,7 +100,7 @@ def write_index(parsed: ParsedCorpus, workspace: Path, target: Path) -> None:
 
 
 def import_aliases(files: Mapping[str, bytes]) -> dict[str, list[str]]:
-    """`paths` for the whole corpus. An alias that two projects use differently is left out."""
+    """Return `paths` for the whole corpus, without any alias that two projects use differently."""
     meanings: dict[str, set[tuple[str, ...]]] = defaultdict(set)
     for path, data in files.items():
         if path.endswith(".json"):
@@ -127,7 +127,7 @@ def _aliases_in(folder: str, settings: Any) -> Iterator[tuple[str, list[str]]]:
 
 
 def _settings(path: str, data: bytes) -> Any:
-    """JSON with comments and last commas, as tsconfig.json may be; None if it is not even that."""
+    """Read JSON that may have comments and trailing commas, or else warn and return None."""
     try:
         return json.loads(_LAST_COMMA.sub(r"\1", _NOT_JSON.sub(r"\1", decode(data))))
     except ValueError as error:

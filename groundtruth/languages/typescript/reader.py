@@ -1,4 +1,4 @@
-"""What a TypeScript file defines, binds, calls and mentions, read with tree-sitter.
+"""This module reads what a TypeScript file defines, binds, calls and mentions.
 
 A function is a definition if it is declared, or is the value of a variable or a class's field.
 Any other, such as a callback or the value of a key, is part of the definition around it.
@@ -125,14 +125,14 @@ def is_test(path: PurePosixPath, paths: Container[str]) -> bool:
 
 
 def normalise(path: str, data: bytes) -> object | None:
-    """Semicolons and the choice of quotation marks count as layout."""
+    """Outline a file. Semicolons and the choice of quotation marks count as layout."""
     return outline(_grammar(path).open(path, data)[1], optional=(";", '"', "'"))
 
 
 def _doc_links(
     file: SourceFile, owners: dict[int, Definition], comments: list[Node], wanted: Container[str]
 ) -> Iterator[Site]:
-    """The compiler counts a link in a comment among a name's references."""
+    """Yield a site for each link in a comment, which the compiler counts as a reference."""
     documented = {d.start_line - d.doc_lines: d for d in file.definitions if d.doc_lines}
     for comment in comments:
         top = start(comment)[0]
@@ -144,7 +144,7 @@ def _doc_links(
 
 
 def _repaired(source: str) -> str:
-    """The grammar wants a semicolon before a generic call signature, and no parameter `any`."""
+    """Add a semicolon before a generic call signature, and rename any parameter called `any`."""
     lines, last = re.sub(r"\(any\)(?= *=>)", "(an_)", source).split("\n"), ""
     for number, line in enumerate(lines):
         if re.match(r"[ \t]+<", line) and re.search(r"([\w)\]}]|[^=]>|^>)$", last):
@@ -196,7 +196,7 @@ def _read_definition(node: Node, parent: Definition, file: SourceFile) -> Defini
 
 
 def _extent(node: Node) -> tuple[Node, Node]:
-    """Its first and last node: with `export`, `const` and its decorators."""
+    """Return a definition's first and last node, with `export`, `const` and its decorators."""
     first = last = node
     if node.type == "variable_declarator" and node.parent:
         declarators = [child for child in node.parent.children if child.type == node.type]
@@ -211,7 +211,7 @@ def _extent(node: Node) -> tuple[Node, Node]:
 
 
 def _containers(node: Node, parent: Definition) -> Iterator[str]:
-    """The namespaces and the named objects between it and its parent, innermost first."""
+    """Yield the namespaces and named objects between a node and its parent, innermost first."""
     outer, inner = node.parent, node
     while outer and outer.parent and (not parent.parent or start(outer)[0] > parent.def_line):
         name = text(outer.child_by_field_name("name") or outer.child_by_field_name("key"))

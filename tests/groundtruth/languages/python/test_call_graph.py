@@ -13,6 +13,8 @@ from groundtruth.languages.calls.call_graph import call_graph
 from groundtruth.languages.python.suites import run_suite
 from tests.groundtruth.samples import parse_corpus, write_folder
 
+pytestmark = pytest.mark.slow
+
 PROJECT = {
     "shop/__init__.py": "from .money import pay\n__all__ = ['pay']\n",
     "shop/money.py": """\

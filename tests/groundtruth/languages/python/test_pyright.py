@@ -4,7 +4,10 @@ from groundtruth import InputError
 from groundtruth.languages.python import pyright
 from groundtruth.languages.python.pyright import Declaration, declarations
 from groundtruth.languages.python.sites import read_sites
+from tests.groundtruth.languages.programs import hanging_program
 from tests.groundtruth.samples import parse_corpus
+
+pytestmark = pytest.mark.slow
 
 
 def resolve(files):
@@ -50,3 +53,10 @@ def test_a_folder_that_is_a_package_is_imported_by_its_name_and_installed_ones_a
     own, installed, builtin = resolve(files)
     assert (own, installed) == ([Declaration(True, "__init__.py", 1, 4)], [])
     assert [found.path for found in builtin] == ["stdlib/builtins.pyi"]
+
+
+def test_a_server_that_hangs_is_stopped_at_the_time_limit(cache, tmp_path, monkeypatch):
+    monkeypatch.setattr(pyright, "_NODE", hanging_program(tmp_path))
+    monkeypatch.setattr(pyright, "TIME_LIMIT", 0.1)
+    with pytest.raises(InputError, match=r"pyright failed \(it was stopped at its time limit of"):
+        resolve({"use.py": "len('')\n"})

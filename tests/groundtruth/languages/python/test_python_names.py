@@ -67,6 +67,7 @@ def hierarchies(draw):
     return bases
 
 
+@pytest.mark.slow
 @given(hierarchies())
 @settings(derandomize=True, deadline=None, max_examples=150)
 def test_the_order_of_bases_is_pythons_own(hierarchy):

@@ -14,6 +14,8 @@ from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.calls.call_graph import call_graph
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.rust import oracle
+from groundtruth.languages.rust.rust_project import Installation
+from tests.groundtruth.languages.programs import hanging_program
 from tests.groundtruth.samples import files_in, write_folder
 
 WORKSPACE = {
@@ -112,6 +114,7 @@ def callers_of(parsed, name):
     return {d.name: edge.label for d, edge in edges.items() if d.kind != "module"}
 
 
+@pytest.mark.slow
 def test_only_a_resolved_call_outside_macros_is_right(parsed):
     assert callers_of(parsed, "bank.pay") == {
         "by_path": "right",
@@ -125,14 +128,17 @@ def test_only_a_resolved_call_outside_macros_is_right(parsed):
     }
 
 
+@pytest.mark.slow
 def test_a_receiver_is_typed_through_the_standard_library(parsed):
     assert callers_of(parsed, "Card.pay")["by_card"] == "right"
 
 
+@pytest.mark.slow
 def test_a_name_inside_a_macro_is_neutral_for_every_definition_of_it(parsed):
     assert callers_of(parsed, "Card.pay")["in_a_macro"] == "neutral"
 
 
+@pytest.mark.slow
 def test_dispatch_through_a_trait_is_neutral_and_a_known_type_is_not(parsed):
     either = {"dynamic": "neutral", "generic": "neutral"}
     on_a_bell = ["known", "spelled_out"]
@@ -140,16 +146,19 @@ def test_dispatch_through_a_trait_is_neutral_and_a_known_type_is_not(parsed):
     assert callers_of(parsed, "Card.ring<Ring>") == either | dict.fromkeys(on_a_bell, "decoy")
 
 
+@pytest.mark.slow
 def test_an_outside_traits_method_is_never_asked_about_and_its_users_are_neutral(parsed):
     assert "drop" not in {d.name for d in targets(parsed, SeededRandom("0"))}
     assert callers_of(parsed, "Bell.drop<Drop>")["known"] == "neutral"
 
 
+@pytest.mark.slow
 def test_a_call_by_its_full_path_is_asked_about(parsed):
     asked = {(q.scope, q.stratum) for q in definition.questions(parsed, SeededRandom("0"))}
     assert ("by_path", "qualified") in asked
 
 
+@pytest.mark.slow
 def test_nothing_that_the_checkout_holds_or_names_is_run(parsed):
     top = parsed.corpus.folder.parent
     assert sorted(path.name for path in top.iterdir()) == ["checkout", "toolchain"]
@@ -192,3 +201,14 @@ def test_rustups_stand_in_for_a_missing_rust_analyzer_gives_the_remedy(tmp_path,
 )
 def test_only_a_traits_method_can_lead_back_into_the_corpus(descriptors, is_concrete):
     assert oracle.RustLinker.is_concrete(f"rust-analyzer cargo core . {descriptors}") is is_concrete
+
+
+def test_an_indexer_that_hangs_is_stopped_and_leaves_no_index(cache, tmp_path, monkeypatch):
+    hanging = Installation(hanging_program(tmp_path), "1.0.0", tmp_path)
+    monkeypatch.setattr(oracle, "installation", lambda: hanging)
+    monkeypatch.setattr(oracle, "write_project", lambda folder: None)
+    monkeypatch.setattr(oracle, "TIME_LIMIT", 0.1)
+    parsed = ParsedCorpus(folder_corpus(write_folder(tmp_path / "code", WORKSPACE)))
+    with pytest.raises(InputError, match=r"was stopped at its time limit of 0\.1 s"):
+        call_graph(parsed)
+    assert list(cache.glob("scip/*.scip")) == []

@@ -12,9 +12,15 @@ from groundtruth.corpora.checkout import folder_corpus
 from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.calls.call_graph import call_graph
 from groundtruth.languages.parsed import parse_corpus
+from groundtruth.languages.typescript import oracle
+from tests.groundtruth.languages.programs import hanging_program
 from tests.groundtruth.samples import files_in, write_folder
 
-pytestmark = pytest.mark.skipif(not shutil.which("npm"), reason="scip-typescript comes through npm")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.network,
+    pytest.mark.skipif(not shutil.which("npm"), reason="scip-typescript comes through npm"),
+]
 
 WORKSPACE = {
     "package.json": '{"private": true, "scripts": {"prepare": "touch ran"}}',
@@ -165,3 +171,10 @@ def test_a_folder_is_built_in_its_own_language_and_left_untouched(folder):
 def test_a_task_that_the_language_lacks_names_those_that_it_has(folder):
     with pytest.raises(InputError, match=r"TypeScript, which has no callees task.*symbol, defin"):
         build_from_folder("callees", folder)
+
+
+def test_an_indexer_that_hangs_is_stopped_at_the_time_limit(parsed, tmp_path, monkeypatch):
+    monkeypatch.setattr(oracle, "_NODE", hanging_program(tmp_path))
+    monkeypatch.setattr(oracle, "TIME_LIMIT", 0.1)
+    with pytest.raises(InputError, match=r"was stopped at its time limit of 0\.1 s"):
+        oracle.write_index(parsed, tmp_path, tmp_path / "index.scip")

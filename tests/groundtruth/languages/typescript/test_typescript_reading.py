@@ -183,6 +183,7 @@ def test_an_alias_is_kept_unless_two_projects_disagree_on_it(capsys):
     assert "bad/tsconfig.json: is not JSON" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 @settings(max_examples=150, derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from([*TILL.splitlines(True), "é🛒(", "/**", "}", "\n"]), max_size=12))
 def test_any_text_gives_spans_in_order_and_sites_inside_the_file(pieces):

@@ -1,4 +1,4 @@
-"""How a system takes part in the benchmark, and every system that did."""
+"""This package runs systems on datasets, and keeps every system that has taken part."""
 
 from submissions.formats.system import Hit, Request, System, ToolError
 

@@ -1,4 +1,4 @@
-"""Answering one operation through a tool's others, in the same way for every system."""
+"""A chain answers one operation through a tool's others, in the same way for every system."""
 
 import posixpath
 import re
@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from groundtruth.languages import LANGUAGES
 from submissions.formats.predictions import MAX_HITS
 from submissions.formats.system import Hit, Request, System
-from submissions.replies.policy import apply_find_policy, split_symbol
+from submissions.replies.find_policy import apply_find_policy, split_symbol
 
 _CONSTRUCTORS = {name for language in LANGUAGES.values() for name in language.constructors}
 _NOT_CLASSES = {
@@ -19,7 +19,7 @@ _NOT_CLASSES = {
 
 
 def definition_through_callees(system: System, request: Request) -> list[Hit]:
-    """Those callees of the enclosing function that bear the name, the ones on its line first."""
+    """Return the enclosing function's callees of that name, those on the call's line first."""
     scope, _, name = (request.scope or "").rpartition(".")
     enclosing = Request(
         operation="callees",
@@ -34,7 +34,7 @@ def definition_through_callees(system: System, request: Request) -> list[Hit]:
 
 
 def impact_through_callers(system: System, request: Request) -> list[Hit]:
-    """Callers, then the callers of each, by the names that the replies give them."""
+    """Ask for the callers, then for the callers of each, by the names that the replies give."""
     reached: list[Hit] = []
     asking = [replace(request, operation="callers", depth=None)]
     asked = set(asking)
@@ -60,7 +60,7 @@ def classes_in(annotation: str, system: System, request: Request) -> list[Hit]:
 
 
 def is_import_of(request: Request, importer: str, written: str) -> bool:
-    """Whether a dotted name, as a reply quotes it from `importer`, is the module or its member."""
+    """Say whether a dotted name, quoted from `importer`, is the module or one of its members."""
     name, module = written.lstrip("."), request.name
     if dots := len(written) - len(name):
         name = ".".join([*importer.split("/")[:-dots], *filter(None, [name])])
@@ -70,7 +70,7 @@ def is_import_of(request: Request, importer: str, written: str) -> bool:
 
 
 def route_pattern(address: str) -> str:
-    """Matches the paths under which a tool may know the address.
+    """Return a pattern for the paths under which a tool may know the address.
 
     Either side may lack a prefix that the other has, and the two name parameters differently.
     """

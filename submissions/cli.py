@@ -1,4 +1,4 @@
-"""The `submissions` command."""
+"""The `submissions` command parses its arguments here, calls the package and prints."""
 
 import re
 from pathlib import Path
@@ -14,6 +14,7 @@ app = new_group("Run code-intelligence systems over datasets, and keep their pre
 
 _COUNT = click.IntRange(min=1)
 _PATH = click.Path(path_type=Path)
+_system_argument = click.argument("system", help="A bundled system's name, or a system's folder.")
 _corpus_option = click.option("--corpus", multiple=True, help="Only this corpus; repeatable.")
 _set_option = click.option(
     "--set",
@@ -33,12 +34,9 @@ def list_systems() -> None:
 
 
 @app.command()
-@click.argument("name", type=_PATH)
+@click.argument("name", type=_PATH, help="The folder to make, named for the tool.")
 def new(name: Path) -> None:
-    """Write a commented system folder that runs as it is.
-
-    NAME is the folder to make, named for the tool.
-    """
+    """Write a commented system folder that runs as it is."""
     from submissions.registry.scaffold import write_scaffold
 
     write_scaffold(name)
@@ -47,8 +45,8 @@ def new(name: Path) -> None:
 
 
 @app.command()
-@click.argument("system")
-@click.argument("datasets", nargs=-1)
+@_system_argument
+@click.argument("datasets", nargs=-1, help="Names or folders. By default, all that it offers.")
 @_corpus_option
 @click.option("--limit", type=_COUNT, help="Only N queries a dataset.")
 @click.option("--shard", metavar="I/N", help="Only part I of N.")
@@ -65,11 +63,7 @@ def run(
     changes: tuple[str, ...],
     out: Path | None,
 ) -> None:
-    """Install a system, index each corpus and ask the queries. Run it again to resume.
-
-    SYSTEM is a bundled system's name, or a system's folder. DATASETS are names or folders; by
-    default, all that the system offers.
-    """
+    """Install a system, index each corpus and ask the queries. Run it again to resume."""
     import groundtruth
     from submissions.formats.record import Selection
     from submissions.registry.folder import open_system
@@ -101,7 +95,7 @@ def run(
 
 
 @app.command()
-@click.argument("dataset")
+@click.argument("dataset", help="grounding-python, codegen-python or a twin.")
 @model_options()
 @click.option("--system", multiple=True, help="Whose context to try: a name or folder; repeatable.")
 @click.option("--own-queries", is_flag=True, help="Search with the model's words, not the task's.")
@@ -122,10 +116,7 @@ def generate(
     out: Path | None,
     **provider: Any,
 ) -> None:
-    """Have a model answer with no context, and with each system's. Run it again to resume.
-
-    DATASET is grounding-python, codegen-python or a twin.
-    """
+    """Have a model answer with no context, and with each system's. Run it again to resume."""
     import groundtruth
     from submissions.formats.record import Selection
     from submissions.registry.folder import open_system
@@ -146,7 +137,7 @@ def generate(
 
 
 @app.command()
-@click.argument("system")
+@click.argument("system", help="A system's name or folder, or control for none.")
 @model_options()
 @click.option("--memory", is_flag=True, help="Use its remember and recall, in place of its tools.")
 @click.option("--steps", type=_COUNT, default=50, help="The most model calls for one task.")
@@ -167,10 +158,7 @@ def agent(
     out: Path | None,
     **provider: Any,
 ) -> None:
-    """Have an agent fix the issues of agent-swebench, as one arm. Run it again to resume.
-
-    SYSTEM is a system's name or folder, or control for none.
-    """
+    """Have an agent fix the issues of agent-swebench, as one arm. Run it again to resume."""
     from groundtruth.swebench.instances import valid_instances
     from submissions.registry.folder import open_system
     from submissions.with_model.agent.arms import CONTROL, run_arm
@@ -190,13 +178,10 @@ def agent(
 
 
 @app.command()
-@click.argument("system")
-@click.argument("run", type=_PATH, required=False)
+@_system_argument
+@click.argument("run", type=_PATH, required=False, help="By default, runs/SYSTEM.")
 def store(system: str, run: Path | None) -> None:
-    """Copy a finished run into its system's folder, compressed and without traces, to commit.
-
-    SYSTEM is a bundled system's name, or a system's folder. RUN is runs/SYSTEM by default.
-    """
+    """Copy a finished run into its system's folder, compressed and without traces, to commit."""
     from submissions.registry.folder import open_system
     from submissions.registry.store import store_run
 

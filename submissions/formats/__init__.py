@@ -1,1 +1,1 @@
-"""What a submission is made of: system.toml, predictions, run.json, requests and hits."""
+"""These modules define system.toml, predictions, run.json, requests and hits."""

@@ -1,4 +1,4 @@
-"""system.toml: what a system is, and how to install, index and ask it."""
+"""A system.toml says what a system is, and how to install, index and ask it."""
 
 import re
 from typing import Annotated, Any, Literal, Self
@@ -61,7 +61,7 @@ class Download(Table):
     sha256: Sha256
 
 
-class Model(Table):
+class ModelFiles(Table):
     repo: str
     """A Hugging Face repository; its files go to {environment}/models/REPO."""
     revision: str
@@ -75,7 +75,7 @@ class Install(Table):
     npm: list[NpmPin] = []
     """Installed without their install scripts."""
     downloads: list[Download] = []
-    models: list[Model] = []
+    models: list[ModelFiles] = []
     programs: dict[Word, Program] = {}
     """What must already be on the PATH."""
     commands: list[Command] = []
@@ -83,7 +83,7 @@ class Install(Table):
 
 
 class Call(Table):
-    """A command to run, or a tool of the server to call."""
+    """A call is a command to run, or a tool of the server to call."""
 
     command: Command | None = None
     tool: str | None = None
@@ -154,7 +154,7 @@ class Operation(Call):
 
 
 class InLanguage(Table):
-    """What is added for corpora in one language."""
+    """A [languages.NAME] table holds what is added for corpora in that language."""
 
     settings: dict[str, str] = {}
     env: dict[str, str] = {}
@@ -172,11 +172,11 @@ class Limits(Table):
 
 
 class SystemConfig(Table):
-    """A system's system.toml."""
+    """The keys of system.toml describe a system, and say how to run it."""
 
     format: Literal[1]
     version: Word
-    """Of the tool. Its runs are kept under this."""
+    """The tool's version, under which its runs are kept."""
     title: str | None = None
     description: str = ""
     homepage: str | None = None
@@ -236,7 +236,7 @@ class SystemConfig(Table):
         return language in LANGUAGES and LANGUAGES[language].oracle in self.shares_oracle
 
     def in_language(self, language: str) -> Self:
-        """This entry, with what it adds for that language."""
+        """Return this configuration, with what it adds for that language."""
         more = self.languages.get(language, InLanguage())
         programs = self.install.programs | more.programs
         merged = {

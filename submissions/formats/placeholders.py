@@ -1,4 +1,4 @@
-"""The `{name}` placeholders of system.toml. Any other brace is ordinary text."""
+"""A placeholder is a `{name}` in system.toml. Any other brace is ordinary text."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -44,7 +44,7 @@ def fill_command(template: list[str], values: Mapping[str, Any]) -> list[str]:
 
 
 def used(template: Any) -> Iterator[str]:
-    """The placeholders in a template."""
+    """Yield the names of the placeholders in a template."""
     if isinstance(template, str):
         yield from _PLACEHOLDER.findall(template)
     elif isinstance(template, dict | list):

@@ -1,4 +1,4 @@
-"""The predictions format: one line a query, best hit first."""
+"""A predictions file has one line for each query, with the best hit first."""
 
 from typing import Annotated, Any, Literal
 
@@ -13,7 +13,7 @@ Line = Annotated[int, Field(ge=1)]
 
 
 class PredictedHit(BaseModel):
-    """A `path` with any of `start_line`, `end_line` and `symbol`; or just a `symbol_id`."""
+    """A hit is a `path` with any of `start_line`, `end_line` and `symbol`, or a `symbol_id`."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
@@ -26,7 +26,7 @@ class PredictedHit(BaseModel):
 
 
 class Prediction(BaseModel):
-    """A system's answer to one query."""
+    """A prediction is a system's answer to one query."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 

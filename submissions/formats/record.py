@@ -1,4 +1,4 @@
-"""run.json: how a run was made."""
+"""A run.json records how a run was made."""
 
 from typing import Any, Literal
 
@@ -20,7 +20,7 @@ class Isolation(BaseModel):
     gold_hidden: bool
 
 
-class Limits(BaseModel):
+class RunLimits(BaseModel):
     query_seconds: float
     index_seconds: float
     reply_bytes: int
@@ -28,7 +28,7 @@ class Limits(BaseModel):
 
 
 class Selection(BaseModel):
-    """The options that narrowed or repeated the run."""
+    """A selection holds the options that narrowed or repeated the run."""
 
     corpora: list[str] | None = None
     limit: int | None = None
@@ -67,6 +67,6 @@ class RunRecord(BaseModel):
     date: str
     machine: Machine
     isolation: Isolation
-    limits: Limits
+    limits: RunLimits
     selection: Selection
     corpora: dict[str, CorpusRun] = {}

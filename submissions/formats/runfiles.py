@@ -1,4 +1,4 @@
-"""How the files of a run are named, and where the bundled runs are kept.
+"""This module knows how the files of a run are named, and where bundled runs are kept.
 
 A run of one dataset is `DATASET@MAJOR.jsonl[.gz]`, with `.run.json` and `.trace.jsonl` in place of
 that ending beside it. A shard adds `.shard-I-of-N` to the stem. A repeat adds `.repeat-K`, from 2
@@ -29,7 +29,7 @@ def run_stem(dataset: str, shard: tuple[int, int] | None = None, repeat: int = 1
 
 
 def dataset_of(file: Path) -> str | None:
-    """The DATASET@MAJOR that predictions or a run.json are named for; None for any other name."""
+    """Return the DATASET@MAJOR that predictions or a run.json are named for, if any."""
     match = _FILE_NAME.fullmatch(file.name)
     return match["dataset"] if match else None
 
@@ -39,7 +39,7 @@ def is_record(file: Path) -> bool:
 
 
 def repeat_of(predictions: Path) -> int:
-    """Which asking a predictions file holds: 1 for first answers."""
+    """Return which repeat a predictions file holds. The first answers are repeat 1."""
     match = _REPEAT.search(_stem(predictions))
     return int(match[1]) if match else 1
 
@@ -57,12 +57,12 @@ def bundled_systems() -> list[str]:
 
 
 def stored_versions(system: Path) -> list[Path]:
-    """The folders of the runs kept in a system's folder, oldest tool version first."""
+    """Return the folders of a system's stored runs, oldest tool version first."""
     return sorted((f for f in system.glob("runs/*") if f.is_dir()), key=_version_order)
 
 
 def stored_run(address: str) -> Path:
-    """The folder of the bundled run `NAME` (its newest version) or `NAME@VERSION`."""
+    """Return the folder of the bundled run `NAME` (its newest version) or `NAME@VERSION`."""
     name, _, version = address.partition("@")
     if name not in bundled_systems():
         raise InputError(f"{name}: no such system. {suggest(name, bundled_systems())}")

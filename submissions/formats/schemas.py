@@ -1,4 +1,4 @@
-"""JSON Schemas of the three files that a submission holds, generated from their models."""
+"""The JSON Schemas of a submission's three files are generated from their models."""
 
 from typing import Any
 

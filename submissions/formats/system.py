@@ -1,4 +1,4 @@
-"""What an adapter works with: a request in, calls to its tool, hits out."""
+"""An adapter is a subclass of System. It takes a request, calls its tool and returns hits."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ Arguments = Mapping[str, Any] | Sequence[str]
 
 @dataclass(frozen=True)
 class Hit:
-    """A place in the corpus. Lines are 1-based and inclusive."""
+    """A hit is a place in the corpus. Its lines are 1-based and inclusive."""
 
     path: str
     start_line: int | None = None
@@ -42,7 +42,7 @@ class ToolTimeout(ToolError):
 
 
 class Tool(Protocol):
-    """The runner's side of a system."""
+    """The runner gives an adapter this, with which to call its tool and read the replies."""
 
     settings: Mapping[str, Any]
 
@@ -62,47 +62,47 @@ class System:
         """The values of system.toml's placeholders: its settings, `corpus`, and so on."""
 
     def find(self, request: Request) -> list[Hit]:
-        """Where `request.name` is defined, in the tool's order. The runner applies the policy."""
+        """Return where `request.name` is defined, in the tool's order. The runner filters it."""
         return self.hits_in(request, self.ask(request))
 
     def definition(self, request: Request) -> list[Hit]:
-        """What the call of `request.name` on that line means, best first."""
+        """Return what the call of `request.name` on that line means, best first."""
         return self.hits_in(request, self.ask(request))
 
     def callers(self, request: Request) -> list[Hit]:
-        """The definitions that call the target, or the lines on which they do."""
+        """Return the definitions that call the target, or the lines on which they do."""
         return self.hits_in(request, self.ask(request))
 
     def callees(self, request: Request) -> list[Hit]:
-        """The definitions that the target calls."""
+        """Return the definitions that the target calls."""
         return self.hits_in(request, self.ask(request))
 
     def impact(self, request: Request) -> list[Hit]:
-        """What reaches the target within `request.depth` calls."""
+        """Return what reaches the target within `request.depth` calls."""
         return self.hits_in(request, self.ask(request))
 
     def subclasses(self, request: Request) -> list[Hit]:
-        """The classes that inherit directly from the target."""
+        """Return the classes that inherit directly from the target."""
         return self.hits_in(request, self.ask(request))
 
     def importers(self, request: Request) -> list[Hit]:
-        """The files that import the module."""
+        """Return the files that import the module."""
         return self.hits_in(request, self.ask(request))
 
     def returns(self, request: Request) -> list[Hit]:
-        """The class that the target returns."""
+        """Return the class of the target's result."""
         return self.hits_in(request, self.ask(request))
 
     def handler(self, request: Request) -> list[Hit]:
-        """The server's function for the HTTP call in `request.text`, best first."""
+        """Return the server's function for the HTTP call in `request.text`, best first."""
         return self.hits_in(request, self.ask(request))
 
     def search(self, request: Request) -> list[Hit]:
-        """The code that `request.text` is about, best first. It may be pages of any characters."""
+        """Return the code that `request.text` is about, best first. The text may be pages long."""
         return self.hits_in(request, self.ask(request))
 
     def read(self, request: Request) -> str:
-        """The source that the tool shows. The runner works out which lines that is."""
+        """Return the source that the tool shows. The runner works out which lines that is."""
         return self._tool.text_in(request, self.ask(request))
 
     def edit(self, request: Request) -> None:
@@ -117,7 +117,7 @@ class System:
         self.ask(request)
 
     def recall(self, request: Request) -> list[str]:
-        """The notes for the key `request.name` or the question `request.text`, best first."""
+        """Return the notes for the key `request.name` or question `request.text`, best first."""
         return self._tool.notes_in(request, self.ask(request))
 
     def ask(self, request: Request, **more: Any) -> str:

@@ -1,10 +1,12 @@
 """The files that plumbrank wrote are checked when read, since a person may have changed them."""
 
+from pathlib import Path
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from groundtruth.errors import InputError
+from groundtruth.host.text import read_text
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
@@ -19,3 +21,9 @@ def read_written(shape: type[Shape], data: bytes | str, place: object, remedy: s
         raise InputError(
             f"{place}: is not as plumbrank wrote it ({key}{first['msg']}). {remedy}"
         ) from None
+
+
+def read_written_lines(shape: type[Shape], file: Path, remedy: str) -> dict[int, Shape]:
+    """Parse each line that is not blank, and return them by line number."""
+    lines = enumerate(read_text(file).split("\n"), 1)
+    return {n: read_written(shape, t, f"{file}:{n}", remedy) for n, t in lines if t.strip()}

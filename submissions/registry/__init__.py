@@ -1,1 +1,1 @@
-"""Finding, installing, starting and storing a system."""
+"""These modules find, check, install, scaffold and store a system."""

@@ -1,7 +1,8 @@
-"""Opening a system's folder: system.toml read, changed by --set, and checked."""
+"""This module opens a system's folder: it reads system.toml, applies --set and checks it."""
 
 import hashlib
 import json
+import os
 import re
 import tomllib
 from collections.abc import Sequence
@@ -49,6 +50,17 @@ class SystemFolder:
 
     def in_language(self, language: str) -> "SystemFolder":
         return SystemFolder(self.path, self.config.in_language(language))
+
+    def changed(self, **keys: Any) -> "SystemFolder":
+        return SystemFolder(self.path, self.config.model_copy(update=keys))
+
+    def without_keys(self, text: str) -> str:
+        """Strike the system's secrets from a text, both as they are and as JSON escapes them."""
+        keys = [os.environ[name] for name in self.config.keys]
+        # The longest goes first, in case one holds another.
+        for key in sorted({*keys, *(json.dumps(key)[1:-1] for key in keys)}, key=len, reverse=True):
+            text = text.replace(key, "[key]")
+        return text
 
     def setup_digest(self) -> str:
         """The digest changes with whatever could change an answer, so that no run mixes setups."""

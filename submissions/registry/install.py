@@ -1,11 +1,10 @@
-"""A system's own environment, made in the cache from its pins."""
+"""Each system is installed from its pins into an environment of its own, in the cache."""
 
 import hashlib
 import json
 import os
 import re
 import shutil
-import subprocess
 import sys
 import tarfile
 import zipfile
@@ -17,11 +16,14 @@ from filelock import FileLock
 from groundtruth.errors import InputError
 from groundtruth.host.cache import cache_dir
 from groundtruth.host.console import progress
-from groundtruth.host.programs import real_programs
-from submissions.formats.config import Download, Install, Model, Program
+from groundtruth.host.programs import real_programs, run_program
+from groundtruth.host.writing import write_whole
+from submissions.formats.config import Download, Install, ModelFiles, Program
 from submissions.formats.placeholders import fill_command
 from submissions.registry.folder import CONFIG_FILE, SystemFolder
 
+_SECONDS = 3 * 3600
+"""The time limit of one step of an installation, which may download gigabytes or compile."""
 _NODE = Program(get="Install Node.js, which brings npm, from your package manager.")
 _GIT = Program(get="Install git from your package manager.")
 
@@ -30,7 +32,7 @@ _GIT = Program(get="Install git from your package manager.")
 class Environment:
     folder: Path
     programs: dict[str, Path]
-    """Those that the machine provides."""
+    """The programs that the machine provides."""
     versions: dict[str, str]
 
 
@@ -48,9 +50,8 @@ def install(system: SystemFolder) -> Environment:
     python, python_version = _find_python(system)
     key = [pins.model_dump(exclude={"programs", "python"}), *python_version]
     key += [system.local_build_stamp()] if local else []
-    folder = (
-        cache_dir() / "environments" / hashlib.sha256(json.dumps(key).encode()).hexdigest()[:16]
-    )
+    digest = hashlib.sha256(json.dumps(key).encode()).hexdigest()
+    folder = cache_dir() / "environments" / digest[:16]
     folder.parent.mkdir(parents=True, exist_ok=True)
     # A virtual environment cannot be moved into place, so its last file marks it as whole.
     receipt = folder / "versions.json"
@@ -59,8 +60,7 @@ def install(system: SystemFolder) -> Environment:
             shutil.rmtree(folder, ignore_errors=True)
             with progress(f"Installing {system.name}"):
                 versions = _build(system, python, folder)
-            receipt.with_suffix(".partial").write_text(json.dumps(versions))
-            receipt.with_suffix(".partial").rename(receipt)
+            write_whole(receipt, json.dumps(versions))
     versions = json.loads(receipt.read_text()) | {name: v for name, (_, v) in found.items()}
     return Environment(folder, {name: path for name, (path, _) in found.items()}, versions)
 
@@ -68,10 +68,8 @@ def install(system: SystemFolder) -> Environment:
 def _find_program(system: SystemFolder, name: str, program: Program) -> tuple[Path, str]:
     if not (path := next(real_programs(name), None)):
         raise InputError(f"{system.name} needs {name}, which is not on the PATH. {program.get}")
-    done = subprocess.run(
-        [path, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=60
-    )
-    said = (done.stdout or done.stderr).decode(errors="replace").strip()
+    done = run_program([path, "--version"], seconds=60)
+    said = (done.stdout or done.stderr).strip()
     version = "unknown" if done.returncode else said.partition("\n")[0]
     if program.version and not re.search(program.version, said):
         raise InputError(f"{system.name} cannot use {path}, which is {version!r}. {program.get}")
@@ -79,7 +77,7 @@ def _find_program(system: SystemFolder, name: str, program: Program) -> tuple[Pa
 
 
 def _find_python(system: SystemFolder) -> tuple[str, list[str]]:
-    """The interpreter, and what tells it from any other."""
+    """Return the interpreter, and the facts that tell it from any other."""
     wanted = system.config.install.python
     if wanted in (None, "{}.{}".format(*sys.version_info)):
         return sys.executable, [sys.base_prefix, sys.version]
@@ -92,28 +90,13 @@ def _build(system: SystemFolder, python: str, folder: Path) -> dict[str, str]:
     pins = system.config.install
     folder.mkdir()
 
+    # Installers keep the user's environment, which says where the registries are.
+    path = os.pathsep.join([*map(str, bin_folders(folder)), os.environ.get("PATH", "")])
+    failure = f"{system.path / CONFIG_FILE}: installing failed. Check [install], and the network."
+
     def run(*command: str) -> str:
-        # Installers keep the user's environment, which says where the registries are.
-        path = os.pathsep.join([*map(str, bin_folders(folder)), os.environ.get("PATH", "")])
-        try:
-            done = subprocess.run(
-                command,
-                cwd=folder,
-                env=os.environ | {"PATH": path},
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                text=True,
-                errors="replace",
-            )
-        except OSError as error:
-            done = subprocess.CompletedProcess(command, 127, "", str(error))
-        if done.returncode:
-            raise InputError(
-                f"{system.path / CONFIG_FILE}: `{' '.join(command)}` failed. "
-                "Check the pins in [install], and the network. It ended with:",
-                *(done.stderr or done.stdout).splitlines()[-6:],
-            )
-        return done.stdout
+        env = os.environ | {"PATH": path}
+        return run_program(command, seconds=_SECONDS, failure=failure, cwd=folder, env=env).stdout
 
     run(python, "-m", "venv", *([] if pins.pypi else ["--without-pip"]), str(folder))
     if pins.pypi:
@@ -144,16 +127,16 @@ def _npm_versions(pins: Install, folder: Path) -> dict[str, str]:
 
 
 def _place_download(download: Download, folder: Path) -> None:
-    from groundtruth.host import sources
+    from groundtruth.host import archives, sources
 
     file = sources.download(download.url, download.sha256)
     if tarfile.is_tarfile(file) or zipfile.is_zipfile(file):
-        sources.unpack(file, folder / download.name)
+        archives.unpack(file, folder / download.name)
     else:
         Path(shutil.copyfile(file, folder / "bin" / download.name)).chmod(0o755)
 
 
-def _place_model(model: Model, folder: Path) -> None:
+def _place_model(model: ModelFiles, folder: Path) -> None:
     from huggingface_hub import hf_hub_download
 
     for name in model.files:

@@ -1,4 +1,4 @@
-"""What can be wrong with a system.toml, said in words and placed on a line."""
+"""This module finds the mistakes in a system.toml, and gives each a line and a remedy."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from groundtruth.errors import suggest
 from submissions.formats import placeholders
-from submissions.formats.config import THROUGH, Operation, SystemConfig, Table
+from submissions.formats.config import THROUGH, Call, Operation, SystemConfig, Table
 
 Keys = tuple[str | int, ...]
 Problem = tuple[Keys, str]
@@ -18,6 +18,7 @@ _ONLY_FOR = {
     **dict.fromkeys(["by", "stale"], "recall"),
     "refusal": "edit",
 }
+_TEMPLATES = {*Call.model_fields, "in_class", "in_module", "at_start", "url", "headers"}
 _NEEDS = {"remember": "recall", "recall": "remember"}
 _INTERPRETER = re.compile(r"(ba|da|z)?sh|python[\d.]*|node|perl|ruby")
 
@@ -43,7 +44,7 @@ def from_validation(error: ValidationError) -> list[Problem]:
 
 
 def between_keys(config: SystemConfig) -> Iterator[Problem]:
-    """Problems that no one key shows alone."""
+    """Yield the problems that no one key shows alone."""
     yield from _unknown_placeholders(config)
     for path in map(PurePosixPath, config.files):
         if path.is_absolute() or ".." in path.parts:
@@ -105,7 +106,7 @@ def _of_refresh(config: SystemConfig, refresh: Operation) -> Iterator[Problem]:
 
 
 def line_of(text: str, keys: Keys) -> int:
-    """The line of the deepest of `keys` that is written; tomllib keeps no positions."""
+    """Find the line of the deepest of `keys` that is written, as tomllib keeps no positions."""
     lines = text.splitlines()
     at, name = 0, ""
     for key in keys:
@@ -120,7 +121,7 @@ def line_of(text: str, keys: Keys) -> int:
 
 
 def _shell_script(command: list[str]) -> str:
-    """What follows `sh -c`, `python -c` and their like."""
+    """Return the script that follows `sh -c`, `python -c` and their like."""
     for program, option, script in zip(command, command[1:], command[2:], strict=False):
         if _INTERPRETER.fullmatch(PurePosixPath(program).name) and re.fullmatch(
             "-[a-z]*[ce]", option
@@ -134,10 +135,7 @@ def _problem(keys: Keys, cause: str) -> Problem:
 
 
 def _unknown_key(key: str) -> str:
-    tables = [
-        *Table.__subclasses__(),
-        *(s for t in Table.__subclasses__() for s in t.__subclasses__()),
-    ]
+    tables = [*Table.__subclasses__(), *Call.__subclasses__()]
     known = {name for table in tables for name in table.model_fields}
     if key in SystemConfig.model_fields:
         return "does not belong in this table. Move it above the first [table]."
@@ -152,16 +150,6 @@ def _unknown_placeholders(config: SystemConfig) -> Iterator[Problem]:
     # A setting that only some languages give needs a value for the others too.
     own = [set(language.settings) for language in config.languages.values()]
     known |= set.intersection(*own) if own else set()
-    templates = {
-        "command",
-        "tool",
-        "arguments",
-        "in_class",
-        "in_module",
-        "url",
-        "headers",
-        "at_start",
-    }
     places: list[tuple[Keys, object]] = [(("env",), config.env), (("files",), config.files)]
     places += [(("settings",), config.settings), (("install", "commands"), config.install.commands)]
     for name, language in config.languages.items():
@@ -170,7 +158,7 @@ def _unknown_placeholders(config: SystemConfig) -> Iterator[Problem]:
     tables += [(("operations", name), table) for name, table in config.operations.items()]
     tables += [(("server",), config.server)] if config.server else []
     for keys, table in tables:
-        places += [((*keys, k), v) for k, v in table.model_dump(include=templates).items()]
+        places += [((*keys, k), v) for k, v in table.model_dump(include=_TEMPLATES).items()]
 
     for keys, template in places:
         asked = {*placeholders.OF_REQUEST, *placeholders.OF_TEXT}

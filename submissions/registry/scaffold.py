@@ -1,4 +1,4 @@
-"""The folder that `submissions new` writes."""
+"""`submissions new` writes a system folder that runs as it is."""
 
 import shutil
 from pathlib import Path

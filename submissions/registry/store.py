@@ -1,4 +1,4 @@
-"""Keeping a finished run in its system's folder, where boards are made from."""
+"""`submissions store` copies a finished run into its system's folder, for the boards."""
 
 import gzip
 from pathlib import Path
@@ -6,7 +6,8 @@ from pathlib import Path
 import groundtruth
 from groundtruth.errors import InputError
 from groundtruth.host.console import warn
-from submissions.formats.runfiles import RECORD_ENDING, TRACE_ENDING, record_of
+from groundtruth.host.writing import write_whole
+from submissions.formats.runfiles import RECORD_ENDING, TRACE_ENDING, dataset_of, record_of
 from submissions.registry.folder import SystemFolder
 from submissions.registry.stored_runs import read_record
 
@@ -33,15 +34,14 @@ def store_run(system: SystemFolder, run: Path) -> list[Path]:
         )
 
     folder = system.path / "runs" / system.config.version
-    folder.mkdir(parents=True, exist_ok=True)
     for name, data in contents.items():
-        (folder / f".{name}").write_bytes(data)
+        write_whole(folder / name, data)
     # Shards or repeats of an earlier run would otherwise be scored together with this one.
-    for dataset in ranked:
-        if any(name.startswith(f"{dataset}.") for name in contents):
-            for earlier in folder.glob(f"{dataset}.*"):
+    for dataset in {dataset_of(Path(name)) for name in contents}:
+        for earlier in folder.glob(f"{dataset}.*"):
+            if earlier.name not in contents:
                 earlier.unlink()
-    return [(folder / f".{name}").rename(folder / name) for name in contents]
+    return [folder / name for name in contents]
 
 
 def _check(file: Path, system: SystemFolder, queries_digest: str) -> None:

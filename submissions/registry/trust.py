@@ -1,4 +1,4 @@
-"""How far a predictions file can be trusted. Maintainers say, in trust.toml; a submitter cannot."""
+"""Maintainers say in trust.toml how far a predictions file is trusted. A submitter cannot."""
 
 import hashlib
 import tomllib
@@ -11,7 +11,7 @@ TRUST = Path(__file__).parents[1] / "trust.toml"
 
 
 def trust_of(predictions: Iterable[Path]) -> str:
-    """The lowest level among the files of one run."""
+    """Return the lowest level of trust among the files of one run."""
     vouched = tomllib.loads(TRUST.read_text(encoding="utf-8"))
     digests = [hashlib.sha256(file.read_bytes()).hexdigest() for file in predictions]
     levels = [vouched.get(digest, _LEVELS[0]) for digest in digests]

@@ -1,1 +1,1 @@
-"""Finding the corpus locations in a tool's reply, whether it is JSON or prose."""
+"""These modules find the places that a tool's reply names, whether it is JSON or prose."""

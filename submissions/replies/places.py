@@ -1,4 +1,4 @@
-"""A place as a reply gives it, and how its path is recognised."""
+"""A place is a file and lines as a reply gives them, before they become a hit."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 @dataclass(frozen=True)
 class Place:
-    """Like a hit, but in the tool's own line numbers."""
+    """A place is like a hit, but has the tool's own line numbers."""
 
     path: str
     start_line: int | None = None
@@ -25,7 +25,7 @@ class CorpusPaths:
         self._files = set(files)
 
     def add(self, files: Iterable[str]) -> None:
-        """None is ever taken away: a stale reply still names a deleted file."""
+        """Add files. None is ever removed, since a stale reply still names a deleted file."""
         self._files.update(files)
 
     def relative(self, path: str) -> str:
@@ -34,7 +34,7 @@ class CorpusPaths:
         return path.replace("\\", "/").removeprefix(self._root).removeprefix("./")
 
     def find(self, text: str) -> str | None:
-        """The corpus file that `text` names whole, if any."""
+        """Return the corpus file that the whole of `text` names, if any."""
         path = self.relative(text)
         # Tools that serve several repositories put the folder's name first.
         return next((p for p in (path, path.removeprefix(self._folder)) if p in self._files), None)

@@ -1,4 +1,4 @@
-"""Places in prose, Markdown and grep-like listings."""
+"""This module finds places in prose, Markdown and grep-like listings."""
 
 import re
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ _NUMBERED = re.compile(r"[\s>*-]*(?:[Ll]ines?\s|L)?(\d{1,9})(?:-L?(\d{1,9}))?\s?
 
 
 def places_in_prose(text: str, paths: CorpusPaths) -> Iterator[Place]:
-    """`a.py:12`, `a.py#L12-L20`, `a.py (line 12)`, or a file's name above numbered lines."""
+    """Read `a.py:12`, `a.py#L12-L20`, `a.py (line 12)`, or a path above numbered lines."""
     heading, last = None, None
     for line in text.splitlines():
         if heading and (numbered := _NUMBERED.match(line)):
@@ -45,7 +45,7 @@ def places_by_pattern(text: str, pattern: str, paths: CorpusPaths) -> Iterator[P
 
 
 def paths_named(text: str, paths: CorpusPaths) -> Iterator[str]:
-    """The corpus files that a reply of any form mentions."""
+    """Yield the corpus files that a reply of any form mentions."""
     quoted = (paths.find(string) for string in re.findall(r'"([^"\n]+)"', text))
     yield from filter(None, quoted)
     yield from (path for line in text.splitlines() for path, _ in _paths_in(line, paths))

@@ -1,32 +1,30 @@
-"""From a reply to hits. What cannot be read is an error, never an empty answer."""
+"""This module reads hits from a reply. An unreadable reply is an error, never empty."""
 
 import json
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from submissions.formats.config import Operation
 from submissions.formats.system import Hit, ToolError
-from submissions.replies.places import CorpusPaths, Place
-from submissions.replies.prose import places_by_pattern, places_in_prose
-from submissions.replies.structured import (
+from submissions.replies.json_replies import (
     holds_only_empty_lists,
     json_values,
     places_in_json,
     select,
     strings_in,
 )
+from submissions.replies.places import CorpusPaths, Place
+from submissions.replies.prose import places_by_pattern, places_in_prose
 
-_REPORTED = "the tool reported an error"
 UNREADABLE = 'the reply names no place in the corpus, and is not a known "nothing found"'
 
 
 def read_reply(reply: str, rules: Operation, paths: CorpusPaths) -> list[Hit]:
-    if rules.error and re.search(rules.error, reply):
-        raise ToolError(_REPORTED, reply)
+    _raise_if_error(reply, rules)
     try:
         values = [] if rules.pattern else json_values(reply)
-        results = [r for value in values for key in rules.results for r in select(value, key)]
-        results = results if rules.results else values
+        results = _results(values, rules)
         places = _places(reply, results, rules, paths)
         nothing = bool(results) and all(map(holds_only_empty_lists, results))
     except (RecursionError, ValueError, OverflowError) as error:
@@ -37,24 +35,21 @@ def read_reply(reply: str, rules: Operation, paths: CorpusPaths) -> list[Hit]:
         return [_hit(p, rules) for p in places if (p.kind or "").lower() not in skipped]
     if means_empty(reply, rules):
         return []
-    if any(isinstance(value, dict) and value.get("error") for value in values):
-        raise ToolError(_REPORTED, reply)
+    _raise_if_error(reply, rules, values)
     if nothing or rules.prose or not reply.strip():
         return []
     raise ToolError(UNREADABLE, reply)
 
 
 def read_text(reply: str, rules: Operation) -> str:
-    """The reply as a person would read it: of JSON, its strings."""
-    if rules.error and re.search(rules.error, reply):
-        raise ToolError(_REPORTED, reply)
+    """Return the reply as a person would read it. For JSON, that is its strings."""
+    _raise_if_error(reply, rules)
     values = json_values(reply) if reply.lstrip().startswith(("{", "[")) else []
-    results = [r for value in values for key in rules.results for r in select(value, key)]
-    return "\n".join(strings_in(results if rules.results else values)) if values else reply
+    return "\n".join(strings_in(_results(values, rules))) if values else reply
 
 
 def read_notes(reply: str, rules: Operation) -> list[str]:
-    """Each note with whatever the reply says beside it; the whole reply, if no rule divides it."""
+    """Split a reply into notes. It is one note if system.toml has no rule to divide it."""
     check_reply(reply, rules)
     if means_empty(reply, rules):
         return []
@@ -62,29 +57,37 @@ def read_notes(reply: str, rules: Operation) -> list[str]:
         return [match[0] for match in re.finditer(rules.pattern, reply, re.MULTILINE)]
     if not rules.results:
         return [reply]
-    lists = [r for value in json_values(reply) for key in rules.results for r in select(value, key)]
-    if not lists:
+    if not (lists := _results(json_values(reply), rules)):
         raise ToolError("the reply holds no list of notes", reply)
     notes = [note for found in lists for note in (found if isinstance(found, list) else [found])]
     return [json.dumps(note, ensure_ascii=False) for note in notes]
 
 
 def check_reply(reply: str, rules: Operation) -> None:
-    """For a reply that holds no hits, and so cannot fail by being unreadable."""
-    if means_empty(reply, rules) or means_refusal(reply, rules):
-        return
-    values = json_values(reply) if reply.lstrip().startswith("{") else []
-    is_reported = any(isinstance(value, dict) and value.get("error") for value in values)
-    if is_reported or (rules.error and re.search(rules.error, reply)):
-        raise ToolError(_REPORTED, reply)
+    """Raise if a reply that is not meant to hold hits reports an error."""
+    if not means_no_failure(reply, rules):
+        _raise_if_error(reply, rules, json_values(reply) if reply.lstrip().startswith("{") else [])
 
 
-def means_refusal(reply: str, rules: Operation) -> bool:
-    return bool(rules.refusal and re.search(rules.refusal, reply))
+def means_no_failure(reply: str, rules: Operation) -> bool:
+    """Whether it only says that nothing was found, or that an edit is declined."""
+    return means_empty(reply, rules) or bool(rules.refusal and re.search(rules.refusal, reply))
 
 
 def means_empty(reply: str, rules: Operation) -> bool:
     return bool(rules.empty and re.search(rules.empty, reply))
+
+
+def _raise_if_error(reply: str, rules: Operation, values: Sequence[Any] = ()) -> None:
+    in_json = any(isinstance(value, dict) and value.get("error") for value in values)
+    if in_json or (rules.error and re.search(rules.error, reply)):
+        raise ToolError("the tool reported an error", reply)
+
+
+def _results(values: list[Any], rules: Operation) -> list[Any]:
+    """The parts of a JSON reply that system.toml's `results` names; by default, all of it."""
+    named = [part for value in values for key in rules.results for part in select(value, key)]
+    return named if rules.results else values
 
 
 def _places(reply: str, results: list[Any], rules: Operation, paths: CorpusPaths) -> list[Place]:

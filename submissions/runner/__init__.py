@@ -1,1 +1,1 @@
-"""Running a system over datasets, fairly: the runner owns the clock, the copy and the record."""
+"""The runner indexes each corpus with a system, asks the queries and times the answers."""

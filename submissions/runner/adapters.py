@@ -1,4 +1,4 @@
-"""Loading a system's adapter.py, by path."""
+"""This module loads a system's adapter.py by its path."""
 
 import importlib.util
 import sys
@@ -10,7 +10,7 @@ from submissions.formats.system import System
 
 
 def load_adapter(folder: Path) -> type[System]:
-    """The one subclass of System in the folder's adapter.py; System itself where there is none."""
+    """Return the subclass of System in the folder's adapter.py, or System if it has no such file."""
     file = folder / "adapter.py"
     if not file.exists():
         return System
@@ -34,7 +34,7 @@ def load_adapter(folder: Path) -> type[System]:
 
 
 def describe(error: Exception, file: Path) -> str:
-    """An exception in one line, placed on the adapter's line that raised it."""
+    """Describe an exception in one line, which names the adapter's line that raised it."""
     frames = traceback.extract_tb(error.__traceback__)
     lines = [frame.lineno for frame in frames if frame.filename == str(file)]
     line = error.lineno if isinstance(error, SyntaxError) else next(reversed(lines), 1)

@@ -1,4 +1,4 @@
-"""The runner's side of a system: it makes each call, times it and records the reply."""
+"""A connection makes each call to a running tool, times it and records the reply."""
 
 import re
 import time
@@ -10,11 +10,13 @@ from submissions.formats.placeholders import fill, fill_command, request_values
 from submissions.formats.system import Arguments, Hit, Request, ToolError
 from submissions.replies.places import CorpusPaths
 from submissions.replies.prose import paths_named
-from submissions.replies.reader import means_empty, means_refusal, read_notes, read_reply, read_text
-from submissions.runner.wording import text_values
+from submissions.replies.reader import means_no_failure, read_notes, read_reply, read_text
+from submissions.runner.query_text import text_values
 from submissions.transports.base import ToolReply, Transport
-from submissions.transports.process import flooded
-from submissions.transports.rate_limit import pause_for_text
+from submissions.transports.process import too_much_output
+from submissions.transports.rate_limit import obeying_rate_limits, raise_if_refusal
+
+_ERROR_OPENING = re.compile(r"\W*(error|rate )", re.IGNORECASE)
 
 
 class Connection:
@@ -28,22 +30,21 @@ class Connection:
         self.transport = transport
         self._config, self.settings, self.paths = config, values, paths
         self.operations = config.operations
+        self._exchange = obeying_rate_limits(self._send) if config.hosted else self._send
         self.broken = False
         """Whether a call never came back whole, so that the tool must be started again."""
         self.begin(config.limits.query_seconds)
 
     def begin(self, limit: float) -> None:
-        """Start the account of one query, whose calls may take `limit` seconds together."""
+        """Start recording one query, whose calls may take `limit` seconds together."""
         self.calls: list[dict[str, Any]] = []
         self.seconds = 0.0
         self._limit = limit
 
     def call(self, name: str, arguments: Arguments) -> str:
         reply = self._exchange(name, arguments)
-        excuses = (means_empty, means_refusal)
-        if reply.failed and not any(
-            e(reply.text, o) for e in excuses for o in self.operations.values()
-        ):
+        rules = self.operations.values()
+        if reply.failed and not any(means_no_failure(reply.text, one) for one in rules):
             raise ToolError("the tool reported an error", reply.text)
         return reply.text
 
@@ -67,9 +68,8 @@ class Connection:
     def hits_in(self, request: Request, reply: str) -> list[Hit]:
         operation = self.operations[request.operation]
         # A reply may repeat the question, and the places in a quoted traceback are not its hits.
-        text = (
-            text_values(request.text, operation.max_characters, in_command=False)["text"] or ""
-        ).strip()
+        worded = text_values(request.text, operation.max_characters, in_command=False)
+        text = (worded["text"] or "").strip()
         if len(text.split()) > 1 and text in reply and any(paths_named(text, self.paths)):
             reply = reply.replace(text, "")
         return read_reply(reply, operation, self.paths)
@@ -80,26 +80,17 @@ class Connection:
     def notes_in(self, request: Request, reply: str) -> list[str]:
         return read_notes(reply, self.operations[request.operation])
 
-    def _exchange(self, name: str, arguments: Arguments) -> ToolReply:
-        refusals = 0
-        while True:
-            began = time.perf_counter()
-            self.broken = True
-            reply = self.transport.call(name, arguments, self._limit - self.seconds)
-            self.broken = False
-            took = time.perf_counter() - began - reply.waited
-            refusals += 1
-            pause = pause_for_text(reply.text, refusals) if self._may_be_refusal(reply) else None
-            if pause is None:
-                break
-            time.sleep(pause)
+    def _send(self, name: str, arguments: Arguments) -> ToolReply:
+        began = time.perf_counter()
+        self.broken = True
+        reply = self.transport.call(name, arguments, self._limit - self.seconds)
+        self.broken = False
+        took = time.perf_counter() - began - reply.waited
+        # Only a failure can be a refusal: an answer about a function called rate_limit is none.
+        if self._config.hosted and (reply.failed or _ERROR_OPENING.match(reply.text)):
+            raise_if_refusal(reply.text)
         if len(reply.text) > self._config.limits.reply_bytes:
-            raise flooded(self._config.limits.reply_bytes)
+            raise too_much_output(self._config.limits.reply_bytes)
         self.seconds += max(0, took)
         self.calls.append({"request": {"name": name, "arguments": arguments}, "reply": reply.text})
         return reply
-
-    def _may_be_refusal(self, reply: ToolReply) -> bool:
-        """An answer about a function called rate_limit is not one."""
-        failed = reply.failed or re.match(r"\W*(error|rate )", reply.text, re.IGNORECASE)
-        return self._config.hosted and bool(failed)

@@ -1,10 +1,10 @@
-"""A whole run: each corpus in turn, indexed once for every dataset that asks about it."""
+"""A run takes each corpus in turn, and indexes it once for all the datasets that use it."""
 
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -17,28 +17,28 @@ from groundtruth.host import sandbox
 from groundtruth.host.console import progress, say, warn
 from groundtruth.host.tokens import count_tokens
 from submissions.formats.predictions import predicted_hit
-from submissions.formats.record import Isolation, Limits, RunRecord, Selection
+from submissions.formats.record import Isolation, RunLimits, RunRecord, Selection
 from submissions.formats.system import System, ToolError, ToolTimeout
 from submissions.registry.folder import CONFIG_FILE, SystemFolder
 from submissions.registry.install import Environment, install
 from submissions.runner import plan
 from submissions.runner.adapters import load_adapter
-from submissions.runner.journal import Journal, open_journal
 from submissions.runner.machine import this_machine
-from submissions.runner.scripts import Player
+from submissions.runner.scripts import ScriptRunner
 from submissions.runner.session import QueryResult, Session, explain
 from submissions.runner.workspace import open_workspace
-from submissions.transports.rate_limit import QuotaSpent
+from submissions.runner.writer import RunWriter, open_writer
+from submissions.transports.rate_limit import stopping_at_quota
 
 _FAULTS_SHOWN = 3
 
 
 @dataclass(frozen=True)
 class Job:
-    """One asking of one query."""
+    """A job is one query to ask, in one of the run's repeats."""
 
     dataset: Dataset
-    journal: Journal
+    writer: RunWriter
     query: plan.Query
     repeat: int
 
@@ -60,51 +60,44 @@ def run_system(
         warn("no sandbox works here, so the network and the gold are not hidden from the tool.")
 
     statuses: Counter[str] = Counter()
-    secrets = [os.environ[key] for key in system.config.keys]
-    with ExitStack() as stack:
+    with stopping_at_quota(system.name), ExitStack() as stack:
         parts = []
         for dataset in datasets:
             record = new_record(system, environments[dataset.manifest.language], dataset, selection)
-            journal = stack.enter_context(open_journal(out, record, secrets))
-            parts.append((dataset, journal, plan.queries_of(dataset, selection)))
+            writer = stack.enter_context(open_writer(out, record, system))
+            parts.append((dataset, writer, plan.queries_of(dataset, selection)))
         for corpus in corpora:
             environment = environments[corpus.language]
-            for sitting in _sittings(parts, corpus, selection.repeat):
+            for batch in _batches(parts, corpus, selection.repeat):
                 jobs = []
-                for job in sitting:
+                for job in batch:
                     if plan.is_offered(job.query, system.config, job.dataset):
                         jobs.append(job)
                     else:
                         asked = {"query_id": job.query["query_id"]}
-                        job.journal.add(job.repeat, asked | {"status": "unsupported"}, asked)
+                        job.writer.add(job.repeat, asked | {"status": "unsupported"}, asked)
                         statuses["unsupported"] += 1
-                if not jobs:
-                    continue
-                try:
+                if jobs:
                     statuses += _run_corpus(system, adapter, environment, corpus, datasets, jobs)
-                except QuotaSpent as error:
-                    raise InputError(
-                        f"{system.name}: {error}. Run the same command later to resume."
-                    ) from error
     return statuses
 
 
-def _sittings(
-    parts: list[tuple[Dataset, Journal, list[plan.Query]]], corpus: CorpusRecord, repeats: int
+def _batches(
+    parts: list[tuple[Dataset, RunWriter, list[plan.Query]]], corpus: CorpusRecord, repeats: int
 ) -> list[list[Job]]:
-    """The jobs that are left, by the index that they share. A script spoils its own."""
-    sittings: dict[tuple[str, int] | None, list[Job]] = defaultdict(list)
+    """Group the jobs that are left by index. A script changes files, so it needs its own."""
+    batches: dict[tuple[str, int] | None, list[Job]] = defaultdict(list)
     for repeat in range(1, repeats + 1):
-        for dataset, journal, queries in parts:
+        for dataset, writer, queries in parts:
             if _is_about(dataset, corpus):
                 own = (dataset.major_id, repeat) if dataset.task.scored_as == "script" else None
-                sittings[own] += [
-                    Job(dataset, journal, query, repeat)
+                batches[own] += [
+                    Job(dataset, writer, query, repeat)
                     for query in queries
                     if query["corpus"] == corpus.name
-                    and query["query_id"] not in journal.done[repeat]
+                    and query["query_id"] not in writer.done[repeat]
                 ]
-    return list(sittings.values())
+    return list(batches.values())
 
 
 def _is_about(dataset: Dataset, corpus: CorpusRecord) -> bool:
@@ -119,40 +112,40 @@ def _run_corpus(
     datasets: Sequence[Dataset],
     jobs: list[Job],
 ) -> Counter[str]:
-    journals = list(dict.fromkeys(job.journal for job in jobs))
+    writers = list(dict.fromkeys(job.writer for job in jobs))
     statuses: Counter[str] = Counter()
     gold = [dataset.folder for dataset in datasets]
     in_script = jobs[0].dataset.task.scored_as == "script"
     here = [d for d in datasets if _is_about(d, corpus) and d.task.scored_as != "script"]
-    probes = plan.probes_of([jobs[0].dataset] if in_script else here, corpus)
+    warm_up = plan.warm_up_requests([jobs[0].dataset] if in_script else here, corpus)
     if in_script:
         # Work kept from an earlier run would make a refresh look fast.
-        system = replace(system, config=system.config.model_copy(update={"cache": ""}))
+        system = system.changed(cache="")
     with (
         open_workspace(system, environment, corpus, sandbox.strongest(), gold) as workspace,
-        closing(Session(system, adapter, workspace, probes, in_script)) as session,
+        closing(Session(system, adapter, workspace, warm_up, in_script)) as session,
     ):
         with progress(f"{system.name}: indexing {corpus.name}"):
             run = session.prepare()
         unindexed = None
         if run.outcome != "ok":
-            warn(journals[0].redact(f"{corpus.name}: no index ({run.outcome}): {run.reason}"))
+            warn(system.without_keys(f"{corpus.name}: no index ({run.outcome}): {run.reason}"))
             kind = ToolTimeout if run.outcome == "timeout" else ToolError
             unindexed = QueryResult(fault=kind(f"no index ({run.outcome})"))
 
         def save() -> None:
             run.peak_memory_bytes, run.restarts = workspace.peak_memory(), session.restarts
-            for journal in journals:
-                journal.record.corpora[corpus.name] = run
-                journal.save_record()
+            for writer in writers:
+                writer.record.corpora[corpus.name] = run
+                writer.save_record()
 
         save()
         modules = plan.modules_of(jobs[0].dataset, corpus)
         if unindexed:
             answers = ((job, unindexed) for job in jobs)
         elif in_script:
-            answers = _played(
-                jobs, Player(session, system.config, workspace.corpus, workspace.files)
+            answers = _script_results(
+                jobs, ScriptRunner(session, system.config, workspace.corpus, workspace.files)
             )
         else:
             answers = ((job, session.answer(plan.request_of(job.query, modules))) for job in jobs)
@@ -161,16 +154,16 @@ def _run_corpus(
                 statuses[record_answer(job, answer)] += 1
                 faults = statuses.total() - statuses["ok"]
                 if answer.fault and not unindexed and faults <= _FAULTS_SHOWN:
-                    say(job.journal.redact(f"{job.query['query_id']}: {explain(answer.fault)}"))
+                    say(system.without_keys(f"{job.query['query_id']}: {explain(answer.fault)}"))
                 advance()
         save()
     return statuses
 
 
-def _played(jobs: list[Job], player: Player) -> Iterator[tuple[Job, QueryResult]]:
+def _script_results(jobs: list[Job], script: ScriptRunner) -> Iterator[tuple[Job, QueryResult]]:
     """A script is always played from its start, since each scene builds on those before it."""
     waiting = {job.query["query_id"]: job for job in jobs}
-    for query_id, answer in player.play(jobs[0].dataset, jobs[0].query["corpus"]):
+    for query_id, answer in script.play(jobs[0].dataset, jobs[0].query["corpus"]):
         if job := waiting.pop(query_id, None):
             yield job, answer
         if not waiting:
@@ -182,7 +175,7 @@ def record_answer(job: Job, answer: QueryResult) -> str:
     line: dict[str, Any] = {"query_id": job.query["query_id"]}
     trace = line | {"calls": answer.calls}
     if answer.fault:
-        line["status"] = "timeout" if isinstance(answer.fault, ToolTimeout) else "error"
+        line["status"] = answer.status
         line["message"] = str(answer.fault)
         trace["fault"] = answer.fault.detail[-4000:]
     else:
@@ -192,8 +185,8 @@ def record_answer(job: Job, answer: QueryResult) -> str:
     if answer.observed:
         line["observed"] = answer.observed
         trace["earlier"] = answer.earlier
-    job.journal.add(job.repeat, line, trace)
-    return line.get("status", "ok")
+    job.writer.add(job.repeat, line, trace)
+    return answer.status
 
 
 def check_runnable(system: SystemFolder) -> None:
@@ -238,7 +231,7 @@ def new_record(
             network_blocked=kind != "none" and not config.hosted,
             gold_hidden=kind != "none",
         ),
-        limits=Limits(
+        limits=RunLimits(
             **config.limits.model_dump(exclude={"ready_seconds", "stop_early"}),
             hits=plan.hits_asked(dataset.task.operation),
         ),

@@ -1,4 +1,4 @@
-"""Describing this machine, without naming it."""
+"""This module describes the machine for run.json, without naming it."""
 
 import os
 import platform

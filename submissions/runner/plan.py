@@ -1,4 +1,4 @@
-"""Which queries a run asks, and the requests that it makes of them."""
+"""This module chooses the queries that a run asks, and makes a request of each."""
 
 import hashlib
 from collections import Counter
@@ -15,12 +15,12 @@ from submissions.formats.config import SystemConfig
 from submissions.formats.predictions import MAX_HITS
 from submissions.formats.record import Selection
 from submissions.formats.request import STORED_FIELDS, Request
-from submissions.replies.policy import module_paths
+from submissions.replies.find_policy import module_paths
 
 Query = dict[str, Any]
 
 _RANKED = {task.operation for task in TASKS.values() if task.scored_as == "ranked"} | {"recall"}
-_PROBES = 3
+_WARM_UP_NAMES = 3
 
 
 def default_datasets(config: SystemConfig) -> list[Dataset]:
@@ -43,12 +43,12 @@ def can_answer(config: SystemConfig, dataset: Dataset) -> bool:
 def is_offered(query: Query, config: SystemConfig, dataset: Dataset) -> bool:
     if not (can_answer(config, dataset) and (rules := config.operations.get(query["operation"]))):
         return False
-    handles = {"key": query["name"], "question": query["text"]}
-    return query["operation"] != "recall" or any(handles[way] for way in rules.by)
+    asked_by = {"key": query["name"], "question": query["text"]}
+    return query["operation"] != "recall" or any(asked_by[way] for way in rules.by)
 
 
 def corpora_of(datasets: Sequence[Dataset], selection: Selection) -> list[CorpusRecord]:
-    """Each chosen corpus once, smallest first, so that a broken setup shows early."""
+    """Return each chosen corpus once, smallest first, so that a broken setup shows early."""
     corpora = {(c.name, c.digest): c for dataset in datasets for c in dataset.manifest.corpora}
     names = {name for name, _ in corpora}
     for name in selection.corpora or []:
@@ -59,7 +59,7 @@ def corpora_of(datasets: Sequence[Dataset], selection: Selection) -> list[Corpus
 
 
 def queries_of(dataset: Dataset, selection: Selection) -> list[Query]:
-    """A shard is an unbroken stretch of them, so that it has few corpora to index."""
+    """Return the chosen queries. Those of a shard are adjacent, so that it indexes few corpora."""
     lines = {corpus.name: corpus.lines for corpus in dataset.manifest.corpora}
     queries = dataset.queries.to_pylist()
     queries = [query for query in queries if query["corpus"] in (selection.corpora or lines)]
@@ -70,7 +70,7 @@ def queries_of(dataset: Dataset, selection: Selection) -> list[Query]:
 
 
 def modules_of(dataset: Dataset, corpus: CorpusRecord) -> dict[str, str]:
-    """The scopes that mean a file or folder. One that is also a type's name means the type."""
+    """Map scopes to the file or folder that they mean. A type's name means the type instead."""
     import pyarrow.compute as pc
 
     symbols = dataset.symbols.filter(pc.field("corpus") == corpus.name)
@@ -90,8 +90,8 @@ def hits_asked(operation: str) -> int:
     return Request.limit if operation in _RANKED else MAX_HITS
 
 
-def probes_of(datasets: Sequence[Dataset], corpus: CorpusRecord) -> list[Request]:
-    """Requests that any working index can answer, for names that no query asks for."""
+def warm_up_requests(datasets: Sequence[Dataset], corpus: CorpusRecord) -> list[Request]:
+    """Return requests that any working index can answer, for names that no query asks for."""
     import pyarrow.compute as pc
 
     here = pc.field("corpus") == corpus.name
@@ -100,19 +100,19 @@ def probes_of(datasets: Sequence[Dataset], corpus: CorpusRecord) -> list[Request
     symbols = [symbol for symbol in symbols if not symbol.get("state")]
     times = Counter(symbol["name"] for symbol in symbols)
 
-    def unfit(symbol: Query) -> tuple[Any, ...]:
+    def drawbacks(symbol: Query) -> tuple[Any, ...]:
         name = symbol["name"]
         nested, private = name != symbol["qualname"], name.startswith("_")
         shuffled = hashlib.sha256(name.encode()).digest()
         rare = symbol["kind"] != "function", nested, private, times[name] > 1
         return name in asked, symbol["is_test"], *rare, shuffled
 
-    names = list(dict.fromkeys(symbol["name"] for symbol in sorted(symbols, key=unfit)))
-    # Only a corpus so small that every name is asked is probed with a query's name.
+    names = list(dict.fromkeys(symbol["name"] for symbol in sorted(symbols, key=drawbacks)))
+    # Only a corpus so small that every name is asked is warmed up with a query's name.
     names = [name for name in names if name not in asked] or names[:1]
-    names = names[:_PROBES]
-    probes = [Request(operation="find", name=name) for name in names]
+    names = names[:_WARM_UP_NAMES]
+    requests = [Request(operation="find", name=name) for name in names]
     # Search may have an index or a model of its own to warm up, and a tool may have no find.
     if any("search" in d.queries["operation"].to_pylist() for d in datasets):
-        probes += [Request(operation="search", text=name) for name in names]
-    return probes
+        requests += [Request(operation="search", text=name) for name in names]
+    return requests

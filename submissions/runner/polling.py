@@ -1,4 +1,4 @@
-"""Asking again and again after a change, until the answers settle or the deadline comes."""
+"""After an edit, queries are repeated until their answers settle or the deadline comes."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -12,32 +12,32 @@ from submissions.runner.session import QueryResult
 HOLD_SECONDS = 2
 _SHORTEST_PAUSE = 0.05
 
-Seen = dict[str, Any]
-"""An answer as `observed` holds it."""
+Observation = dict[str, Any]
+"""An observation is an answer in the form that a prediction's `observed` holds."""
 
 
 @dataclass
-class Probe:
-    """One query of a scene, and what it has been answered."""
+class ScriptQuery:
+    """This is one query of a scene, with the answers that it has had so far."""
 
     request: Request
     awaited: bool = False
     """Whether the scene is not over until its answer has changed."""
-    before: Seen | None = None
-    answers: list[Seen] = field(default_factory=list)
-    """The first one, and each that differed from the one before it, with their times."""
-    last: Seen = field(default_factory=dict)
+    before: Observation | None = None
+    answers: list[Observation] = field(default_factory=list)
+    """The first answer, and each that differed from the one before it, with their times."""
+    last: Observation = field(default_factory=dict)
     answer: QueryResult = field(default_factory=QueryResult)
     calls: list[dict[str, Any]] = field(default_factory=list)
 
-    def note(self, answer: QueryResult, seen: Seen, **times: float) -> bool:
-        """Returns whether the answer is news."""
-        is_news = not self.answers or _gist(seen) != _gist(self.last)
-        if is_news:
+    def record(self, answer: QueryResult, seen: Observation, **times: float) -> bool:
+        """Keep an answer, and return whether it differs from the one before."""
+        is_new = not self.answers or _unordered(seen) != _unordered(self.last)
+        if is_new:
             self.answers.append(times | seen)
             self.calls.append(times | {"calls": answer.calls})
         self.answer, self.last = answer, seen
-        return is_news
+        return is_new
 
     @property
     def is_pending(self) -> bool:
@@ -46,30 +46,30 @@ class Probe:
         if "status" in self.last:
             return True
         if self.awaited:
-            return _gist(self.last) == _gist(before)
+            return _unordered(self.last) == _unordered(before)
         return len(self.last.get("hits", ())) < len(before.get("hits", ()))
 
 
 def poll(
-    probes: Sequence[Probe],
-    ask: Callable[[Request], tuple[QueryResult, Seen]],
+    queries: Sequence[ScriptQuery],
+    ask: Callable[[Request], tuple[QueryResult, Observation]],
     written: float,
     stop_early: bool,
 ) -> float | None:
-    """Returns when the answers were found to have settled, in ms from the write, if they did."""
+    """Repeat the queries. Return when the answers settled, in ms from the edit, if they did."""
     changed = refreshed = time.monotonic()
     deadline, settled = refreshed + steps.DEADLINE_SECONDS, None
     while True:
         began = time.monotonic()
-        for probe in probes:
-            if (asked := time.monotonic()) > deadline and probe.answers:
+        for query in queries:
+            if (asked := time.monotonic()) > deadline and query.answers:
                 return settled
-            answer, seen = ask(probe.request)
+            answer, seen = ask(query.request)
             now = time.monotonic()
-            if probe.note(answer, seen, asked_ms=ms(asked - written), ms=ms(now - written)):
+            if query.record(answer, seen, asked_ms=ms(asked - written), ms=ms(now - written)):
                 changed = now
         now = time.monotonic()
-        if began >= changed + HOLD_SECONDS and not any(probe.is_pending for probe in probes):
+        if began >= changed + HOLD_SECONDS and not any(query.is_pending for query in queries):
             settled = settled or ms(now - written)
             if stop_early:
                 return settled
@@ -81,6 +81,6 @@ def ms(seconds: float) -> float:
     return round(seconds * 1000, 1)
 
 
-def _gist(seen: Seen) -> Seen:
+def _unordered(seen: Observation) -> Observation:
     """Some tools give a set of hits in another order each time."""
     return seen | {"hits": sorted(map(repr, seen.get("hits", ())))}

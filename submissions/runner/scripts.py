@@ -1,4 +1,8 @@
-"""The interpreter of script tasks. It records what it sees and when, and judges nothing."""
+"""A script is a list of edits, each followed by queries. This module plays one.
+
+A scene is one edit with its queries. The runner records what it sees and when, and the evaluator
+judges it.
+"""
 
 import ast
 import re
@@ -17,14 +21,14 @@ from groundtruth.dataset.steps import Changes, Step
 from groundtruth.errors import InputError
 from submissions.formats.config import SystemConfig
 from submissions.formats.predictions import predicted_hit
-from submissions.formats.system import Request, ToolError, ToolTimeout
+from submissions.formats.system import Request, ToolError
 from submissions.runner import plan, polling
-from submissions.runner.polling import Probe, Seen, ms, poll
+from submissions.runner.polling import Observation, ScriptQuery, ms, poll
 from submissions.runner.session import QueryResult, Session
 
 
-class Player:
-    """Plays one corpus's script on its scratch copy."""
+class ScriptRunner:
+    """A script runner plays one corpus's script on its scratch copy."""
 
     def __init__(
         self, session: Session, config: SystemConfig, root: Path, paths: Iterable[str]
@@ -32,20 +36,19 @@ class Player:
         self._session, self._config, self._root = session, config, root
         self._files = {path: (root / path).read_bytes() for path in paths}
         self._keys: dict[str, str] = {}
-        """Of the stored notes, by the mark that each ends in."""
+        """The keys of the stored notes, by the unique word that each note ends in."""
 
     def play(self, dataset: Dataset, corpus: str) -> Iterator[tuple[str, QueryResult]]:
-        """The answer to each query that the system can be asked, a scene at a time."""
+        """Yield the result of each query that the system can be asked, a scene at a time."""
         assert dataset.steps
-        queries = {
-            q["query_id"]: q for q in dataset.stored_queries.to_pylist() if q["corpus"] == corpus
-        }
+        rows = dataset.stored_queries.to_pylist()
         requests = {
-            query_id: plan.request_of(query, {})
-            for query_id, query in queries.items()
-            if plan.is_offered(query, self._config, dataset)
+            row["query_id"]: plan.request_of(row, {})
+            for row in rows
+            if row["corpus"] == corpus and plan.is_offered(row, self._config, dataset)
         }
-        script = [Step(**row) for row in dataset.steps.to_pylist() if row["query_id"] in queries]
+        here = {row["query_id"] for row in rows if row["corpus"] == corpus}
+        script = [Step(**row) for row in dataset.steps.to_pylist() if row["query_id"] in here]
         script.sort(key=attrgetter("scene", "position"))
         for _, scene in groupby(script, attrgetter("scene")):
             yield from self._scene(list(scene), requests)
@@ -54,11 +57,11 @@ class Player:
         self, scene: list[Step], requests: dict[str, Request]
     ) -> Iterator[tuple[str, QueryResult]]:
         own = dict.fromkeys(step.query_id for step in scene if step.query_id in requests)
-        probes = {query_id: Probe(requests[query_id]) for query_id in own}
-        polled: list[Probe] = []
+        queries = {query_id: ScriptQuery(requests[query_id]) for query_id in own}
+        polled: list[ScriptQuery] = []
         written, fault, times = None, None, {}
         for step in scene:
-            probe = probes.get(step.query_id)
+            query = queries.get(step.query_id)
             match step.action:
                 case "write" | "delete" | "copy" | "rename" | "upgrade":
                     changes = steps.changes(step, self._files)
@@ -73,16 +76,16 @@ class Player:
                     fault = self._session.restart() or fault
                 case "remember":
                     fault = self._remember(step) or fault
-                case "before" if probe:
-                    answer, probe.before = self._ask(probe.request)
-                    probe.calls.append({"before": True, "calls": answer.calls})
-                case "ask" if probe:
-                    probe.note(*self._ask(probe.request))
-                case "edit" if probe:
-                    probe.note(*self._edit(step, probe.request))
-                case "await" | "watch" if probe:
-                    probe.awaited = step.action == "await"
-                    polled.append(probe)
+                case "before" if query:
+                    answer, query.before = self._ask(query.request)
+                    query.calls.append({"before": True, "calls": answer.calls})
+                case "ask" if query:
+                    query.record(*self._ask(query.request))
+                case "edit" if query:
+                    query.record(*self._edit(step, query.request))
+                case "await" | "watch" if query:
+                    query.awaited = step.action == "await"
+                    polled.append(query)
                 case "before" | "ask" | "edit" | "await" | "watch":
                     pass
                 case _:
@@ -94,21 +97,21 @@ class Player:
             early = self._config.limits.stop_early
             if settled := poll(polled, self._ask, written or time.monotonic(), early):
                 times["settled_ms"] = settled
-        for query_id, probe in probes.items():
-            before = {} if probe.before is None else {"before": probe.before}
-            observed = before | times | {"answers": probe.answers}
-            answer = QueryResult(fault=fault) if fault else probe.answer
-            yield query_id, replace(answer, observed=observed, earlier=probe.calls)
+        for query_id, query in queries.items():
+            before = {} if query.before is None else {"before": query.before}
+            observed = before | times | {"answers": query.answers}
+            answer = QueryResult(fault=fault) if fault else query.answer
+            yield query_id, replace(answer, observed=observed, earlier=query.calls)
 
-    def _ask(self, request: Request) -> tuple[QueryResult, Seen]:
+    def _ask(self, request: Request) -> tuple[QueryResult, Observation]:
         answer = self._session.answer(request)
         if answer.fault:
-            return answer, {
-                "status": "timeout" if isinstance(answer.fault, ToolTimeout) else "error"
-            }
+            return answer, {"status": answer.status}
         if request.operation == "recall":
             return answer, {"notes": self._recalled(answer.notes)[: request.limit]}
-        seen: Seen = {"hits": [predicted_hit(replace(hit, score=None)) for hit in answer.hits]}
+        seen: Observation = {
+            "hits": [predicted_hit(replace(hit, score=None)) for hit in answer.hits]
+        }
         header = re.compile(rf"(def|class) {re.escape(request.name or '')}\b")
         if request.operation == "find" and any(header.search(c["reply"]) for c in answer.calls):
             seen["quoted"] = True
@@ -136,8 +139,8 @@ class Player:
                     found.setdefault(key, bool(stale and re.search(stale, note)))
         return [{"key": key, "flagged": flagged} for key, flagged in found.items()]
 
-    def _edit(self, step: Step, request: Request) -> tuple[QueryResult, Seen]:
-        """What the tool's own edit did to the files, which are then put back."""
+    def _edit(self, step: Step, request: Request) -> tuple[QueryResult, Observation]:
+        """Ask the tool for an edit, note what it did to the files, and put them back."""
         new = steps.replacement(step, self._files)
         asked = replace(request, end_line=step.end_line, text=new.decode(errors="replace"))
         answer = self._session.answer(asked)

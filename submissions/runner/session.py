@@ -1,4 +1,4 @@
-"""One system on one corpus: indexed once, probed until ready, asked, restarted after a fault."""
+"""A session runs one system on one corpus: it indexes, asks, and restarts after a fault."""
 
 import json
 import re
@@ -16,18 +16,18 @@ from submissions.registry.folder import SystemFolder
 from submissions.replies.places import CorpusPaths
 from submissions.replies.reader import means_empty
 from submissions.runner.adapters import describe
-from submissions.runner.asking import ask
 from submissions.runner.connection import Connection
+from submissions.runner.hits import hits_for
 from submissions.runner.workspace import Workspace
 from submissions.transports.base import Launch
 from submissions.transports.connect import connector
-from submissions.transports.rate_limit import QuotaSpent
+from submissions.transports.rate_limit import RateLimited
 
 _MOST_FAILED_RESTARTS = 3
 
 
 class EmptyIndex(ToolError):
-    pass
+    """The tool runs, but finds none of the names that the corpus is known to define."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,12 @@ class QueryResult:
     earlier: list[dict[str, Any]] = field(default_factory=list)
     """In a script, the calls behind each of the answers that `observed` lists."""
 
+    @property
+    def status(self) -> str:
+        if self.fault is None:
+            return "ok"
+        return "timeout" if isinstance(self.fault, ToolTimeout) else "error"
+
 
 class Session:
     def __init__(
@@ -48,19 +54,21 @@ class Session:
         system: SystemFolder,
         adapter: type[System],
         workspace: Workspace,
-        probes: list[Request],
+        warm_up_requests: list[Request],
         in_script: bool = False,
     ) -> None:
         self._in_script = in_script
         self._system, self._config = system, system.config
         self._adapter, self._workspace = adapter, workspace
-        self._probes = [probe for probe in probes if probe.operation in system.config.operations]
+        self._warm_up_requests = [
+            request for request in warm_up_requests if request.operation in system.config.operations
+        ]
         self.paths = CorpusPaths(str(workspace.corpus), workspace.files)
         assert self._config.server
         self._server = self._config.server
         self._start = connector(self._server.transport)
         self._connection: Connection | None = None
-        self._translator: System | None = None
+        self._adapted: System | None = None
         self._failed_restarts = 0
         self.restarts = 0
 
@@ -79,8 +87,6 @@ class Session:
             run.index_bytes = self._workspace.written_bytes()
             schemas = self._connect(deadline).transport.schemas()
             run.schema_tokens = count_tokens(schemas) if schemas else None
-        except QuotaSpent:
-            raise
         except ToolTimeout:
             run.outcome = "timeout"
             run.reason = f"not ready within {self._config.limits.index_seconds:g} s"
@@ -90,32 +96,30 @@ class Session:
         return run
 
     def answer(self, request: Request) -> QueryResult:
-        return self._guarded(lambda _: self._ask(request, self._config.limits.query_seconds))
+        return self._recovering(lambda _: self._ask(request, self._config.limits.query_seconds))
 
     def call(self, name: str, arguments: Arguments) -> QueryResult:
-        """A call that a model chose, with no adapter between. The reply is among its `calls`."""
+        """Make a call that a model chose, with no adapter. The reply is in the result's `calls`."""
 
         def make(connection: Connection) -> QueryResult:
             connection.begin(self._config.limits.query_seconds)
             connection.call(name, arguments)
             return QueryResult(seconds=connection.seconds, calls=connection.calls)
 
-        return self._guarded(make)
+        return self._recovering(make)
 
     def description(self) -> tuple[str, list[dict[str, Any]]]:
-        """Of an MCP server: its instructions for an agent, and the tools that it lists."""
+        """Return an MCP server's instructions for an agent, and the tools that it lists."""
         transport = self._connect(time.monotonic() + self._config.limits.index_seconds).transport
         return getattr(transport, "instructions", ""), json.loads(transport.schemas() or "[]")
 
-    def _guarded(self, work: Callable[[Connection], QueryResult]) -> QueryResult:
+    def _recovering(self, work: Callable[[Connection], QueryResult]) -> QueryResult:
         if self._connection is None and (fault := self._restart()):
             return QueryResult(fault=fault)
         assert self._connection
         connection = self._connection
         try:
             return work(connection)
-        except QuotaSpent:
-            raise
         except ToolError as fault:
             # In a script a restart could stand in for a refresh, so only a broken tool gets one.
             if connection.broken or not self._in_script:
@@ -137,8 +141,6 @@ class Session:
             for step in steps:
                 self._index(step, deadline)
             self._connect(deadline)
-        except QuotaSpent:
-            raise
         except ToolError as fault:
             self.close()
             return type(fault)(f"the refresh failed: {fault}", fault.detail)
@@ -162,8 +164,6 @@ class Session:
         self.restarts += 1
         try:
             self._warm_up(time.monotonic() + self._config.limits.index_seconds)
-        except QuotaSpent:
-            raise
         except ToolError as error:
             self.close()
             self._failed_restarts += 1
@@ -185,7 +185,7 @@ class Session:
                 seconds=deadline - time.monotonic(),
             )
             self._connection = Connection(self._start(launch), self._config, values, self.paths)
-            self._translator = None
+            self._adapted = None
             refresh = self._config.operations.get("refresh")
             if self._in_script and refresh and (first := refresh.at_start):
                 self._connection.begin(deadline - time.monotonic())
@@ -226,27 +226,27 @@ class Session:
     def _warm_up(self, deadline: float) -> float:
         """Ask for names that are known to be there. Returns when the first of them was found."""
         connection = self._connect(deadline)
-        ready, patience = None, None
+        ready, give_up_at = None, None
         while True:
             problem: ToolError = EmptyIndex("the tool finds none of the corpus's own names")
-            for probe in self._probes:
+            for request in self._warm_up_requests:
                 try:
-                    if self._is_found(probe, self._ask(probe, deadline - time.monotonic())):
+                    if self._is_found(request, self._ask(request, deadline - time.monotonic())):
                         ready = ready or time.monotonic()
                 except ToolError as error:
                     # A tool that still replies may only be starting; a silent one is broken.
-                    if not connection.calls or isinstance(error, ToolTimeout | QuotaSpent):
+                    if not connection.calls or isinstance(error, ToolTimeout):
                         raise
                     problem = error
-            if ready or not self._probes:
+            if ready or not self._warm_up_requests:
                 return ready or time.monotonic()
-            patience = patience or time.monotonic() + self._config.limits.ready_seconds
-            if time.monotonic() + 0.5 > patience:
+            give_up_at = give_up_at or time.monotonic() + self._config.limits.ready_seconds
+            if time.monotonic() + 0.5 > give_up_at:
                 raise problem
             time.sleep(0.5)
 
-    def _is_found(self, probe: Request, answer: QueryResult) -> bool:
-        rules = self._system.config.operations[probe.operation]
+    def _is_found(self, request: Request, answer: QueryResult) -> bool:
+        rules = self._config.operations[request.operation]
         said = answer.calls[-1]["reply"] if rules.prose and answer.calls else ""
         return bool(answer.hits or (said.strip() and not means_empty(said, rules)))
 
@@ -255,13 +255,13 @@ class Session:
         connection, hits, notes = self._connection, [], []
         connection.begin(seconds)
         try:
-            self._translator = self._translator or self._adapter(connection)
+            self._adapted = self._adapted or self._adapter(connection)
             if request.operation == "recall":
-                notes = [str(note) for note in self._translator.recall(request)]
+                notes = [str(note) for note in self._adapted.recall(request)]
             else:
-                hits = ask(self._translator, request, connection, self._workspace.corpus)
+                hits = hits_for(self._adapted, request, connection, self._workspace.corpus)
             return QueryResult(hits, None, connection.seconds, connection.calls, notes)
-        except ToolError:
+        except (ToolError, RateLimited):
             raise
         except Exception as error:
             detail = describe(error, self._system.path / "adapter.py")
@@ -269,6 +269,6 @@ class Session:
 
 
 def explain(error: ToolError) -> str:
-    """The message with the end of the tool's own words, on one line."""
+    """Return the error's message and the end of the tool's own words, on one line."""
     said = " ".join(error.detail[-2000:].split())
     return f"{error}: {said[-300:]}" if said else str(error)

@@ -1,1 +1,1 @@
-"""The ways to reach a tool. Each starts it, carries one call at a time, and stops it."""
+"""A transport starts a tool, carries one call to it at a time, and stops it."""

@@ -1,4 +1,4 @@
-"""What every transport offers."""
+"""Every transport is started from a Launch, and follows the Transport protocol."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class ToolReply:
 
 @dataclass(frozen=True)
 class Launch:
-    """How to start a tool: its [server] table with the placeholders filled in."""
+    """A launch says how to start a tool: it is [server] with the placeholders filled in."""
 
     start: Callable[[list[str]], Process]
     command: list[str]
@@ -34,11 +34,11 @@ class Launch:
 
 class Transport(Protocol):
     def call(self, name: str, arguments: Arguments, seconds: float) -> ToolReply:
-        """Raises ToolError, or ToolTimeout after `seconds`; the tool must then be restarted."""
+        """Make one call. After a ToolError or ToolTimeout, the tool must be restarted."""
         ...
 
     def schemas(self) -> str | None:
-        """The tool's description of itself that an agent would carry in its context."""
+        """Return the tool's description of itself, which an agent would carry in its context."""
         ...
 
     def close(self) -> None: ...

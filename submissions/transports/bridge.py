@@ -1,4 +1,4 @@
-"""Runs in the sandbox: starts an HTTP server, and joins its port to a Unix socket.
+"""This program starts an HTTP server in the sandbox, and joins its port to a Unix socket.
 
 The sandbox has a network of its own, so a file is the only way in.
 """
@@ -8,7 +8,7 @@ import sys
 from contextlib import suppress
 
 
-async def pour(source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> None:
+async def forward(source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> None:
     with suppress(ConnectionError):
         while chunk := await source.read(65_536):
             sink.write(chunk)
@@ -21,7 +21,7 @@ async def serve(socket: str, host: str, port: str, *command: str) -> int:
 
     async def join(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         server_reader, server_writer = await asyncio.open_connection(host, port)
-        await asyncio.gather(pour(reader, server_writer), pour(server_reader, writer))
+        await asyncio.gather(forward(reader, server_writer), forward(server_reader, writer))
 
     while server.returncode is None:
         try:

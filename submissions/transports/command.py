@@ -1,4 +1,4 @@
-"""A command line for each call.
+"""The command transport runs a command line for each call.
 
 The commands are started by a relay that stays inside the sandbox, so that building the sandbox
 is not charged to every query.
@@ -11,7 +11,7 @@ from pathlib import Path
 from submissions.formats.system import Arguments, ToolError
 from submissions.transports.base import Launch, ToolReply
 from submissions.transports.lines import exchange
-from submissions.transports.process import flooded
+from submissions.transports.process import too_much_output
 
 
 class CommandTransport:
@@ -25,7 +25,7 @@ class CommandTransport:
         if "unstarted" in done:
             raise ToolError("the tool could not be started", done["unstarted"])
         if "flooded" in done:
-            raise flooded(self._launch.reply_bytes)
+            raise too_much_output(self._launch.reply_bytes)
         return ToolReply(done["output"], failed=done["code"] not in self._launch.exit_codes)
 
     def schemas(self) -> None:

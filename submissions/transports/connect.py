@@ -1,4 +1,4 @@
-"""Choosing a transport by its name in system.toml."""
+"""This module chooses a transport by its name in system.toml."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""JSON Lines on stdio: a request a line in, a reply a line out."""
+"""The jsonl transport writes each request as a line of JSON, and reads a line in reply."""
 
 import json
 import time

@@ -1,4 +1,4 @@
-"""MCP through the official client, held open on a thread of its own."""
+"""The MCP transport uses the official client, which it holds open on a thread of its own."""
 
 import json
 import logging
@@ -23,11 +23,11 @@ for name in ("mcp", "client"):
 
 
 class Channel(Protocol):
-    """What carries the messages: stdio or HTTP."""
+    """A channel carries MCP's messages, over stdio or HTTP."""
 
     waited: float
     """Seconds given to rate limits so far."""
-    fault: ToolError | None
+    fault: Exception | None
     """Why it broke, which the client only knows as a closed connection."""
 
     def open(self) -> AbstractAsyncContextManager[Any]: ...

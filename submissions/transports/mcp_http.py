@@ -1,4 +1,4 @@
-"""MCP's messages over HTTP, to a hosted service or to a server started in the sandbox."""
+"""This channel carries MCP over HTTP, to a hosted service or a server in the sandbox."""
 
 import sys
 import time
@@ -13,14 +13,14 @@ from mcp.client.streamable_http import streamable_http_client
 
 from submissions.formats.system import ToolError
 from submissions.transports.base import Launch
-from submissions.transports.process import flooded
-from submissions.transports.rate_limit import pause_for
+from submissions.transports.process import too_much_output
+from submissions.transports.rate_limit import RateLimited, obeying_rate_limits
 
 
 class HttpChannel:
     def __init__(self, launch: Launch) -> None:
         self.waited = 0.0
-        self.fault: ToolError | None = None
+        self.fault: Exception | None = None
         self._launch = launch
         self._socket = launch.scratch / "bridge.sock"
         self._process = None
@@ -66,28 +66,31 @@ class HttpChannel:
 
 
 class _Client(httpx2.AsyncClient):
-    """Waits as long as a 429 asks, and sends the request again."""
+    """This client waits as long as a 429 asks, and sends the request again."""
 
     def __init__(self, channel: HttpChannel, **options: Any) -> None:
         super().__init__(**options)
         self._channel = channel
 
     async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
-        refusals = 0
-        while True:
-            began = time.monotonic()
-            response = await super().send(request, **options)
-            if response.status_code != httpx2.codes.TOO_MANY_REQUESTS:
-                return response
+        try:
+            send = obeying_rate_limits(self._send_once, on_wait=self._count_wait)
+            return await send(request, **options)
+        except RateLimited as error:
+            self._channel.fault = error
+            raise
+
+    async def _send_once(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        began = time.monotonic()
+        response = await super().send(request, **options)
+        if response.status_code == httpx2.codes.TOO_MANY_REQUESTS:
             await response.aclose()
-            refusals += 1
-            try:
-                pause = pause_for(response.headers.get("retry-after"), refusals)
-            except ToolError as error:
-                self._channel.fault = error
-                raise
-            self._channel.waited += time.monotonic() - began + pause
-            await anyio.sleep(pause)
+            self._channel.waited += time.monotonic() - began
+            raise RateLimited(response.headers.get("retry-after"))
+        return response
+
+    def _count_wait(self, _: Exception, seconds: float) -> None:
+        self._channel.waited += seconds
 
 
 class _Capped(httpx2.AsyncByteStream):
@@ -99,7 +102,7 @@ class _Capped(httpx2.AsyncByteStream):
         async for chunk in self._stream:
             received += len(chunk)
             if received > self._cap:
-                self._channel.fault = flooded(self._cap)
+                self._channel.fault = too_much_output(self._cap)
                 raise self._channel.fault
             yield chunk
 

@@ -1,4 +1,4 @@
-"""MCP's messages over a process that the runner owns.
+"""This channel carries MCP over the standard streams of a process that the runner owns.
 
 The client's own stdio transport starts the process itself, with part of our environment, and
 buffers a flood without limit.
@@ -23,7 +23,7 @@ _PIPE_SECONDS = 5
 class StdioChannel:
     def __init__(self, launch: Launch) -> None:
         self.waited = 0.0
-        self.fault: ToolError | None = None
+        self.fault: Exception | None = None
         self._process = launch.start(launch.command)
 
     @asynccontextmanager

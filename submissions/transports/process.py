@@ -1,4 +1,4 @@
-"""A tool's process, read with a deadline and a cap so that it cannot hold up or swamp the run."""
+"""A tool's process is read with a deadline and a size limit, so that it cannot stall a run."""
 
 import os
 import select
@@ -55,12 +55,12 @@ class Process:
                 raise self.ended() from None
 
     def receive(self, deadline: float) -> list[bytes]:
-        """The lines that the next piece of output completes; perhaps none."""
+        """Return the lines that the next piece of output completes, which may be none."""
         if not (chunk := self._read(deadline)):
             raise self.ended()
         self._received += len(chunk)
         if self._received > self._cap:
-            raise flooded(self._cap)
+            raise too_much_output(self._cap)
         self._unfinished.append(chunk)
         if b"\n" not in chunk:
             return []
@@ -102,7 +102,7 @@ class Process:
         return ToolError(f"the tool {how}", self.log())
 
     def log(self) -> str:
-        """The last of its standard error."""
+        """Return the end of the process's standard error."""
         return b"".join(self._log.copy()).decode(errors="replace")
 
     def stop(self) -> None:
@@ -127,7 +127,7 @@ class Process:
                 self._log.append(chunk)
 
 
-def flooded(cap: int) -> ToolError:
+def too_much_output(cap: int) -> ToolError:
     return ToolError(f"the tool sent more than {cap:,} bytes")
 
 

@@ -1,46 +1,42 @@
-"""How long to wait when a hosted tool says "too many requests"."""
+"""A hosted tool that says "too many requests" is given the time that it asks for."""
 
 import re
-from contextlib import suppress
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 
-from submissions.formats.system import ToolError
-
-_MOST_REFUSALS = 6
-_LONGEST_PAUSE = 900
+from groundtruth.errors import InputError
+from groundtruth.host.retry import TemporaryError, retry_after_seconds, with_retries
 
 _REFUSAL = re.compile(
     r"\b(?:error|status|code|http)\W{1,3}429\b|rate.limit|too many requests", re.I
 )
 _ASKED_PAUSE = re.compile(r"(?:retry.after|try again in)\W{1,3}(\d+(?:\.\d+)?)", re.I)
 
-
-class QuotaSpent(ToolError):
-    """Not the tool's answer to a query: the run stops, and can be resumed later."""
+obeying_rate_limits = partial(with_retries, tries=7, longest_wait=900)
 
 
-def pause_for(retry_after: str | None, refusals: int) -> float:
-    """What Retry-After asks, in seconds or as a date; without one, twice as long each time."""
-    pause = _seconds(retry_after or "")
-    if pause is None:
-        pause = 2.0 ** (refusals - 1)
-    if refusals > _MOST_REFUSALS or pause > _LONGEST_PAUSE:
-        raise QuotaSpent(f"the service is limiting requests, and asks for {pause:.0f} s more")
-    return pause
+class RateLimited(TemporaryError):
+    """The service refused a request for now. This is no answer, so it is never scored."""
+
+    def __init__(self, retry_after: str | None) -> None:
+        super().__init__("the service is limiting requests", retry_after_seconds(retry_after))
 
 
-def pause_for_text(reply: str, refusals: int) -> float | None:
-    """The same for a service behind a local client, which passes a 429 on as a short text."""
-    if len(reply) > 500 or not _REFUSAL.search(reply):
-        return None
-    asked = _ASKED_PAUSE.search(reply)
-    return pause_for(asked[1] if asked else None, refusals)
+def raise_if_refusal(reply: str) -> None:
+    """A service behind a local client has its 429 passed on as a short text."""
+    if len(reply) <= 500 and _REFUSAL.search(reply):
+        asked = _ASKED_PAUSE.search(reply)
+        raise RateLimited(asked[1] if asked else None)
 
 
-def _seconds(retry_after: str) -> float | None:
-    if re.fullmatch(r"\d+(\.\d+)?", retry_after.strip()):
-        return float(retry_after)
-    with suppress(ValueError, TypeError):
-        return max(0, (parsedate_to_datetime(retry_after) - datetime.now(UTC)).total_seconds())
-    return None
+@contextmanager
+def stopping_at_quota(system: str) -> Iterator[None]:
+    """A limit that waiting has not lifted stops the run, which can be resumed."""
+    try:
+        yield
+    except RateLimited as error:
+        raise InputError(
+            f"{system}: {error}, and asks for {error.wait:.0f} s more. "
+            "Run the same command later to resume."
+        ) from error

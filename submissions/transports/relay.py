@@ -1,4 +1,4 @@
-"""Runs in the sandbox: reads a command a line, runs it, and reports what a terminal would show."""
+"""This program runs each command that it reads, in the sandbox, and reports the output."""
 
 import json
 import subprocess

@@ -1,1 +1,1 @@
-"""Runs in which a language model uses a system."""
+"""These runs need a language model: it answers questions, or works as an agent."""

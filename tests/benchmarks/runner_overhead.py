@@ -21,14 +21,14 @@ from submissions.formats.record import Selection
 from submissions.registry.folder import open_system
 from submissions.registry.install import install
 from submissions.runner import loop, plan
-from submissions.runner.journal import open_journal
 from submissions.runner.session import Session
 from submissions.runner.workspace import open_workspace
+from submissions.runner.writer import open_writer
 
 ROUNDS = 15
 HITS = [{"path": "src/requests/api.py", "start_line": n, "symbol": "get"} for n in range(1, 11)]
 TOOL = f"import sys\nfor _ in sys.stdin: print({json.dumps({'hits': HITS})!r}, flush=True)"
-CONFIG_FILE = """format = 1
+CONFIG = """format = 1
 version = "1"
 server = { transport = "jsonl", command = ["python", "{system}/tool.py"] }
 operations.find = {}
@@ -37,15 +37,17 @@ operations.find = {}
 
 def main(folder):
     (folder / "tool.py").write_text(TOOL)
-    (folder / "system.toml").write_text(CONFIG_FILE)
+    (folder / "system.toml").write_text(CONFIG)
     system, dataset = open_system(folder), groundtruth.load("symbol-python-dev")
     environment, corpus = install(system), dataset.manifest.corpora[0]
     queries = plan.queries_of(dataset, Selection())
     record = loop.new_record(system, environment, dataset, Selection())
     with (
-        open_journal(folder / "out", record, []) as journal,
+        open_writer(folder / "out", record, system) as writer,
         open_workspace(system, environment, corpus, sandbox.strongest(), []) as workspace,
-        closing(Session(system, System, workspace, plan.probes_of([dataset], corpus))) as session,
+        closing(
+            Session(system, System, workspace, plan.warm_up_requests([dataset], corpus))
+        ) as session,
     ):
         session.prepare()
         transport = session._connection.transport
@@ -55,7 +57,7 @@ def main(folder):
 
         def runner(query):
             answer = session.answer(plan.request_of(query, {}))
-            loop.record_answer(loop.Job(dataset, journal, query, 1), answer)
+            loop.record_answer(loop.Job(dataset, writer, query, 1), answer)
 
         times = {bare: [], runner: []}
         for _ in range(ROUNDS):

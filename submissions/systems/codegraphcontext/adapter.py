@@ -13,8 +13,6 @@ RETURN d.name AS name, d.path AS path, d.line_number AS line_number"""
 
 TYPED = """MATCH (d {{name: '{name}'}}) WHERE {kinds}
 RETURN d.name AS name, d.path AS path, d.line_number AS line_number"""
-# find_code looks only at functions and classes.
-TYPES = "d:Interface OR d:Struct OR d:Trait OR d:Enum OR d:Union"
 
 RELATED = """MATCH (t {{name: '{name}', path: {path}, line_number: {line}}})
 MATCH (t){edge}(d) WHERE d:Function OR d:Class
@@ -24,17 +22,17 @@ CALLS = "CALLS|HEURISTIC_CALLS"
 
 class CodeGraphContext(System):
     def find(self, request: Request) -> list[Hit]:
-        more = self.settings["language"] != "python"
+        types = self.settings["other_types"]
         if request.scope:
-            kinds = "d:Function OR d:Class" + f" OR {TYPES}" * more
+            kinds = " OR ".join(filter(None, ["d:Function OR d:Class", types]))
             path = json.dumps(f"{self.settings['corpus']}/{request.scope_path or ''}")
             owner = request.scope_class or ""
             return self.cypher(
                 SCOPED.format(name=request.name, kinds=kinds, owner=owner, path=path)
             )
         hits = named(self.ask(request))
-        if more and not any(hit.symbol == request.name for hit in hits):
-            hits = self.cypher(TYPED.format(name=request.name, kinds=TYPES)) or hits
+        if types and not any(hit.symbol == request.name for hit in hits):
+            hits = self.cypher(TYPED.format(name=request.name, kinds=types)) or hits
         near = {"query": request.name, "fuzzy_search": True, "edit_distance": 1}
         return hits or named(self.call("find_code", near))
 

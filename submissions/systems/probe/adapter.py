@@ -12,8 +12,7 @@ DEFINITIONS = ("_definition", "_declaration", "_declarator", "_signature", "_ite
 class Probe(System):
     def find(self, request: Request) -> list[Hit]:
         files = sorted({hit.path for hit in super().find(request)})
-        # It cannot name a method by the type of its impl.
-        owner = request.scope_class if self.settings["language"] != "rust" else None
+        owner = request.scope_class if self.settings["method_names"] == "qualified" else None
         symbol = f"{owner}.{request.name}" if owner else request.name
         if not files:
             return []
@@ -37,7 +36,7 @@ class Probe(System):
         return sorted(super().search(request), key=lambda hit: -(hit.score or 0))
 
     def read(self, request: Request) -> str:
-        if request.path and self.settings["language"] != "python":
+        if request.path and self.settings["read_by"] == "line":
             place = f"{request.path}:{request.line}"
             words = ["extract", place, "--allow-tests", "--format", "json"]
             blocks = results(self.call(self.settings["program"], words))

@@ -13,29 +13,22 @@ NO_SYMBOL = "No symbol matching"
 MARKED = re.compile(r"^\s*>\s*(\d+):(.*)$", re.MULTILINE)
 # What may come before a base: on the class line, or one level in where a header runs on.
 BEFORE_A_BASE = r"^(\s*class \w+.*[(,]\s*| {4})([\w.]+(\[.*\])?,\s*)*(\w+\.)*"
-# What follows a name where it is called.
-CALLED = {
-    "python": r"(\[.*\])?\s*\(",
-    "typescript": r"(<.*>)?[!?.]*\(",
-    "rust": r"(::<.*>)?\(",
-}
-# Kinds of symbol, as language servers number them: classes and functions, then enums and the like.
-KINDS = {"python": [5, 6, 9, 12], "rust": [5, 6, 9, 12, 10, 11, 23, 26]}
-# TypeScript's server calls an arrow function or a type alias a property, variable or constant.
-KINDS["typescript"] = [5, 6, 9, 12, 10, 11, 7, 13, 14]
 VALUES = ("Property", "Variable", "Constant")
 IMPL = re.compile(r"impl (?:.* for )?(?:&('\w+ )?|mut |dyn )*(?:\w+::)*(?P<type>\w+)")
 
 
 class Serena(System):
+    @property
+    def known_paths(self) -> str:
+        """Which name paths a request can spell in this language: all, most or unscoped."""
+        return self.settings["known_name_paths"]
+
     def find(self, request: Request) -> list[Hit]:
-        language = self.settings["language"]
-        if language == "python":
+        if self.known_paths == "all":
             return super().find(request)
-        # A Rust method lies under the whole text of its impl line, which a request cannot know.
-        bare = language == "rust" and request.scope_class
+        bare = self.known_paths == "unscoped" and request.scope_class
         asked = replace(request, scope=None) if bare else request
-        found = json.loads(self.ask(asked, include_kinds=KINDS[language]))
+        found = json.loads(self.ask(asked, include_kinds=json.loads(self.settings["kinds"])))
         return [as_hit(symbol) for symbol in definitions(found)]
 
     def definition(self, request: Request) -> list[Hit]:
@@ -44,14 +37,12 @@ class Serena(System):
         return self.hits_in(request, self.ask(request, regex=regex))
 
     def read(self, request: Request) -> str:
-        if self.settings["language"] != "python":
+        if self.known_paths != "all":
             return "\n".join(s["body"] for s in self.look_up(request, include_body=True))
         return "\n".join(symbol["body"] for symbol in self.symbols(request))
 
     def callers(self, request: Request) -> list[Hit]:
-        call = re.compile(
-            rf"(?<!def )(?<!class )\b{request.name}{CALLED[self.settings['language']]}"
-        )
+        call = re.compile(rf"(?<!def )(?<!class )\b{request.name}{self.settings['call']}")
         return [hit for hit, text in self.references(request) if call.search(text)]
 
     def subclasses(self, request: Request) -> list[Hit]:
@@ -79,7 +70,7 @@ class Serena(System):
         arguments = {
             "name_path_pattern": request.name,
             "relative_path": request.path or "",
-            "include_kinds": KINDS[self.settings["language"]],
+            "include_kinds": json.loads(self.settings["kinds"]),
             "include_body": include_body,
         }
         found = json.loads(self.call("find_symbol", arguments))
@@ -89,10 +80,9 @@ class Serena(System):
         return [s for at, s in spans if at["start_line"] < request.line <= at["end_line"] + 1][-1:]
 
     def ask_about(self, request: Request) -> str:
-        language = self.settings["language"]
-        if language == "python":
+        if self.known_paths == "all":
             return self.ask(request, name_path=name_path(request))
-        if not (language == "rust" and request.scope):
+        if not (self.known_paths == "unscoped" and request.scope):
             try:
                 reply = self.ask(request, name_path=name_path(request))
                 if NO_SYMBOL not in reply[:200]:

@@ -1,1 +1,1 @@
-"""The agent ablation: one scaffold and one model on real issues, with and without a system."""
+"""An agent fixes real issues with a system's tools, with its memory, or with neither."""

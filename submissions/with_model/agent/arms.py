@@ -1,4 +1,4 @@
-"""Running one arm over its instances, in order, resuming what an earlier run left."""
+"""An arm is the agent with one system, or with none. This module runs and resumes one."""
 
 import json
 import tempfile
@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from groundtruth.errors import InputError
 from groundtruth.host import confined
@@ -14,23 +15,14 @@ from groundtruth.host.console import say
 from groundtruth.host.writing import sole_writer, write_whole
 from groundtruth.swebench.instances import Instance
 from groundtruth.swebench.releases import Release, check_out, confinement, pristine
+from submissions.formats.written import read_written_lines
 from submissions.registry.folder import SystemFolder
-from submissions.registry.install import install
 from submissions.runner.loop import check_runnable
-from submissions.transports.rate_limit import QuotaSpent
-from submissions.with_model.agent import scaffold
-from submissions.with_model.agent.files import (
-    ARM,
-    PREDICTIONS,
-    RUNS,
-    AgentArm,
-    Cost,
-    PatchPrediction,
-    read_arm,
-    read_written,
-)
-from submissions.with_model.agent.hosting import host
-from submissions.with_model.agent.memory import LESSON, Memory, briefing_of, has_memory
+from submissions.transports.rate_limit import stopping_at_quota
+from submissions.with_model.agent import files, scaffold
+from submissions.with_model.agent.files import AgentArm, Cost, PatchPrediction, read_arm
+from submissions.with_model.agent.memory import NOTE_PROMPT, Memory, briefing_of, has_memory
+from submissions.with_model.agent.running_system import start_system
 from submissions.with_model.agent.tools import Tools, has_tools
 from submissions.with_model.models.client import Model
 
@@ -39,9 +31,8 @@ CONTROL = "control"
 _TOKENS_A_STEP = 1000
 
 
-@dataclass(frozen=True)
-class Task:
-    """An instance less its gold, so that nothing below can show that to a model."""
+class AgentTask(NamedTuple):
+    """A task is an instance without its gold, so that nothing can show that to a model."""
 
     id: str
     release: Release
@@ -58,10 +49,10 @@ def run_arm(
     out: Path | None = None,
     allow_unconfined: bool = False,
 ) -> Path | None:
-    """With no system it is the control. Returns the run's folder, or None after a dry run."""
-    tasks = [Task(instance.id, instance.release, instance.issue) for instance in instances]
+    """Run an arm, which with no system is the control. Return its folder, unless it was dry."""
+    tasks = [AgentTask(instance.id, instance.release, instance.issue) for instance in instances]
     arm = _arm(system, memory, model.name, steps, tasks)
-    out = out or RUNS / arm.name
+    out = out or files.RUNS / arm.name
     if model.dry_run:
         done = _resume(out, arm)
         _estimate(model, [task for task in tasks if task.id not in done], steps)
@@ -69,14 +60,11 @@ def run_arm(
     confined.require(allow_unconfined)
     if system:
         check_runnable(system)
-    with sole_writer(out):
+    with sole_writer(out), stopping_at_quota(arm.name):
         runner = _Runner(arm, system, model, out, _resume(out, arm), allow_unconfined)
-        write_whole(out / ARM, arm.model_dump_json(indent=1) + "\n")
-        try:
-            for _, of_one_repo in groupby(tasks, lambda task: task.release.repo):
-                runner.run(list(of_one_repo))
-        except QuotaSpent as error:
-            raise InputError(f"{arm.system}: {error}. Run it again later to resume.") from error
+        write_whole(out / files.ARM, arm.model_dump_json(indent=1) + "\n")
+        for _, of_one_repo in groupby(tasks, lambda task: task.release.repo):
+            runner.run(list(of_one_repo))
     return out
 
 
@@ -89,8 +77,8 @@ class _Runner:
     done: dict[str, PatchPrediction]
     allow_unconfined: bool
 
-    def run(self, tasks: list[Task]) -> None:
-        """The tasks of one repository. A resumed memory is first told the earlier notes again."""
+    def run(self, tasks: list[AgentTask]) -> None:
+        """Run one repository's tasks. A resumed memory is first told the earlier notes again."""
         if all(task.id in self.done for task in tasks):
             return
         with ExitStack() as stack:
@@ -99,27 +87,26 @@ class _Runner:
                 pristine(task.release, self.allow_unconfined)
                 if self.system and self.arm.kind == "memory":
                     if not memory:
-                        hosting = host(self.system, install(self.system), task.release, self.out)
-                        memory = Memory(stack.enter_context(hosting), task.release)
+                        started = start_system(self.system, task.release, self.out)
+                        memory = Memory(stack.enter_context(started), task.release)
                     memory.move_to(task.release)
                 if not (earlier := self.done.get(task.id)):
                     self._save(self._attempt(task, memory))
                 elif memory:
                     memory.remember(earlier.note, earlier.model_patch)
-                    memory.settle()
+                    memory.take_costs()
 
-    def _attempt(self, task: Task, memory: Memory | None) -> PatchPrediction:
+    def _attempt(self, task: AgentTask, memory: Memory | None) -> PatchPrediction:
         with ExitStack() as stack:
-            hosted = None
+            running = None
             if self.system and self.arm.kind == "tools":
-                hosting = host(self.system, install(self.system), task.release, self.out)
-                hosted = stack.enter_context(hosting)
-                folder = hosted.folder
+                running = stack.enter_context(start_system(self.system, task.release, self.out))
+                folder = running.folder
             else:
                 folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
                 check_out(task.release, folder)
             where = confinement(folder, scaffold.COMMAND_LIMITS, self.allow_unconfined)
-            tools = Tools(hosted, where.folder) if hosted else None
+            tools = Tools(running, where.folder) if running else None
             notes = memory.recall(task.issue) if memory else []
             attempt = scaffold.Attempt(self.model, where, tools, self.arm.steps)
             status, patch = attempt.solve(
@@ -127,16 +114,16 @@ class _Runner:
             )
         note, errors = "", tools.errors if tools else 0
         if memory:
-            note = attempt.ask_afterwards(LESSON)
+            note = attempt.ask_afterwards(NOTE_PROMPT)
             memory.remember(note, patch)
-            seconds, errors = memory.settle()
+            seconds, errors = memory.take_costs()
             attempt.spent.seconds += seconds
         attempt.agent.save(self.out / "trajectories" / f"{task.id}.traj.json")
         cost = Cost(
             input_tokens=attempt.spent.input_tokens,
             output_tokens=attempt.spent.output_tokens,
             seconds=round(attempt.spent.seconds, 3),
-            index_seconds=round(hosted.index_seconds, 3) if hosted else 0,
+            index_seconds=round(running.index_seconds, 3) if running else 0,
             steps=attempt.agent.n_calls,
             tool_calls=tools.calls if tools else 0,
             notes_recalled=len(notes),
@@ -154,7 +141,7 @@ class _Runner:
     def _save(self, prediction: PatchPrediction) -> None:
         self.done[prediction.instance_id] = prediction
         lines = (json.dumps(line.model_dump()) + "\n" for line in self.done.values())
-        write_whole(self.out / PREDICTIONS, "".join(lines))
+        write_whole(self.out / files.PREDICTIONS, "".join(lines))
         say(
             f"{len(self.done)}/{len(self.arm.instances)} {prediction.instance_id}: "
             f"{prediction.exit_status} at step {prediction.cost.steps}"
@@ -162,7 +149,7 @@ class _Runner:
 
 
 def _arm(
-    system: SystemFolder | None, memory: bool, model: str, steps: int, tasks: list[Task]
+    system: SystemFolder | None, memory: bool, model: str, steps: int, tasks: list[AgentTask]
 ) -> AgentArm:
     if memory and not (system and has_memory(system.config)):
         raise InputError(
@@ -189,30 +176,26 @@ def _arm(
 
 
 def _resume(out: Path, arm: AgentArm) -> dict[str, PatchPrediction]:
-    """What is done. A run may gain instances at its end, and may change in no other way."""
-    file, remedy = out / PREDICTIONS, "Give another --out, or delete that folder."
+    """Return what is already done. A run may gain instances at its end, but no other change."""
+    file, remedy = out / files.PREDICTIONS, "Give another --out, or delete that folder."
     if not file.exists():
         return {}
     if not (earlier := read_arm(out)):
-        raise InputError(f"{out}: holds predictions, but no {ARM} to say how. {remedy}")
+        raise InputError(f"{out}: holds predictions, but no {files.ARM} to say how. {remedy}")
     start = arm.model_copy(update={"instances": arm.instances[: len(earlier.instances)]})
     if changed := [key for key, value in start if value != getattr(earlier, key)]:
         raise InputError(f"{out}: holds a run that differs in {', '.join(changed)}. {remedy}")
-    predictions = [
-        read_written(PatchPrediction, line, f"{file}:{number}", "Delete that line.")
-        for number, line in enumerate(file.read_bytes().splitlines(), 1)
-        if line.strip()
-    ]
+    predictions = read_written_lines(PatchPrediction, file, "Delete that line.").values()
     return {prediction.instance_id: prediction for prediction in predictions}
 
 
-def _estimate(model: Model, tasks: list[Task], steps: int) -> None:
+def _estimate(model: Model, tasks: list[AgentTask], steps: int) -> None:
     for task in tasks:
         scaffold.estimate_first_call(model, task.issue)
     growth = len(tasks) * _TOKENS_A_STEP * steps * (steps - 1) // 2
     say(
         f"If each of {len(tasks)} tasks took all {steps} steps, and a step added "
         f"{_TOKENS_A_STEP:,} tokens, that would be {len(tasks) * steps:,} calls and about "
-        f"{model.tally.input_tokens * steps + growth:,} tokens in, without a system's schemas or "
+        f"{model.usage.input_tokens * steps + growth:,} tokens in, without a system's schemas or "
         "notes. Only each task's first call is known:"
     )

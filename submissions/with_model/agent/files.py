@@ -1,4 +1,4 @@
-"""The files of one arm's run: arm.json, and predictions in SWE-bench's format."""
+"""An arm's run is kept as arm.json, and as predictions in SWE-bench's format."""
 
 from pathlib import Path
 from typing import Literal
@@ -13,7 +13,7 @@ RUNS = Path("runs", "agent-swebench")
 
 
 class AgentArm(BaseModel):
-    """How a run was made. Arms are comparable if model, scaffold, steps and instances agree."""
+    """This is arm.json. Arms are comparable if model, scaffold, steps and instances agree."""
 
     format: Literal[1] = 1
     name: str
@@ -26,14 +26,14 @@ class AgentArm(BaseModel):
     steps: int
     confined: bool
     instances: list[str]
-    """Those that it was to attempt, in order."""
+    """The instances that the arm was to attempt, in order."""
 
 
 class Cost(BaseModel, allow_inf_nan=False):
     input_tokens: NonNegativeInt
     output_tokens: NonNegativeInt
     seconds: NonNegativeFloat
-    """Of the model, its commands and the system's calls."""
+    """The time taken by the model, its commands and the system's calls."""
     index_seconds: NonNegativeFloat = 0
     steps: NonNegativeInt = 0
     tool_calls: NonNegativeInt = 0
@@ -50,7 +50,7 @@ class PatchPrediction(BaseModel):
     exit_status: str
     cost: Cost
     note: str = ""
-    """What it gave the memory to keep."""
+    """The note that the agent gave the memory to keep."""
 
 
 def read_arm(folder: Path) -> AgentArm | None:

@@ -1,4 +1,4 @@
-"""What an agent learned on a repository's earlier tasks, kept by a system and recalled by it."""
+"""A system keeps the agent's notes from a repository's earlier tasks, and recalls them."""
 
 import filecmp
 import re
@@ -12,9 +12,9 @@ from groundtruth.swebench.releases import Release, pristine
 from submissions.formats.config import SystemConfig
 from submissions.formats.system import Request
 from submissions.runner.session import QueryResult, explain
-from submissions.with_model.agent.hosting import Hosted
+from submissions.with_model.agent.running_system import RunningSystem
 
-LESSON = (
+NOTE_PROMPT = (
     "The task is over. Write a note of at most 150 words for whoever next fixes a different issue "
     "in this repository: where things are, how to run the tests, and what misled you. Reply with "
     "the note alone, and call no tool."
@@ -31,8 +31,9 @@ def has_memory(config: SystemConfig) -> bool:
 class Memory:
     """The system's copy of the code follows the releases, and never holds an agent's edits."""
 
-    def __init__(self, hosted: Hosted, release: Release) -> None:
-        self._hosted, self._session, self._release = hosted, hosted.session, release
+    def __init__(self, running: RunningSystem, release: Release) -> None:
+        self._system, self._session, self._folder = running.system, running.session, running.folder
+        self._release = release
         self._keys: list[str] = []
         self._errors = 0
         self._seconds = 0.0
@@ -41,7 +42,7 @@ class Memory:
         """Change the files under the running system, so that it may see a note go stale."""
         if release == self._release:
             return
-        before, after, folder = pristine(self._release), pristine(release), self._hosted.folder
+        before, after, folder = pristine(self._release), pristine(release), self._folder
         old, new = _files(before), _files(after)
         for path in old - new:
             (folder / path).unlink(missing_ok=True)
@@ -54,16 +55,16 @@ class Memory:
 
     def recall(self, issue: str) -> list[str]:
         """A system that finds notes only by key is asked for the newest."""
-        if "question" in self._hosted.system.config.operations["recall"].by:
+        if "question" in self._system.config.operations["recall"].by:
             requests = [Request(operation="recall", text=issue, limit=_NOTES_RECALLED)]
         else:
             requests = [Request(operation="recall", name=key) for key in reversed(self._keys)]
         asked = requests[:_NOTES_RECALLED] if self._keys else []
         notes = [note for request in asked for note in self._ask(request).notes]
         # The folder's path differs in every run, which would spoil the cache of replies.
-        folder = str(self._hosted.folder)
+        folder = str(self._folder)
         return [
-            self._hosted.without_keys(note).replace(folder, ".")[:_LONGEST_NOTE]
+            self._system.without_keys(note).replace(folder, ".")[:_LONGEST_NOTE]
             for note in notes[:_NOTES_RECALLED]
         ]
 
@@ -76,8 +77,8 @@ class Memory:
         self._keys.append(f"task-{len(self._keys) + 1}")
         self._ask(Request(operation="remember", name=self._keys[-1], text=note, path=path))
 
-    def settle(self) -> tuple[float, int]:
-        """The seconds and the errors of the system's calls since this was last asked."""
+    def take_costs(self) -> tuple[float, int]:
+        """Return the seconds and the errors of the system's calls, and count afresh."""
         spent, self._seconds, self._errors = (self._seconds, self._errors), 0.0, 0
         return spent
 
@@ -90,7 +91,7 @@ class Memory:
     def _checked(self, answer: QueryResult) -> QueryResult:
         if answer.fault:
             self._errors += 1
-            warn(f"{self._hosted.system.name}: {self._hosted.without_keys(explain(answer.fault))}")
+            warn(f"{self._system.name}: {self._system.without_keys(explain(answer.fault))}")
         return answer
 
 

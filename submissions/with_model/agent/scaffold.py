@@ -1,4 +1,4 @@
-"""mini-swe-agent's loop and SWE-bench prompts, joined to our model client and our sandbox."""
+"""This module joins mini-swe-agent's loop and prompts to our model client and sandbox."""
 
 import os
 import time
@@ -39,7 +39,7 @@ There is no network, so nothing can be installed. Only {{folder}} lasts between 
 
 
 @dataclass
-class Spent:
+class Expense:
     input_tokens: int = 0
     output_tokens: int = 0
     seconds: float = 0
@@ -52,18 +52,18 @@ class Spent:
 
 
 class Attempt:
-    """One agent on one issue. To the scaffold it is both the model and the environment."""
+    """An attempt is one agent on one issue. To the scaffold it is both model and environment."""
 
     config = None
 
     def __init__(self, model: Model, where: Confinement, tools: Tools | None, steps: int) -> None:
         self._model, self._where, self._tools = model, where, tools
         self._schemas = [actions_toolcall.BASH_TOOL, *(tools.schemas if tools else [])]
-        self.spent = Spent()
+        self.spent = Expense()
         self.agent = DefaultAgent(self, self, **_prompts(), step_limit=steps, cost_limit=0)
 
     def solve(self, issue: str, briefing: str) -> tuple[str, str]:
-        """How it ended, in the scaffold's word, and the patch that it submitted."""
+        """Return how the attempt ended, in the scaffold's word, and the patch submitted."""
         try:
             end = self.agent.run(issue, folder=self._where.folder, briefing=briefing)
         except Refused:
@@ -71,7 +71,7 @@ class Attempt:
         return end["exit_status"], end["submission"]
 
     def ask_afterwards(self, question: str) -> str:
-        """One more reply, with the whole attempt in view. It is empty if there is none."""
+        """Ask the model once more, with the whole attempt in view. A refusal gives no text."""
         messages = [message for message in self.agent.messages if message["role"] != "exit"]
         # Providers refuse a conversation in which a call, like the last step's, has no result.
         messages += [
@@ -141,7 +141,7 @@ class Attempt:
 
 
 def estimate_first_call(model: Model, issue: str) -> None:
-    """For a dry run: the opening of the control arm, since later calls depend on the replies."""
+    """Count the control arm's first call for a dry run. Later calls depend on the replies."""
     prompts = _prompts()
     task = Template(prompts["instance_template"]).render(task=issue, folder="/workspace")
     messages = [

@@ -1,4 +1,4 @@
-"""A system's tools, as a model is offered them beside bash."""
+"""This module offers a system's tools to a model, beside bash."""
 
 import json
 import os
@@ -12,7 +12,7 @@ from submissions.formats.config import SystemConfig
 from submissions.formats.system import Request
 from submissions.runner.plan import hits_asked
 from submissions.runner.session import QueryResult, explain
-from submissions.with_model.agent.hosting import Hosted
+from submissions.with_model.agent.running_system import RunningSystem
 
 _LONGEST_REPLY = 100_000
 # These would run the model's commands outside the sandbox that is meant for them.
@@ -41,17 +41,17 @@ def has_tools(config: SystemConfig) -> bool:
 
 
 class Tools:
-    def __init__(self, hosted: Hosted, seen_at: Path) -> None:
+    def __init__(self, running: RunningSystem, seen_at: Path) -> None:
         """`seen_at` is the path that the system's folder has for the model's commands."""
-        self._hosted, self._session = hosted, hosted.session
-        self._theirs, self._ours = str(hosted.folder), str(seen_at)
-        self._is_mcp = _speaks_mcp(hosted.system.config)
-        self._files = _stamps(hosted.folder)
+        self._running, self._session = running, running.session
+        self._theirs, self._ours = str(running.folder), str(seen_at)
+        self._is_mcp = _speaks_mcp(running.system.config)
+        self._files = _modification_times(running.folder)
         self.calls = self.errors = 0
         if self._is_mcp:
             instructions, listed = self._session.description()
         else:
-            offered = [name for name in _OPERATIONS if name in hosted.system.config.operations]
+            offered = [name for name in _OPERATIONS if name in running.system.config.operations]
             instructions, listed = "", [_described(name) for name in offered]
         listed = [tool for tool in listed if not _RUNS_COMMANDS.search(tool["name"])]
         # Providers take only such names.
@@ -67,7 +67,7 @@ class Tools:
         return name in self._names
 
     def call(self, name: str, arguments: str) -> str:
-        """What the model is shown. A failure is shown too, and counted."""
+        """Call a tool, and return what the model is shown. A failure is shown too, and counted."""
         self.calls += 1
         try:
             answer = self._answer(self._names[name], self._parsed(name, arguments))
@@ -97,7 +97,7 @@ class Tools:
         return {key: arguments[key] for key in wanted}
 
     def _answer(self, name: str, arguments: dict[str, Any]) -> QueryResult:
-        if (files := _stamps(self._hosted.folder)) != self._files:
+        if (files := _modification_times(self._running.folder)) != self._files:
             self._files = files
             self._session.paths.add(files)
             if fault := self._session.refresh():
@@ -109,7 +109,7 @@ class Tools:
         return self._session.answer(request)
 
     def _shown(self, text: str) -> str:
-        return self._hosted.without_keys(text).replace(self._theirs, self._ours)
+        return self._running.system.without_keys(text).replace(self._theirs, self._ours)
 
 
 def _speaks_mcp(config: SystemConfig) -> bool:
@@ -132,8 +132,8 @@ def _as_function(name: str, tool: dict[str, Any], shown: Callable[[str], str]) -
     return {"type": "function", "function": json.loads(shown(json.dumps(function)))}
 
 
-def _stamps(folder: Path) -> dict[str, int]:
-    """When each Python file was last changed. No link is followed."""
+def _modification_times(folder: Path) -> dict[str, int]:
+    """Return when each Python file was last changed. No link is followed."""
     stamps = {}
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith((".", "__pycache__"))]

@@ -1,4 +1,4 @@
-"""The files of an arm: one model's answers to one dataset, with one system's context or none.
+"""An arm is one model's answers to one dataset, with one system's context or with none.
 
 ARM.jsonl has an answer a line, and ARM.run.json says how they were made.
 """
@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from groundtruth.errors import InputError
-from groundtruth.host.records import decoded
+from groundtruth.host.text import read_text
 from groundtruth.host.writing import write_whole
 from submissions.formats.predictions import Status
 from submissions.formats.runfiles import RECORD_ENDING
+from submissions.formats.written import read_written, read_written_lines
 
 CONTROL = "no-context"
 STORED = Path(__file__).parents[2] / "outcomes"
@@ -24,7 +25,7 @@ Parsed = TypeVar("Parsed", bound=BaseModel)
 
 
 class Settings(BaseModel):
-    """All that must be the same for two arms to be compared."""
+    """Two arms can be compared only if all these settings are the same."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -79,7 +80,7 @@ class Arm:
 
 
 def arms_in(folder: Path) -> list[Arm]:
-    """The control first."""
+    """Read the arms in a folder, the control first."""
     names = [file.name.removesuffix(RECORD_ENDING) for file in folder.glob(f"[!.]*{RECORD_ENDING}")]
     for file in folder.glob("[!.]*.jsonl"):
         if file.stem not in names:
@@ -94,33 +95,20 @@ def write_arm(folder: Path, name: str, record: ArmRecord, answers: Iterable[Mode
     write_whole(folder / f"{name}{RECORD_ENDING}", record.model_dump_json(indent=1) + "\n")
 
 
-def text_of(file: Path) -> str:
-    return decoded(file, file.read_bytes())
-
-
 def parsed(kind: type[Parsed], text: str, place: str, command: str) -> Parsed:
-    try:
-        return kind.model_validate_json(text)
-    except ValidationError as error:
-        first = error.errors()[0]
-        key = f"{'.'.join(map(str, first['loc']))}: " if first["loc"] else ""
-        raise InputError(
-            f"{place}: is not as `{command}` writes it ({key}{first['msg']}). Run that into "
-            "a new folder."
-        ) from error
+    return read_written(kind, text, place, f"Run `{command}` into a new folder.")
 
 
 def _read(folder: Path, name: str) -> Arm:
     file, record_file = folder / f"{name}.jsonl", folder / f"{name}{RECORD_ENDING}"
-    command = "submissions generate"
-    record = parsed(ArmRecord, text_of(record_file), str(record_file), command)
+    remedy = "Run `submissions generate` into a new folder."
+    record = read_written(ArmRecord, read_text(record_file), record_file, remedy)
     answers: dict[str, ModelAnswer] = {}
-    for number, line in enumerate(text_of(file).split("\n"), 1):
-        if line.strip():
-            answer = parsed(ModelAnswer, line, f"{file}:{number}", command)
-            if answers.setdefault(answer.query_id, answer) is not answer:
-                raise InputError(f"{file}:{number}: answers {answer.query_id} again. Keep one.")
+    for number, answer in read_written_lines(ModelAnswer, file, remedy).items():
+        if answers.setdefault(answer.query_id, answer) is not answer:
+            raise InputError(f"{file}:{number}: answers {answer.query_id} again. Keep one.")
     return Arm(file, record, answers)
 
 
+text_of = read_text
 Answer = ModelAnswer  # The old name, until its users have the new one.

@@ -1,4 +1,4 @@
-"""A system's context for each query: what its search replied, as an agent would have read it."""
+"""A system's context for a query is what its search replied, as an agent would read it."""
 
 import hashlib
 import json
@@ -45,7 +45,7 @@ def contexts_of(
     tokens: int,
     out: Path,
 ) -> dict[str, Context]:
-    """By query. `searches` replace the queries' own words. The run in `out` is resumed."""
+    """Return each query's context, resuming the run in `out`. `searches` replace their words."""
     if searches:
         # Other words are other queries, whose run must not resume that of the first.
         asked = json.dumps([dataset.manifest.queries_digest, searches], sort_keys=True)
@@ -65,7 +65,7 @@ def contexts_of(
 
 
 def cut(text: str, tokens: int) -> str:
-    """A beginning of the text that fits, so that each system has the same room."""
+    """Cut a text to a number of tokens, so that each system has the same room."""
     # Half of a surrogate pair, which a tool's JSON can spell, could not be sent on.
     text = text.encode(errors="replace").decode()
     if count_tokens(text) <= tokens:

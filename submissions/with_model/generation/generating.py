@@ -1,7 +1,8 @@
-"""`submissions generate`: the control's answers, and then those with each system's context."""
+"""`submissions generate` has a model answer with no context, then with each system's."""
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -13,15 +14,8 @@ from groundtruth.host.tokens import count_tokens
 from submissions.formats.record import Selection
 from submissions.registry.folder import SystemFolder
 from submissions.runner import plan
-from submissions.with_model.generation import prompts
-from submissions.with_model.generation.arms import (
-    CONTROL,
-    ArmRecord,
-    ModelAnswer,
-    Settings,
-    arms_in,
-    write_arm,
-)
+from submissions.with_model.generation import arms, prompts
+from submissions.with_model.generation.arms import CONTROL, ArmRecord, ModelAnswer, Settings
 from submissions.with_model.generation.contexts import Context, contexts_of
 from submissions.with_model.models.client import Model, Refused
 
@@ -93,7 +87,7 @@ def generate(
                     advance()
         finally:
             if answers and not model.dry_run:
-                write_arm(out, name, _record(settings, system), answers.values())
+                arms.write_arm(out, name, _record(settings, system), answers.values())
         if cut_short := sum(answer.truncated for answer in answers.values()):
             warn(f"{name}: {cut_short} replies were cut at --max-tokens {settings.max_tokens}.")
 
@@ -111,8 +105,8 @@ def _earlier_answers(
     out: Path, settings: Settings, systems: Sequence[SystemFolder]
 ) -> dict[str, dict[str, ModelAnswer]]:
     setups = {system.name: system.setup_digest() for system in systems}
-    arms = arms_in(out)
-    for arm in arms:
+    earlier = arms.arms_in(out)
+    for arm in earlier:
         if differences := settings.differences(arm.record.settings):
             raise InputError(
                 f"{out}: holds answers made with another {differences}, which could not be "
@@ -122,19 +116,17 @@ def _earlier_answers(
             raise InputError(
                 f"{arm.file}: was made with another setup of {arm.name}. Use another --out."
             )
-    return {arm.name: arm.answers for arm in arms}
+    return {arm.name: arm.answers for arm in earlier}
 
 
 def _searches(model: Model, texts: dict[str, str], settings: Settings) -> dict[str, str]:
-    """Written once, for every system. Where the model gives none, the task's text stands in."""
+    """Have the model write its searches, once for all systems. The task's text is the default."""
     searches = dict(texts)
     with progress(f"{model.name}: writing its queries", len(texts)) as advance:
         for query_id, text in texts.items():
-            try:
+            with suppress(Refused):
                 reply = model.ask(prompts.search_prompt(text), max_tokens=settings.max_tokens)
                 searches[query_id] = prompts.search_in(reply.text) or text
-            except Refused:
-                pass
             advance()
     return {query_id: own for query_id, own in searches.items() if own != texts[query_id]}
 

@@ -1,4 +1,4 @@
-"""What the model is told. It never learns which system gave the context."""
+"""These prompts are all that the model is told. It never learns which system helped."""
 
 import hashlib
 
@@ -18,7 +18,7 @@ Write a function of one release of a Python library. Keep its signature. It will
 file, so it can use what that file imports and defines. Reply with the whole function, in one \
 Python code block.""",
 }
-"""By task."""
+"""The instructions for each task."""
 
 _CONTEXT = "A search of the library's code returned this.\n\n<context>\n{}\n</context>\n\n"
 _SEARCH = """\

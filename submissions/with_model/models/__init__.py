@@ -1,1 +1,1 @@
-"""Asking a language model: one client for the judge and for every run with a model in the loop."""
+"""One client asks language models, for the judge and for every run that needs one."""

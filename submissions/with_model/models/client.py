@@ -1,4 +1,4 @@
-"""A model to ask, with a cache, a budget and a dry run."""
+"""A Model is a language model to ask, with a cache, a budget and a dry run."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,9 +7,9 @@ from typing import Any, Self
 
 from groundtruth.errors import InputError
 from groundtruth.host.console import say
+from submissions.with_model.models.cache import cache_file, cache_reply, cached_reply
 from submissions.with_model.models.endpoint import endpoint_of
 from submissions.with_model.models.provider import Provider, Refused, input_tokens
-from submissions.with_model.models.replies import entry_for, keep, recall
 from submissions.with_model.models.reply import Message, ModelReply
 
 __all__ = ["BudgetSpent", "Model", "ModelReply", "Refused"]
@@ -20,8 +20,8 @@ class BudgetSpent(InputError):
 
 
 @dataclass
-class Tally:
-    """What was spent, or in a dry run what would be. Replies from the cache cost nothing."""
+class Usage:
+    """Usage is what was spent, or in a dry run would be. Replies from the cache cost nothing."""
 
     calls: int = 0
     cached: int = 0
@@ -35,7 +35,7 @@ class Tally:
 
 
 class Model:
-    """As a context manager, it says at the end what it spent, however the run ended."""
+    """Used in a `with`, a model says at the end what it spent, however the run ended."""
 
     def __init__(
         self,
@@ -45,7 +45,7 @@ class Model:
         dry_run: bool = False,
     ) -> None:
         self.name, self.budget, self.dry_run = name, budget, dry_run
-        self.tally = Tally()
+        self.usage = Usage()
         self._endpoint = endpoint_of(name, base_url)
         self._provider = Provider(self._endpoint)
         self._estimated: set[Path] = set()
@@ -59,7 +59,7 @@ class Model:
         schema: dict[str, Any] | None = None,
         sample: str = "",
     ) -> ModelReply:
-        """The reply to a conversation. Messages and tools are written as OpenAI's API has them.
+        """Return the reply to a conversation. Messages and tools are in OpenAI's form.
 
         `schema` asks for JSON of that shape; check the reply all the same. Another `sample` gets
         another reply to the same request. In a dry run, a reply that is not cached is empty.
@@ -70,25 +70,25 @@ class Model:
         if schema:
             shape = {"name": "reply", "schema": schema}
             request["response_format"] = {"type": "json_schema", "json_schema": shape}
-        entry = entry_for(vars(self._endpoint) | request | {"sample": sample})
-        if reply := recall(entry):
-            self.tally.cached += 1
+        file = cache_file(vars(self._endpoint) | request | {"sample": sample})
+        if reply := cached_reply(file):
+            self.usage.cached += 1
             return reply
         if self.dry_run:
-            if entry not in self._estimated:
-                self._estimated.add(entry)
-                self.tally.add(input_tokens(request), max_tokens)
+            if file not in self._estimated:
+                self._estimated.add(file)
+                self.usage.add(input_tokens(request), max_tokens)
             return ModelReply()
-        self._afford(request)
+        self._check_budget(request)
         reply = self._provider.send(request)
-        self.tally.add(reply.input_tokens, reply.output_tokens)
-        keep(entry, reply)
+        self.usage.add(reply.input_tokens, reply.output_tokens)
+        cache_reply(file, reply)
         return reply
 
-    def _afford(self, request: dict[str, Any]) -> None:
+    def _check_budget(self, request: dict[str, Any]) -> None:
         if self.budget is None:
             return
-        spent = self.tally.input_tokens + self.tally.output_tokens
+        spent = self.usage.input_tokens + self.usage.output_tokens
         needed = input_tokens(request) + request["max_tokens"]
         if spent + needed > self.budget:
             raise BudgetSpent(
@@ -100,16 +100,16 @@ class Model:
         return self
 
     def __exit__(self, failure: object, *_: object) -> None:
-        tally = self.tally
-        calls = f"{tally.calls:,} call{'s' * (tally.calls != 1)}"
-        cached = f"{tally.cached:,} more came from the cache." if tally.cached else ""
+        usage = self.usage
+        calls = f"{usage.calls:,} call{'s' * (usage.calls != 1)}"
+        cached = f"{usage.cached:,} more came from the cache." if usage.cached else ""
         if self.dry_run and not failure:
             say(
-                f"Dry run: {calls} to {self.name}, about {tally.input_tokens:,} tokens in and at "
-                f"most {tally.output_tokens:,} out. {cached}".strip()
+                f"Dry run: {calls} to {self.name}, about {usage.input_tokens:,} tokens in and at "
+                f"most {usage.output_tokens:,} out. {cached}".strip()
             )
-        elif not self.dry_run and (tally.calls or tally.cached):
+        elif not self.dry_run and (usage.calls or usage.cached):
             say(
-                f"{calls} to {self.name}, {tally.input_tokens:,} tokens in and "
-                f"{tally.output_tokens:,} out. {cached}".strip()
+                f"{calls} to {self.name}, {usage.input_tokens:,} tokens in and "
+                f"{usage.output_tokens:,} out. {cached}".strip()
             )

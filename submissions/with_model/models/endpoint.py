@@ -1,4 +1,4 @@
-"""Who serves a model, at which address, and with which key."""
+"""An endpoint says who serves a model, at which address, and with which key."""
 
 import os
 from dataclasses import dataclass

@@ -1,25 +1,21 @@
-"""One request to a provider, through LiteLLM, tried again while the failure may pass."""
+"""This module sends one request through LiteLLM, and retries a failure that may pass."""
 
 import json
 import os
-import random
 import re
-from email.utils import parsedate_to_datetime
 from functools import cache
-from itertools import count
-from time import monotonic, sleep, time
+from time import monotonic
 from typing import Any
 
 from groundtruth.errors import InputError, needs_extra
 from groundtruth.host.console import say
+from groundtruth.host.retry import TemporaryError, retry_after_seconds, with_retries
 from groundtruth.host.tokens import count_tokens
 from submissions.with_model.models.endpoint import Endpoint
 from submissions.with_model.models.reply import ModelReply, ToolCall
 
-_TRIES = 7
-_LONGEST_WAIT = 600
 _TIMEOUT = 600
-_PASSING = {408, 409, 429}
+_TEMPORARY = {408, 409, 429}
 
 
 class Refused(InputError):
@@ -28,7 +24,7 @@ class Refused(InputError):
 
 @cache
 def library() -> Any:
-    """LiteLLM, kept from downloading its lists and from reading a .env file."""
+    """Import LiteLLM, and keep it from downloading its lists and from reading a .env file."""
     os.environ["LITELLM_MODE"] = "PRODUCTION"
     os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"
     os.environ["LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS"] = "True"
@@ -39,7 +35,7 @@ def library() -> Any:
 
 
 def input_tokens(request: dict[str, Any]) -> int:
-    """An estimate: the count of cl100k_base, and four for the frame of each message."""
+    """Estimate a request's tokens: the count of cl100k_base, and four more for each message."""
     parts = [request.get("tools"), request.get("response_format")]
     for message in request["messages"]:
         parts += [message.get("content"), message.get("tool_calls")]
@@ -53,53 +49,61 @@ class Provider:
         self._sampling = {"temperature": 0}
 
     def send(self, request: dict[str, Any]) -> ModelReply:
-        litellm, key = library(), self._endpoint.key()
-        for tries in count(1):
-            started = monotonic()
-            try:
-                response = litellm.completion(
-                    model=self._endpoint.model,
-                    api_base=self._endpoint.base_url,
-                    # Given none, the library would send the provider's key to this server.
-                    api_key=key or "none",
-                    timeout=_TIMEOUT,
-                    max_retries=0,
-                    **self._sampling,
-                    **json.loads(json.dumps(request)),  # the library edits what it is given
-                )
-                return _reply(response, request, monotonic() - started, key)
-            except InputError:
-                raise
-            except Exception as error:  # the library's errors have no base of their own
-                self._recover(error, tries, key)
-        raise AssertionError("unreachable")
+        send = with_retries(
+            self._send_once,
+            tries=7,
+            longest_wait=600,
+            jitter=0.25,
+            on_wait=lambda error, seconds: say(f"{error} Trying again in {seconds:.0f} s."),
+        )
+        try:
+            return send(request)
+        except TemporaryError as error:
+            remedy = "Check the server and your quota, then run the same command to resume."
+            raise InputError(str(error), remedy) from None
 
-    def _recover(self, error: Exception, tries: int, key: str | None) -> None:
-        """Returns when another try is due, and raises when none is."""
-        litellm, status = library(), getattr(error, "status_code", None) or 0
+    def _send_once(self, request: dict[str, Any]) -> ModelReply:
+        litellm, key, started = library(), self._endpoint.key(), monotonic()
+        try:
+            response = litellm.completion(
+                model=self._endpoint.model,
+                api_base=self._endpoint.base_url,
+                # Given none, the library would send the provider's key to this server.
+                api_key=key or "none",
+                timeout=_TIMEOUT,
+                max_retries=0,
+                **self._sampling,
+                **json.loads(json.dumps(request)),  # the library edits what it is given
+            )
+            return _reply(response, request, monotonic() - started, key)
+        except InputError:
+            raise
+        except Exception as error:  # the library's errors have no base of their own
+            if self._sampling and _status(error) == 400 and "temperature" in str(error):
+                say(f"{self._endpoint.model} takes no temperature of 0, so its own is used.")
+                self._sampling = {}
+                return self._send_once(request)
+            raise self._explained(error, key) from None
+
+    def _explained(self, error: Exception, key: str | None) -> Exception:
+        """Turn the library's error into ours, which says whether another try could help."""
+        litellm, status = library(), _status(error)
         said = " ".join(_without(key, str(error)).split())
         cause = f"{self._endpoint.model}: {''.join(filter(str.isprintable, said))[:400]}"
         too_long = re.search(r"exceeds? the (available )?context", said)
         if too_long or isinstance(
             error, litellm.ContextWindowExceededError | litellm.ContentPolicyViolationError
         ):
-            raise Refused(cause) from None
-        if status == 400 and self._sampling and "temperature" in said:
-            say(f"{self._endpoint.model} takes no temperature of 0, so its own is used.")
-            self._sampling = {}
-            return
+            return Refused(cause)
         if status in (401, 403):
-            raise InputError(cause, f"Check {self._endpoint.key_variable}.") from None
-        if status not in _PASSING and status < 500:
-            raise InputError(cause, "Check --model and --base-url.") from None
-        wait = _asked_wait(error, said)
-        if wait is None:
-            wait = 2 ** (tries - 1) * random.uniform(1, 1.25)
-        if tries >= _TRIES or wait > _LONGEST_WAIT:
-            remedy = "Check the server and your quota, then run the same command to resume."
-            raise InputError(cause, remedy) from None
-        say(f"{cause} Trying again in {wait:.0f} s.")
-        sleep(wait)
+            return InputError(cause, f"Check {self._endpoint.key_variable}.")
+        if status not in _TEMPORARY and status < 500:
+            return InputError(cause, "Check --model and --base-url.")
+        return TemporaryError(cause, _asked_wait(error, said))
+
+
+def _status(error: Exception) -> int:
+    return getattr(error, "status_code", None) or 0
 
 
 def _without(key: str | None, text: str) -> str:
@@ -108,18 +112,12 @@ def _without(key: str | None, text: str) -> str:
 
 
 def _asked_wait(error: Exception, said: str) -> float | None:
-    """The seconds that the server asked for: in Retry-After, or in the body as Gemini does."""
+    """Return the seconds that the server asked for, in Retry-After or in Gemini's body."""
     response = getattr(error, "response", None)
     headers = getattr(error, "litellm_response_headers", None) or getattr(response, "headers", {})
-    asked = {name.lower(): value for name, value in headers.items()}.get("retry-after", "")
-    if seconds := re.fullmatch(r"(\d+(?:\.\d+)?)", asked) or re.search(
-        r"retryDelay\W+(\d+(?:\.\d+)?)s", said
-    ):
-        return float(seconds[1])
-    try:
-        return max(0.0, parsedate_to_datetime(asked).timestamp() - time())
-    except ValueError:
-        return None
+    header = {name.lower(): value for name, value in headers.items()}.get("retry-after")
+    in_body = re.search(r"retryDelay\W+(\d+(?:\.\d+)?)s", said)
+    return retry_after_seconds(header or (in_body[1] if in_body else None))
 
 
 def _reply(response: Any, request: dict[str, Any], seconds: float, key: str | None) -> ModelReply:

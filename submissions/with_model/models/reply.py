@@ -1,4 +1,4 @@
-"""What a model answered, in the same shape whoever served it."""
+"""A model's reply has the same shape whichever provider served it."""
 
 import json
 import re
@@ -28,7 +28,7 @@ class ModelReply:
     cached: bool = False
 
     def message(self) -> Message:
-        """The reply as the next message of its conversation."""
+        """Return the reply as the next message of its conversation."""
         message: Message = {"role": "assistant", "content": self.text}
         if self.tool_calls:
             message["tool_calls"] = [
@@ -44,7 +44,7 @@ class ModelReply:
         return message
 
     def json(self) -> Any:
-        """The text as JSON, with or without a code fence around it; None if it is not JSON."""
+        """Parse the text as JSON, with or without a code fence. Return None if it is not JSON."""
         text = self.text.strip()
         if fenced := re.fullmatch(r"```(?:json)?(.*)```", text, re.DOTALL):
             text = fenced[1]

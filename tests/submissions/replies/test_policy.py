@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from submissions import Hit, Request
-from submissions.replies.policy import apply_find_policy, module_paths
+from submissions.replies.find_policy import apply_find_policy, module_paths
 
 
 def kept(hits, name="get", **scope):

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from submissions import Hit
-from submissions.replies.shown import shown_lines
+from submissions.replies.shown_lines import shown_lines
 
 SOURCE = """\
 import os

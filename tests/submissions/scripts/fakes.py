@@ -10,7 +10,7 @@ from submissions.formats.config import SystemConfig
 from submissions.formats.system import Hit, ToolError
 from submissions.replies.places import CorpusPaths
 from submissions.runner.loop import Job, record_answer
-from submissions.runner.scripts import Player
+from submissions.runner.scripts import ScriptRunner
 from submissions.runner.session import QueryResult
 
 
@@ -140,7 +140,7 @@ def played(tool, dataset, clock, folder):
     tool.begin(root, clock)
     tables = {name: {"stale": "OUTDATED"} if name == "recall" else {} for name in tool.operations}
     config = SystemConfig.model_validate({"format": 1, "version": "1", "operations": tables})
-    answers = dict(Player(tool, config, root, paths).play(dataset, corpus.name))
+    answers = dict(ScriptRunner(tool, config, root, paths).play(dataset, corpus.name))
     for query in dataset.queries.to_pylist():
         if answer := answers.get(query["query_id"]):
             record_answer(Job(dataset, lines, query, 1), answer)

@@ -10,7 +10,7 @@ from submissions import Request
 from submissions.registry.folder import open_system
 from submissions.registry.install import install
 from submissions.runner.adapters import load_adapter
-from submissions.runner.plan import probes_of
+from submissions.runner.plan import warm_up_requests
 from submissions.runner.session import Session
 from submissions.runner.workspace import open_workspace
 
@@ -30,7 +30,7 @@ def session(request, shop):
             pytest.skip(str(error))
         raise
     (corpus,) = shop.manifest.corpora
-    adapter, probes = load_adapter(system.path), probes_of([shop], corpus)
+    adapter, probes = load_adapter(system.path), warm_up_requests([shop], corpus)
     with (
         open_workspace(system, environment, corpus, sandbox.strongest(), []) as workspace,
         closing(Session(system, adapter, workspace, probes)) as started,

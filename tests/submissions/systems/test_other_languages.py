@@ -13,7 +13,7 @@ from submissions import Request
 from submissions.registry.folder import open_system
 from submissions.registry.install import install
 from submissions.runner.adapters import load_adapter
-from submissions.runner.plan import modules_of, probes_of
+from submissions.runner.plan import modules_of, warm_up_requests
 from submissions.runner.session import Session
 from submissions.runner.workspace import open_workspace
 
@@ -94,7 +94,7 @@ def session(request, dataset):
         if "is not on the PATH" in str(error) or "cannot use" in str(error):
             pytest.skip(str(error))
         raise
-    adapter, probes = load_adapter(system.path), probes_of([dataset], corpus)
+    adapter, probes = load_adapter(system.path), warm_up_requests([dataset], corpus)
     with (
         open_workspace(system, environment, corpus, sandbox.strongest(), []) as workspace,
         closing(Session(system, adapter, workspace, probes)) as started,

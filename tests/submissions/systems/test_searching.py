@@ -14,8 +14,8 @@ from submissions.formats.system import System
 from submissions.registry.folder import open_system
 from submissions.registry.install import install
 from submissions.runner.plan import default_datasets
+from submissions.runner.query_text import text_values, words_of
 from submissions.runner.session import Session
-from submissions.runner.wording import text_values, words_of
 from submissions.runner.workspace import open_workspace
 
 ECHO = """\

@@ -10,7 +10,7 @@ from http.server import ThreadingHTTPServer
 import pytest
 
 from groundtruth.errors import InputError
-from submissions.transports.rate_limit import QuotaSpent, pause_for, pause_for_text
+from submissions.transports.rate_limit import RateLimited, obeying_rate_limits, raise_if_refusal
 from tests.submissions.fake_tool import McpHandler
 from tests.submissions.fakes import CALL, fake_system, lines, record, run
 
@@ -92,10 +92,20 @@ def test_a_429_passed_on_as_text_is_waited_out(tmp_path, shop, second_name):
     assert "hits" in json.loads(call["reply"])
 
 
-def test_pauses_follow_the_header_or_else_double():
+def test_pauses_follow_the_header_or_else_double_and_the_seventh_refusal_stops(monkeypatch):
     in_a_minute = format_datetime(datetime.now(UTC) + timedelta(seconds=60), usegmt=True)
-    assert pause_for(in_a_minute, 1) == pytest.approx(60, abs=10)
-    assert [pause_for("7", 1), pause_for(None, 1), pause_for("soon", 4)] == [7, 1, 8]
-    assert pause_for_text("Error: not found in a.py:429", 1) is None
-    with pytest.raises(QuotaSpent):
-        pause_for(None, 7)
+    headers, pauses = iter(["7", None, in_a_minute, "soon", None, None, None]), []
+    monkeypatch.setattr(time, "sleep", pauses.append)
+
+    def refuse():
+        raise RateLimited(next(headers))
+
+    with pytest.raises(RateLimited):
+        obeying_rate_limits(refuse)()
+    assert pauses == [7, 2, pytest.approx(60, abs=10), 8, 16, 32]
+
+
+def test_a_line_number_429_is_no_refusal():
+    raise_if_refusal("Error: not found in a.py:429")
+    with pytest.raises(RateLimited):
+        raise_if_refusal("Error 429")

@@ -6,7 +6,7 @@ import pytest
 
 from groundtruth.errors import InputError
 from groundtruth.host import confined
-from submissions.with_model.agent.memory import LESSON
+from submissions.with_model.agent.memory import NOTE_PROMPT
 from tests.submissions.fakes import fake_system
 from tests.submissions.with_model.agent.toy import (
     FIXES,
@@ -44,7 +44,7 @@ for line in sys.stdin:
 
 
 def learner(request):
-    return NOTE if last(request) == LESSON else SUBMIT
+    return NOTE if last(request) == NOTE_PROMPT else SUBMIT
 
 
 def openings(server):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from groundtruth.swebench.instances import proofs, valid_instances
-from submissions.with_model.agent.memory import LESSON
+from submissions.with_model.agent.memory import NOTE_PROMPT
 from tests.submissions.with_model.agent.conftest import need_sandbox
 from tests.submissions.with_model.agent.toy import (
     SUBMIT,
@@ -35,7 +35,7 @@ def solver(first_step):
     fixes = {instance.issue: instance.patch for instance in valid_instances([FIRST, SECOND])}
 
     def reply(request):
-        if last(request) == LESSON:
+        if last(request) == NOTE_PROMPT:
             return NOTE
         (patch,) = [patch for issue, patch in fixes.items() if issue in opening(request)]
         return [first_step, applying(patch), SUBMIT][len(request["messages"]) // 2 - 1]

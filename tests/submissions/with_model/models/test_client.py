@@ -4,6 +4,7 @@ import subprocess
 import sys
 from email.utils import formatdate
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -34,7 +35,7 @@ def kept():
 @pytest.fixture(autouse=True)
 def waits(monkeypatch):
     waited = []
-    monkeypatch.setattr(provider, "sleep", waited.append)
+    monkeypatch.setattr("tenacity.nap.time", SimpleNamespace(sleep=waited.append))
     monkeypatch.delenv("PLUMBRANK_API_KEY", raising=False)
     return waited
 
@@ -94,7 +95,7 @@ def test_a_reply_is_paid_for_once_and_any_change_asks_again(scripted):
     assert server.model().ask(HELLO).text == "a"
     model = server.model(budget=0)
     again = model.ask(HELLO)
-    assert (again.text, again.cached, again.input_tokens, model.tally.calls) == ("a", True, 100, 0)
+    assert (again.text, again.cached, again.input_tokens, model.usage.calls) == ("a", True, 100, 0)
     changes = [{"max_tokens": 9}, {"schema": SCHEMA}, {"tools": [TOOL]}, {"sample": "2"}]
     assert [server.model().ask(HELLO, **change).text for change in changes] == list("bcde")
     assert Model("other", server.url).ask(HELLO).text == "f"

@@ -1,4 +1,4 @@
-"""The one policy for `find`, which every system's hits pass through."""
+"""Every system's hits for `find` are filtered by the same rules, which are kept here."""
 
 import re
 from collections.abc import Iterable
@@ -17,13 +17,13 @@ def apply_find_policy(request: Request, hits: list[Hit]) -> list[Hit]:
 
 
 def split_symbol(symbol: str) -> tuple[str | None, str]:
-    """The owner, if one is given, and the name: `Outer.Client.get` is (`Client`, `get`)."""
+    """Return the owner, if any, and the name: `Outer.Client.get` is (`Client`, `get`)."""
     *owners, name = _SEPARATOR.split(symbol)
     return (owners[-1] if owners else None), name
 
 
 def module_paths(files: Iterable[str]) -> dict[str, str]:
-    """Each dotted name that could mean a file or folder, with the shallowest path that it fits."""
+    """Map each dotted name that could mean a file or folder to the shallowest path it fits."""
     paths: dict[str, str] = {}
     for file in sorted(map(PurePosixPath, files), key=lambda file: (len(file.parts), file)):
         words = file.with_suffix("").parts

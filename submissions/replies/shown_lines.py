@@ -1,4 +1,4 @@
-"""Which lines of the corpus a reply really shows, whatever it says that it shows."""
+"""This module works out which lines a reply really shows, whatever it claims to show."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -11,34 +11,34 @@ _LAYOUT = re.compile(r"[\s\ufeff\ufe0f\U0001f000-\U0001faff]+")
 """White space, and emoji, which some tools drop."""
 _MARGIN = re.compile(r"^[ \t>.]*(?:\S+\.\w+[:-])?L?\d+ ?[:|\u2502\u2192-]?", re.MULTILINE)
 _TRAILER = re.compile(r"[,;]?(\s+(#|//).*)?$")
-_SEED = 6
+_SHORTEST_ALONE = 6
 """A shorter line, such as `pass`, is found only beside a longer one."""
-_STRAY = 40
-"""After the longest stretch, a shorter one than this is a coincidence, such as a quoted name."""
+_COINCIDENCE = 40
+"""After the longest excerpt, a shorter one than this is a coincidence, such as a quoted name."""
 _USED = "\0"
 
 
 class Line(NamedTuple):
-    """Without its white space."""
+    """A line of the corpus. Its `text` has no white space, and `written` is the original."""
 
     number: int
     text: str
     written: str
 
     def opening_in(self, reply: str, end: int) -> int:
-        """How much of it stands just before `end`, if that is its latter half or more."""
-        sizes = range(len(self.text), max(_SEED, (len(self.text) + 1) // 2) - 1, -1)
+        """Return how much of the line stands just before `end`, if that is half or more."""
+        sizes = range(len(self.text), max(_SHORTEST_ALONE, (len(self.text) + 1) // 2) - 1, -1)
         return next((size for size in sizes if reply.endswith(self.text[-size:], 0, end)), 0)
 
     @property
     def code(self) -> str:
-        """Without a last separator or a comment, unless that is all there is."""
+        """The line without a last separator or a comment, unless that is all there is."""
         return _LAYOUT.sub("", _TRAILER.sub("", self.written.strip(), count=1)) or self.text
 
 
 @dataclass(frozen=True)
-class Stretch:
-    """Consecutive lines of a file, and where they stand in the reply."""
+class Excerpt:
+    """An excerpt is consecutive lines of a file, with where they stand in the reply."""
 
     path: str
     first: int
@@ -48,36 +48,38 @@ class Stretch:
 
 
 def shown_lines(reply: str, files: Mapping[str, str], asked: Hit | None = None) -> list[Hit]:
-    """Longest stretch first; each part of the reply is credited once.
+    """Return the lines that a reply shows, longest excerpt first. No text counts twice.
 
     Where identical code stands in several places, the one nearest to `asked` is meant.
     """
     # Code can begin with a number too, so the reply is read both with a margin and without.
     readings = dict.fromkeys([reply, _MARGIN.sub("", reply)])
     lines = {path: _lines(source) for path, source in files.items()}
-    found = [_credited(_LAYOUT.sub("", text), lines, asked) for text in readings]
-    best = max(found, key=lambda stretches: sum(len(s.text) ** 2 for s in stretches))
+    found = [_best_excerpts(_LAYOUT.sub("", text), lines, asked) for text in readings]
+    best = max(found, key=lambda excerpts: sum(len(s.text) ** 2 for s in excerpts))
     return list(dict.fromkeys(Hit(s.path, s.first, s.last) for s in best))
 
 
-def _credited(text: str, lines: Mapping[str, list[Line]], asked: Hit | None) -> list[Stretch]:
-    stretches = [s for path in lines for s in _stretches(text, path, lines[path])]
-    stretches = stretches or [s for path in lines for s in _fragments(text, path, lines[path])]
+def _best_excerpts(text: str, lines: Mapping[str, list[Line]], asked: Hit | None) -> list[Excerpt]:
+    excerpts = [s for path in lines for s in _excerpts(text, path, lines[path])]
+    excerpts = excerpts or [s for path in lines for s in _fragments(text, path, lines[path])]
 
-    def precedence(stretch: Stretch) -> tuple[int, bool, int]:
+    def precedence(excerpt: Excerpt) -> tuple[int, bool, int]:
         if asked is None:
-            return -len(stretch.text), False, 0
-        distance = abs(stretch.first - (asked.start_line or 0))
-        return -len(stretch.text), stretch.path != asked.path, distance
+            return -len(excerpt.text), False, 0
+        distance = abs(excerpt.first - (asked.start_line or 0))
+        return -len(excerpt.text), excerpt.path != asked.path, distance
 
-    credited: list[Stretch] = []
-    for stretch in sorted(stretches, key=precedence):
+    credited: list[Excerpt] = []
+    for excerpt in sorted(excerpts, key=precedence):
         # A signature that a reply quotes a second time must not pass for that of a twin.
-        is_stray = any(len(stretch.text) < _STRAY or stretch.text in c.text for c in credited)
-        if not is_stray and text.startswith(stretch.text, stretch.start):
-            end = stretch.start + len(stretch.text)
-            text = text[: stretch.start] + _USED * len(stretch.text) + text[end:]
-            credited.append(stretch)
+        is_coincidence = any(
+            len(excerpt.text) < _COINCIDENCE or excerpt.text in c.text for c in credited
+        )
+        if not is_coincidence and text.startswith(excerpt.text, excerpt.start):
+            end = excerpt.start + len(excerpt.text)
+            text = text[: excerpt.start] + _USED * len(excerpt.text) + text[end:]
+            credited.append(excerpt)
     return credited
 
 
@@ -86,10 +88,10 @@ def _lines(source: str) -> list[Line]:
     return [Line(n, text, line) for n, line in numbered if (text := _LAYOUT.sub("", line))]
 
 
-def _stretches(text: str, path: str, lines: list[Line]) -> Iterator[Stretch]:
+def _excerpts(text: str, path: str, lines: list[Line]) -> Iterator[Excerpt]:
     seen: set[tuple[int, int]] = set()
     for seed, line in enumerate(lines):
-        found = text.find(line.text) if len(line.text) >= _SEED else -1
+        found = text.find(line.text) if len(line.text) >= _SHORTEST_ALONE else -1
         while found >= 0:
             if (seed, found) not in seen:
                 first, start = seed, found
@@ -107,16 +109,16 @@ def _stretches(text: str, path: str, lines: list[Line]) -> Iterator[Stretch]:
                 if after < len(lines) and text.startswith(code := lines[after].code, end):
                     after, end = after + 1, end + len(code)
                 numbers = lines[first].number, lines[after - 1].number
-                yield Stretch(path, *numbers, start, text[start:end])
+                yield Excerpt(path, *numbers, start, text[start:end])
             found = text.find(line.text, found + 1)
 
 
-def _fragments(text: str, path: str, lines: list[Line]) -> Iterator[Stretch]:
+def _fragments(text: str, path: str, lines: list[Line]) -> Iterator[Excerpt]:
     """A definition of a line or two may hold no whole line. Then it must be all of the reply."""
     for line, following in zip(lines, [*lines[1:], None], strict=False):
-        if len(text) >= max(_SEED, len(line.text) / 2) and text in line.text:
-            yield Stretch(path, line.number, line.number, 0, text)
+        if len(text) >= max(_SHORTEST_ALONE, len(line.text) / 2) and text in line.text:
+            yield Excerpt(path, line.number, line.number, 0, text)
         elif following and text.endswith(following.code):
             cut = len(text) - len(following.code)
             if 0 < cut == line.opening_in(text, cut):
-                yield Stretch(path, line.number, following.number, 0, text)
+                yield Excerpt(path, line.number, following.number, 0, text)

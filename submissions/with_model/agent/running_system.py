@@ -1,10 +1,10 @@
-"""A system, indexed and running on its own copy of a release."""
+"""This module starts a system for an agent, on its own indexed copy of a release."""
 
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from groundtruth.corpora.derived.swebench_release import derive
@@ -14,32 +14,25 @@ from groundtruth.host import sandbox
 from groundtruth.swebench.releases import Release, check_out
 from submissions.formats.system import Request
 from submissions.registry.folder import SystemFolder
-from submissions.registry.install import Environment
+from submissions.registry.install import Environment, install
 from submissions.runner.adapters import load_adapter
 from submissions.runner.session import Session
 from submissions.runner.workspace import open_workspace
 
 
 @dataclass(frozen=True)
-class Hosted:
+class RunningSystem:
     system: SystemFolder
     session: Session
     folder: Path
     index_seconds: float
 
-    def without_keys(self, text: str) -> str:
-        """What a system says goes on to a model's provider, and into the trajectory."""
-        for key in sorted((os.environ[name] for name in self.system.config.keys), key=len)[::-1]:
-            text = text.replace(key, "[key]")
-        return text
-
 
 @contextmanager
-def host(
-    system: SystemFolder, environment: Environment, release: Release, out: Path
-) -> Iterator[Hosted]:
+def start_system(system: SystemFolder, release: Release, out: Path) -> Iterator[RunningSystem]:
+    environment = install(system)
     # A release is a git repository already.
-    system = replace(system, config=system.config.model_copy(update={"git": False}))
+    system = system.changed(git=False)
     corpus = derive(release.name)
     record = CorpusRecord(
         name=release.project,
@@ -54,22 +47,21 @@ def host(
     hidden = _private_folders(environment, out)
     with open_workspace(system, environment, record, sandbox.strongest(), hidden) as workspace:
         check_out(release, workspace.corpus)
-        # Some systems offer only one of the two, and each is probed only with what it offers.
+        # Some systems offer only one of the two, and each is asked only with what it offers.
         name = release.known_name
-        probes = [Request(operation="find", name=name), Request(operation="search", text=name)]
-        session = Session(system, load_adapter(system.path), workspace, probes, in_script=True)
+        warm_up = [Request(operation="find", name=name), Request(operation="search", text=name)]
+        session = Session(system, load_adapter(system.path), workspace, warm_up, in_script=True)
         with closing(session):
             run = session.prepare()
             seconds = (run.index_seconds or 0) + (run.ready_seconds or 0)
-            hosted = Hosted(system, session, workspace.corpus, seconds)
             # Going on would put the control arm's results under this system's name.
             if run.outcome != "ok":
                 raise InputError(
                     f"{system.name}: could not index {release.name} ({run.outcome}): "
-                    f"{hosted.without_keys(run.reason or '')}. Correct that, with --set if need "
+                    f"{system.without_keys(run.reason or '')}. Correct that, with --set if need "
                     "be, and run the same command to resume."
                 )
-            yield hosted
+            yield RunningSystem(system, session, workspace.corpus, seconds)
 
 
 def _private_folders(environment: Environment, out: Path) -> list[Path]:

@@ -1,4 +1,4 @@
-"""Places in JSON, under the key names that tools commonly use."""
+"""This module finds places in JSON, under the key names that tools commonly use."""
 
 import json
 import math
@@ -8,8 +8,8 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+from submissions.replies.find_policy import split_symbol
 from submissions.replies.places import CorpusPaths, Place
-from submissions.replies.policy import split_symbol
 from submissions.replies.prose import places_in_prose
 
 # Keys are compared in lower case, without separators.
@@ -28,7 +28,7 @@ _ALONE = re.compile(r"\S+")
 
 
 def json_values(text: str) -> list[Any]:
-    """The JSON values that fill whole lines of `text`; tools put logs and footers around them."""
+    """Return the JSON values that fill whole lines, as tools put logs and footers around them."""
     decoder, values, at = json.JSONDecoder(), [], 0
     while opening := _OPENING.search(text, at):
         try:
@@ -43,7 +43,7 @@ def json_values(text: str) -> list[Any]:
 
 
 def select(value: Any, dotted: str) -> list[Any]:
-    """What lies at a dotted key; nothing, if it is not there."""
+    """Return a list of the one value at a dotted key, or an empty list if there is none."""
     for key in dotted.split("."):
         if not isinstance(value, dict) or key not in value:
             return []
@@ -60,13 +60,13 @@ def strings_in(value: Any) -> Iterator[str]:
 
 
 def holds_only_empty_lists(value: Any) -> bool:
-    """How JSON says "nothing found", as against something that we cannot read."""
+    """Empty lists are how JSON says "nothing found", as against something unreadable."""
     lists = list(_lists(value))
     return bool(lists) and not any(lists)
 
 
 def places_in_json(value: Any, paths: CorpusPaths, file: str | None = None) -> Iterator[Place]:
-    """In document order. `file` is the one that an enclosing object or key has named."""
+    """Yield places in document order. `file` is the one that an enclosing object has named."""
     if isinstance(value, list):
         for item in value:
             if isinstance(item, str) and _ALONE.fullmatch(item):

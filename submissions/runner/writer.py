@@ -1,4 +1,4 @@
-"""The files of one dataset's run, written so that it can stop at any moment and be resumed."""
+"""A run's files are written so that the run can stop at any moment and be resumed."""
 
 import json
 from collections.abc import Iterator
@@ -7,30 +7,31 @@ from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from pydantic import ValidationError
-
 from groundtruth.errors import InputError
 from groundtruth.host.console import say
 from groundtruth.host.writing import sole_writer, write_whole
 from submissions.formats.record import RunRecord
 from submissions.formats.runfiles import record_of, run_stem, trace_of
+from submissions.registry.folder import SystemFolder
+from submissions.registry.stored_runs import read_record
 
 
-class Journal:
-    def __init__(self, out: Path, record: RunRecord, secrets: list[str], stack: ExitStack) -> None:
+class RunWriter:
+    def __init__(
+        self, out: Path, record: RunRecord, system: SystemFolder, stack: ExitStack
+    ) -> None:
         self.record = record
-        self._out = out
-        # Longest first, in case one holds another; escaped, as they would stand in JSON.
-        self._secrets = sorted((json.dumps(s)[1:-1] for s in secrets if s), key=len, reverse=True)
+        self._out, self._system, self._stack = out, system, stack
         self._resume_or_set_aside()
-        retried = {name for name, run in record.corpora.items() if run.outcome != "ok"}
+        # An index may have failed for a passing reason, so a rerun tries that corpus again.
+        failed = {name for name, run in record.corpora.items() if run.outcome != "ok"}
+        retried = failed.intersection(record.selection.corpora or failed)
         self.done: dict[int, set[str]] = {}
         self._files: dict[int, tuple[BinaryIO, BinaryIO]] = {}
         for repeat in range(1, record.selection.repeat + 1):
             file = self._predictions(repeat)
-            self.done[repeat] = _keep_whole_lines(file, self._to_retry(retried))
-            _keep_whole_lines(trace_of(file), self._to_retry(retried), self.done[repeat])
-        self._stack = stack
+            self.done[repeat] = _keep_whole_lines(file, retried)
+            _keep_whole_lines(trace_of(file), retried, self.done[repeat])
         self.save_record()
 
     def add(self, repeat: int, prediction: dict[str, Any], trace: dict[str, Any]) -> None:
@@ -41,32 +42,22 @@ class Journal:
         predictions, traces = self._files[repeat]
         # The prediction goes last: it is what marks the query as done.
         for file, line in ((traces, trace), (predictions, prediction)):
-            file.write(self.redact(json.dumps(line)).encode() + b"\n")
+            file.write(self._system.without_keys(json.dumps(line)).encode() + b"\n")
             file.flush()
 
     def save_record(self) -> None:
-        text = self.redact(json.dumps(self.record.model_dump(mode="json"), indent=1))
+        text = self._system.without_keys(json.dumps(self.record.model_dump(mode="json"), indent=1))
         write_whole(record_of(self._predictions(1)), text + "\n")
-
-    def redact(self, text: str) -> str:
-        for secret in self._secrets:
-            text = text.replace(secret, "[key]")
-        return text
 
     def _predictions(self, repeat: int) -> Path:
         stem = run_stem(self.record.dataset, self.record.selection.shard, repeat)
         return self._out / f"{stem}.jsonl"
 
-    def _to_retry(self, failed: set[str]) -> set[str]:
-        """An index may have failed for a passing reason, so a rerun tries that corpus again."""
-        chosen = self.record.selection.corpora
-        return failed & set(chosen) if chosen else failed
-
     def _resume_or_set_aside(self) -> None:
         first = self._predictions(1)
         try:
-            earlier = RunRecord.model_validate_json(record_of(first).read_bytes())
-        except (FileNotFoundError, ValidationError):
+            earlier = read_record(record_of(first))
+        except (FileNotFoundError, InputError):
             earlier = None
         same = ("name", "queries_digest", "setup_digest", "installed", "machine", "isolation")
         if earlier and all(getattr(earlier, key) == getattr(self.record, key) for key in same):
@@ -84,10 +75,10 @@ class Journal:
 
 
 @contextmanager
-def open_journal(out: Path, record: RunRecord, secrets: list[str]) -> Iterator[Journal]:
+def open_writer(out: Path, record: RunRecord, system: SystemFolder) -> Iterator[RunWriter]:
     lock = f".{run_stem(record.dataset, record.selection.shard)}.lock"
     with sole_writer(out, lock), ExitStack() as stack:
-        yield Journal(out, record, secrets, stack)
+        yield RunWriter(out, record, system, stack)
 
 
 def _keep_whole_lines(file: Path, retried: set[str], only: set[str] | None = None) -> set[str]:

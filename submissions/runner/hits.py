@@ -1,4 +1,4 @@
-"""From a request to checked hits: through the adapter, then the rules that hold for all."""
+"""This module gets a request's hits from the adapter, and applies the rules that hold for all."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -6,15 +6,15 @@ from pathlib import Path
 from submissions.chains import THROUGH
 from submissions.formats.config import Operation
 from submissions.formats.system import Hit, Request, System, ToolError
+from submissions.replies.find_policy import apply_find_policy
 from submissions.replies.places import CorpusPaths
-from submissions.replies.policy import apply_find_policy
 from submissions.replies.prose import paths_named
 from submissions.replies.reader import UNREADABLE, check_reply, means_empty
-from submissions.replies.shown import shown_lines
+from submissions.replies.shown_lines import shown_lines
 from submissions.runner.connection import Connection
 
 
-def ask(system: System, request: Request, connection: Connection, corpus: Path) -> list[Hit]:
+def hits_for(system: System, request: Request, connection: Connection, corpus: Path) -> list[Hit]:
     rules = connection.operations[request.operation]
     if request.operation == "read":
         return _lines_of(system.read(request), request, rules, connection, corpus)
@@ -38,15 +38,11 @@ def _lines_of(
 ) -> list[Hit]:
     named = [request.path] if request.path else []
     named += [p for call in connection.calls for p in paths_named(call["reply"], connection.paths)]
-    files = {path: _source(corpus / path) for path in dict.fromkeys(named)}
+    files = {p: (corpus / p).read_bytes().decode(errors="replace") for p in dict.fromkeys(named)}
     hits = shown_lines(text, files, Hit(request.path, request.line) if request.path else None)
     if not hits and text.strip() and not means_empty(text, rules):
         raise ToolError(UNREADABLE, text)
     return hits[: request.limit]
-
-
-def _source(file: Path) -> str:
-    return file.read_bytes().decode(errors="replace")
 
 
 def _checked(hit: Hit, paths: CorpusPaths) -> Hit:

@@ -1,4 +1,4 @@
-"""A query's text, made safe to hand to a tool. It may be a whole bug report, with any character."""
+"""A query's text may be a whole bug report. This module makes it safe to give to a tool."""
 
 import re
 
@@ -8,7 +8,7 @@ _ARGUMENT_BYTES = 100_000
 
 
 def text_values(text: str | None, most: int | None, *, in_command: bool) -> dict[str, str | None]:
-    """The values of {text} and {words}, of at most `most` characters each."""
+    """Return the values of {text} and {words}, of at most `most` characters each."""
     if text is None:
         return {"text": None, "words": None}
     values = {"text": _cut(text, most), "words": _cut(words_of(text), most)}
@@ -16,7 +16,7 @@ def text_values(text: str | None, most: int | None, *, in_command: bool) -> dict
 
 
 def words_of(text: str) -> str:
-    """The words alone, with nothing that a query language would read as syntax."""
+    """Return the words alone, with nothing that a query language would read as syntax."""
     return " ".join(w.lower() if w in _OPERATORS else w for w in re.findall(r"\w+", text))
 
 

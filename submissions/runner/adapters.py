@@ -10,7 +10,7 @@ from submissions.formats.system import System
 
 
 def load_adapter(folder: Path) -> type[System]:
-    """Return the subclass of System in the folder's adapter.py, or System if it has no such file."""
+    """Return the subclass of System in the folder's adapter.py, or System if there is none."""
     file = folder / "adapter.py"
     if not file.exists():
         return System

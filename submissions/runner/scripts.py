@@ -4,10 +4,8 @@ A scene is one edit with its queries. The runner records what it sees and when, 
 judges it.
 """
 
-import ast
 import re
 import time
-import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
@@ -19,6 +17,7 @@ from groundtruth.dataset import steps
 from groundtruth.dataset.dataset import Dataset
 from groundtruth.dataset.steps import Changes, Step
 from groundtruth.errors import InputError
+from groundtruth.languages import language_of
 from submissions.formats.config import SystemConfig
 from submissions.formats.predictions import predicted_hit
 from submissions.formats.system import Request, ToolError
@@ -146,8 +145,9 @@ class ScriptRunner:
         answer = self._session.answer(asked)
         on_disk = {path: self._read(path) for path in self._files}
         changed = [path for path, data in self._files.items() if on_disk[path] != data]
-        above, _, below = steps.cut(self._files[step.path or ""], step)
-        as_asked = _tree(on_disk[step.path or ""]) == _tree(above + new + below)
+        target = step.path or ""
+        above, _, below = steps.cut(self._files[target], step)
+        as_asked = _is_same_code(target, on_disk[target], above + new + below)
         if changed:
             self._write({path: self._files[path] for path in changed})
             self._session.refresh()
@@ -184,10 +184,8 @@ class ScriptRunner:
                 file.write_bytes(data)
 
 
-def _tree(data: bytes | None) -> str | None:
-    """The code without its layout and comments, which a tool may tidy as it edits."""
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            return None if data is None else ast.dump(ast.parse(data))
-        except (SyntaxError, ValueError):
-            return None
+def _is_same_code(path: str, found: bytes | None, asked: bytes) -> bool:
+    """Layout and comments do not count, since a tool may tidy them as it edits."""
+    if found is None or not (language := language_of(path)):
+        return found == asked
+    return language.same_code(path, found, asked)

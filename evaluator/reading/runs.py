@@ -34,6 +34,10 @@ class Run:
     named: bool = True
     """False for a bundled run that is there only to be measured against."""
 
+    def files_of(self, major_id: str) -> tuple[Path, ...]:
+        """Return the files that the runner named after a dataset, such as `symbol-python@1`."""
+        return tuple(file for file in self.files if file.name.startswith(f"{major_id}."))
+
 
 def find_runs(addresses: Iterable[Address], beside: Iterable[Run] = ()) -> list[Run]:
     """The runs at these addresses, in order, and then those of `beside` that are others."""

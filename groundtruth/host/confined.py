@@ -1,12 +1,10 @@
-"""Running code that a model wrote: no network, little of the machine in sight, and limits.
+"""This module runs code that a model wrote, with no network, few files in sight, and limits.
 
-`sandbox` keeps a tool honest and shows it most of the machine. This starts from an empty root
-and adds only the system's programs, Python, and the folders that are named.
+The code sees only the system's programs, Python, and the folders that are named.
 """
 
 import os
 import selectors
-import shutil
 import signal
 import subprocess
 import sys
@@ -22,17 +20,17 @@ from typing import Literal
 import psutil
 
 from groundtruth.errors import InputError
-from groundtruth.host.sandbox import NO_PRIVILEGES
+from groundtruth.host.programs import succeeds
+from groundtruth.host.sandbox import bubblewrap_command
 
 Limit = Literal["time", "memory", "processes", "output"]
 
 _INSIDE = Path("/workspace")
 _MIB = 1 << 20
 _POLL_SECONDS = 0.5
-_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 _SYSTEM_SETTINGS = ("/etc/alternatives", "/etc/ld.so.cache")
 # Test suites look up their own user and host, so they get these in place of the machine's.
-_STAND_INS = {
+_ETC_FILES = {
     "passwd": "nobody:x:65534:65534::/tmp:/bin/sh\n",
     "group": "nobody:x:65534:\n",
     "hosts": "127.0.0.1 localhost\n",
@@ -43,15 +41,15 @@ _STAND_INS = {
 class Limits:
     seconds: float = 120
     memory_bytes: int = 4096 * _MIB
-    """Of each process's address space, and of the resident memory of all of them together."""
+    """This bounds each process's address space, and the resident memory of all of them."""
     processes: int = 256
     output_bytes: int = 8 * _MIB
     file_bytes: int = 256 * _MIB
-    """Of any one file that is written, and of all of /tmp."""
+    """This bounds any one file that is written, and all of /tmp."""
 
 
 @dataclass(frozen=True)
-class Ran:
+class CommandResult:
     returncode: int
     output: str
     """Standard output and standard error together, in the order written."""
@@ -59,32 +57,35 @@ class Ran:
     seconds: float
 
 
+Ran = CommandResult
+
+
 @dataclass(frozen=True)
 class Confinement:
-    """Where commands run. Only `writable` outlasts one; each gets a new, empty HOME and /tmp.
+    """A place to run commands. Only `writable` is kept; each gets a new, empty HOME and /tmp.
 
     What a command leaves in `writable` is not to be trusted: it may be a link to anywhere.
     """
 
     writable: Path
     visible: Sequence[Path] = ()
-    """Read-only, at their own paths: a virtual environment, say."""
+    """These folders, such as a virtual environment, are shown read-only at their own paths."""
     environment: Mapping[str, str] = field(default_factory=dict)
     limits: Limits = Limits()
     allow_unconfined: bool = False
     """Where bubblewrap does not work, run with the limits alone rather than refuse."""
     hidden: Sequence[Path] = ()
-    """Folders inside those in sight, to be shown empty."""
+    """These folders are shown empty, even inside a visible one."""
 
     def __post_init__(self) -> None:
         require(self.allow_unconfined)
 
     @property
     def folder(self) -> Path:
-        """`writable` as a command sees it. It is the working directory."""
+        """Return the path of `writable` as a command sees it. It is the working directory."""
         return _INSIDE if available() else self.writable.resolve()
 
-    def run(self, command: Sequence[str], stdin: bytes = b"") -> Ran:
+    def run(self, command: Sequence[str], stdin: bytes = b"") -> CommandResult:
         """Run a command to its end or to a limit. Nothing that it started stays behind."""
         return _run(self, command, stdin)
 
@@ -101,15 +102,12 @@ def require(allow_unconfined: bool) -> None:
 
 @cache
 def available() -> bool:
-    """Found by trying, since containers and hardened kernels refuse namespaces in many ways."""
-    if shutil.which("bwrap") is None:
-        return False
+    """Try bubblewrap, since containers and hardened kernels refuse it in many ways."""
     with tempfile.TemporaryDirectory() as folder:
-        probe = [*_bubblewrap(Path(folder), (), (), Path(folder), Limits()), "true"]
-        return subprocess.run(probe, capture_output=True).returncode == 0
+        return succeeds([*_bubblewrap(Path(folder), (), (), Path(folder), Limits()), "true"])
 
 
-def _run(where: Confinement, command: Sequence[str], stdin: bytes) -> Ran:
+def _run(where: Confinement, command: Sequence[str], stdin: bytes) -> CommandResult:
     confined = available()
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as given:
         given.write(stdin)
@@ -148,7 +146,7 @@ def _run(where: Confinement, command: Sequence[str], stdin: bytes) -> Ran:
                     os.killpg(process.pid, signal.SIGKILL)
             returncode = process.wait()
     text = output[: where.limits.output_bytes].decode(errors="replace")
-    return Ran(returncode, text, stopped_by, time.monotonic() - started)
+    return CommandResult(returncode, text, stopped_by, time.monotonic() - started)
 
 
 def _watch(process: "subprocess.Popen[bytes]", limits: Limits) -> tuple[bytes, Limit | None]:
@@ -156,7 +154,7 @@ def _watch(process: "subprocess.Popen[bytes]", limits: Limits) -> tuple[bytes, L
     assert process.stdout is not None
     output = bytearray()
     deadline = time.monotonic() + limits.seconds
-    next_look = time.monotonic() + _POLL_SECONDS
+    next_check = time.monotonic() + _POLL_SECONDS
     with selectors.DefaultSelector() as pipe:
         pipe.register(process.stdout, selectors.EVENT_READ)
         while True:
@@ -175,14 +173,14 @@ def _watch(process: "subprocess.Popen[bytes]", limits: Limits) -> tuple[bytes, L
             now = time.monotonic()
             if now > deadline:
                 return bytes(output), "time"
-            if now > next_look:
-                next_look = now + _POLL_SECONDS
+            if now > next_check:
+                next_check = now + _POLL_SECONDS
                 if passed := _limit_passed(process.pid, limits):
                     return bytes(output), passed
 
 
 def _limit_passed(pid: int, limits: Limits) -> Limit | None:
-    """The limits on a whole tree of processes, which the kernel's limits on each do not give."""
+    """Check the limits on a whole tree of processes, since the kernel checks only each one."""
     tree: list[psutil.Process] = []
     with suppress(psutil.Error):
         root = psutil.Process(pid)
@@ -208,24 +206,12 @@ def _rlimits(limits: Limits) -> list[str]:
 def _bubblewrap(
     writable: Path, visible: Sequence[Path], hidden: Sequence[Path], scratch: Path, limits: Limits
 ) -> list[str]:
-    line = [shutil.which("bwrap") or "bwrap", *NO_PRIVILEGES, "--disable-userns", "--new-session"]
-    line += ["--hostname", "localhost", "--proc", "/proc", "--dev", "/dev"]
+    options = ["--disable-userns", "--new-session", "--hostname", "localhost"]
     for folder in ("/tmp", "/dev/shm"):
-        line += ["--size", str(limits.file_bytes), "--tmpfs", folder]
-    shown = [Path(sys.base_prefix), *(path.absolute() for path in visible)]
-    for path in map(Path, _SYSTEM):
-        if path.is_symlink():
-            line += ["--symlink", os.readlink(path), str(path)]
-        else:
-            shown.insert(0, path)
-    for path in [*shown, *map(Path, _SYSTEM_SETTINGS)]:
-        line += ["--ro-bind-try", str(path), str(path)]
-    # Installed beside Python itself, this package would bring the released gold into sight.
-    for folder in sorted({Path(__file__).parents[1], *hidden}, reverse=True):
-        if folder.is_dir() and any(folder.is_relative_to(path) for path in shown):
-            line += ["--tmpfs", str(folder), "--remount-ro", str(folder)]
-    for name, text in _STAND_INS.items():
+        options += ["--size", str(limits.file_bytes), "--tmpfs", folder]
+    for name, text in _ETC_FILES.items():
         (scratch / name).write_text(text)
-        line += ["--ro-bind", str(scratch / name), f"/etc/{name}"]
-    line += ["--bind", str(writable.resolve()), str(_INSIDE), "--chdir", str(_INSIDE)]
-    return [*line, "--remount-ro", "/dev", "--remount-ro", "/", "--"]
+        options += ["--ro-bind", str(scratch / name), f"/etc/{name}"]
+    options += ["--remount-ro", "/dev", "--chdir", str(_INSIDE)]
+    shown = [Path(sys.base_prefix), *map(Path, _SYSTEM_SETTINGS), *visible]
+    return bubblewrap_command(options, shown, hidden, {_INSIDE: writable.resolve()})

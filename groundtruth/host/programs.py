@@ -56,6 +56,14 @@ def run_program(
     return subprocess.CompletedProcess(words, process.returncode, stdout, stderr)
 
 
+def succeeds(command: Sequence[str], cwd: str | None = None) -> bool:
+    """Tell whether a quick command can be run, and ends with exit code 0."""
+    try:
+        return run_program(command, seconds=60, cwd=cwd).returncode == 0
+    except ProgramError:
+        return False
+
+
 def kill_tree(pid: int) -> None:
     """Kill a process and its descendants."""
     import psutil

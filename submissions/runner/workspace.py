@@ -1,4 +1,4 @@
-"""One system's scratch copy of one corpus, with a HOME and an environment of its own."""
+"""A workspace is one system's scratch copy of one corpus, with its own HOME and environment."""
 
 import os
 import secrets
@@ -11,21 +11,22 @@ from pathlib import Path
 
 from groundtruth.dataset.manifest import CorpusRecord
 from groundtruth.host.cache import cache_dir
+from groundtruth.host.programs import run_program
 from groundtruth.host.sandbox import Kind, Sandbox
-from groundtruth.loading import RELEASED
 from submissions.formats.placeholders import fill
-from submissions.formats.runfiles import SYSTEMS
 from submissions.registry.folder import SystemFolder
 from submissions.registry.install import Environment, bin_folders
-from submissions.runner import warden
+from submissions.runner import watchdog
+from submissions.runner.visibility import (
+    CERTIFICATE_VARIABLES,
+    KEPT_CACHES,
+    hidden_folders,
+    needed_paths,
+)
 from submissions.transports.process import Process
 
-_PACKAGE = SYSTEMS.parent
-_KEPT = "kept"
-_NETWORK_SETTINGS = (
-    *("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"),
-    *("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"),
-)
+_PROXY_VARIABLES = ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
+_NETWORK_SETTINGS = (*_PROXY_VARIABLES, *map(str.lower, _PROXY_VARIABLES), *CERTIFICATE_VARIABLES)
 
 
 class Workspace:
@@ -36,12 +37,12 @@ class Workspace:
         environment: Environment,
         corpus: CorpusRecord,
         sandbox: Sandbox,
-        watcher: subprocess.Popen[str],
+        watchdog_process: subprocess.Popen[str],
     ) -> None:
         from groundtruth.corpora.corpus import copy_corpus
 
         self.root, self.corpus = root, root / "corpus"
-        self._sandbox, self._warden = sandbox, watcher
+        self._sandbox, self._watchdog = sandbox, watchdog_process
         entry = system.entry.in_language(corpus.language)
         # Twice the cap on a reply, because the protocols around a reply escape its text.
         self._cap = 2 * entry.limits.reply_bytes
@@ -76,7 +77,7 @@ class Workspace:
             **{k: os.environ[k] for k in _NETWORK_SETTINGS if entry.hosted and k in os.environ},
             **keys,
             **{name: str(value) for name, value in fill(entry.env, self.values).items()},
-            warden.MARK: str(root),
+            watchdog.MARK: str(root),
         }
         for name, text in fill(entry.files, self.values).items():
             (root / "home" / name).parent.mkdir(parents=True, exist_ok=True)
@@ -93,15 +94,15 @@ class Workspace:
         return Process(self._sandbox.wrap(command), self.corpus, self._env, self._cap)
 
     def end_processes(self) -> None:
-        warden.end_processes(str(self.root))
+        watchdog.end_processes(str(self.root))
 
     def written_bytes(self) -> int:
         return max(0, self._bytes() - self._bytes_at_start)
 
     def peak_memory(self) -> int | None:
-        assert self._warden.stdin and self._warden.stdout
-        print(file=self._warden.stdin, flush=True)
-        return int(self._warden.stdout.readline()) or None
+        assert self._watchdog.stdin and self._watchdog.stdout
+        print(file=self._watchdog.stdin, flush=True)
+        return int(self._watchdog.stdout.readline()) or None
 
     def _bytes(self) -> int:
         total = 0
@@ -113,9 +114,11 @@ class Workspace:
 
     def _commit_corpus(self) -> None:
         author = ["-c", "user.name=plumbrank", "-c", "user.email=", "-c", "gc.auto=0"]
+        failure = f"{self.corpus}: could not be made a git repository. Check git and free space."
         for words in (["init"], ["add", "--all"], [*author, "commit", "-m", "corpus"]):
-            git = ["git", *words]
-            subprocess.run(git, cwd=self.corpus, env=self._env, capture_output=True, check=True)
+            run_program(
+                ["git", *words], seconds=900, failure=failure, cwd=self.corpus, env=self._env
+            )
 
 
 @contextmanager
@@ -129,32 +132,23 @@ def open_workspace(
     # Replies often hold this path. Nine digits are always three tokens, so it costs all the same.
     root = Path("/tmp").resolve() / f"plumbrank-{secrets.randbelow(10**9):09d}"
     root.mkdir(mode=0o700)
-    visible = [system.path, environment.folder, _PACKAGE, Path(sys.prefix), Path(sys.base_prefix)]
-    visible += [*map(_build_folder, [*system.local_builds, *environment.programs.values()])]
-    hidden = [*gold, RELEASED, _PACKAGE.parent / ".git", system.path / "runs"]
-    hidden += SYSTEMS.glob("*/runs")
-    # The cache holds imported gold, and the docstrings that a corpus was stripped of.
-    hidden += [path for path in cache_dir().glob("*") if path.name not in ("environments", _KEPT)]
+    hidden = hidden_folders(system, gold)
+    visible = needed_paths(system, environment, hidden)
     if kept := _kept_cache(system):
         kept.mkdir(parents=True, exist_ok=True)
     sandbox = Sandbox(kind, root, visible, hidden, system.entry.hosted, [kept] if kept else [])
     with subprocess.Popen(
-        [sys.executable, "-P", warden.__file__, str(root)],
+        [sys.executable, "-P", watchdog.__file__, str(root)],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,
         start_new_session=True,
-    ) as watcher:
-        yield Workspace(root, system, environment, corpus, sandbox, watcher)
+    ) as watchdog_process:
+        yield Workspace(root, system, environment, corpus, sandbox, watchdog_process)
 
 
 def _kept_cache(system: SystemFolder) -> Path | None:
-    return cache_dir() / _KEPT / system.entry.cache if system.entry.cache else None
-
-
-def _build_folder(path: Path) -> Path:
-    """A program in /tmp needs what lies around it too."""
-    return Path(*path.parts[:3]) if path.is_relative_to("/tmp") else path.resolve()
+    return cache_dir() / KEPT_CACHES / system.entry.cache if system.entry.cache else None
 
 
 def _free_port() -> int:

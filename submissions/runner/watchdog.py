@@ -1,8 +1,8 @@
-"""A process beside the runner that weighs a tool's processes, and clears up after them.
+"""The watchdog is a process that measures a tool's memory, and cleans up after the tool.
 
-It outlives a runner that was killed outright, and sampling from here takes no time from the
-runner's clock. A line on its input asks for the peak memory; the end of its input is the signal
-to clear up.
+It is separate from the runner so that it outlives a runner that was killed, and so that sampling
+takes no time from the runner's clock. A line on its input asks for the peak memory. The end of
+its input tells it to clean up.
 """
 
 import os
@@ -14,7 +14,7 @@ from contextlib import suppress
 import psutil
 
 MARK = "PLUMBRANK_WORKSPACE"
-"""In the environment of each process of a workspace, so that even a daemon can be told."""
+"""Every process of a workspace has this variable, by which even a daemon can be found."""
 
 _SAMPLE_SECONDS = 0.25
 

@@ -1,39 +1,18 @@
-"""The rows of CSV and TSV, as spreadsheets and data frames save them."""
+"""This module reads predictions from CSV or TSV, with one hit a row."""
 
-import csv
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import islice
 
 from evaluator.reading import fields
 from evaluator.reading.fields import Record
-from evaluator.reading.limits import MAX_LINE_BYTES
-from evaluator.reading.problems import Fault, quoted
-from evaluator.reading.source import Source
+from groundtruth.host.reading.problems import Fault, quoted
+from groundtruth.host.reading.source import Source
+from groundtruth.host.reading.tables import Header, table_rows
 
-_DELIMITERS = ",;\t|"
 _WHOLE_NUMBERS = {"rank", "start_line", "end_line", "tokens"}
 _NUMBERS = _WHOLE_NUMBERS | {"score", "latency_ms"}
 _NULLS = {"na", "n/a", "#n/a", "<na>", "null", "none", "\\n"}
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-
-
-@dataclass(frozen=True)
-class Header:
-    line: int
-    delimiter: str
-    names: list[str | None]
-
-
-def find_header(opening: dict[int, str]) -> Header | None:
-    """The first line that names two of our columns. Whatever is above it is a title."""
-    for number, line in opening.items():
-        for delimiter in _DELIMITERS:
-            names = [fields.column_name(cell.strip(" \"'")) for cell in line.split(delimiter, 200)]
-            if len(fields.COLUMNS.intersection(names)) >= 2:
-                return Header(number, delimiter, names)
-    return None
 
 
 def delimited_rows(source: Source, header: Header) -> Iterator[tuple[int, Record]]:
@@ -41,22 +20,12 @@ def delimited_rows(source: Source, header: Header) -> Iterator[tuple[int, Record
         fields.check_columns(header.names)
     except Fault as fault:
         raise source.refuse(header.line, fault) from fault
-    csv.field_size_limit(MAX_LINE_BYTES)
-    lines = (line + "\n" for line in islice(source.lines(), header.line, None))
-    reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True, strict=True)
-    number = header.line + 1
-    try:
-        for cells in reader:
-            try:
-                if "".join(cells).strip() and (row := _row(cells, header)):
-                    yield number, row
-            except Fault as fault:
-                source.report(number, fault)
-            number = header.line + reader.line_num + 1
-    except csv.Error as error:
-        raise source.refuse(
-            number, f"a quoted cell is cut or malformed ({error}). Close or double its quotes."
-        ) from error
+    for number, cells in table_rows(source, header):
+        try:
+            if row := _row(cells, header):
+                yield number, row
+        except Fault as fault:
+            source.report(number, fault)
 
 
 def _row(cells: list[str], header: Header) -> Record | None:
@@ -67,11 +36,6 @@ def _row(cells: list[str], header: Header) -> Record | None:
         raise Fault(
             f"the row is cut short: it has {len(cells)} of the header's {width} cells. "
             "Finish it, or remove it."
-        )
-    if "".join(cells[width:]).strip():
-        raise Fault(
-            f"the row has {len(cells)} cells, and the header {width}. "
-            f"Put quotes around any cell that holds {header.delimiter!r}."
         )
     row = {name: cell.strip() for name, cell in zip(header.names, cells, strict=False) if name}
     if row["query_id"].lower() == "query_id":

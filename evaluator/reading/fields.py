@@ -8,11 +8,14 @@ import re
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from evaluator.reading.limits import MAX_NAME_LENGTH
-from evaluator.reading.problems import Fault, quoted
 from groundtruth.errors import suggest
+from groundtruth.host.reading.problems import Fault, quoted
 
 Record = dict[str, Any]
+
+MAX_HITS = 1000
+MAX_NAME_LENGTH = 2000
+"""The limit for a path, a symbol or a symbol id."""
 
 STATUSES = ("ok", "missing", "unsupported", "error", "timeout")
 OK, MISSING, UNSUPPORTED = range(3)
@@ -34,13 +37,13 @@ def check_keys(keys: Iterable[str], known: Collection[str], noun: str = "key") -
             raise Fault(f"unknown {noun} {quoted(key)}. {suggest(key[:100], known)}")
 
 
-def column_name(heading: str) -> str | None:
-    """The field that a heading means; None for the index column that pandas adds."""
+def column_name(heading: str) -> str:
+    """Return the field that a heading means, or nothing for the index column that pandas adds."""
     name = re.sub(r"[\s-]+", "_", heading.strip().lower())
-    return None if re.fullmatch(r"|unnamed:_\d+|__index_level_\d+__", name) else name
+    return "" if re.fullmatch(r"unnamed:_\d+|__index_level_\d+__", name) else name
 
 
-def check_columns(names: list[str | None]) -> None:
+def check_columns(names: list[str]) -> None:
     named = [name for name in names if name]
     if "hits" in named:
         raise Fault("a table cannot nest hits. Write one hit a row, with a rank column.")

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from evaluator.reading import fields
-from evaluator.reading.problems import Fault, quoted
+from groundtruth.host.reading.problems import Fault, quoted
 
 Hit = tuple[str, int | None, int | None, str | None, str | None]
 """Path, first line, last line, symbol and symbol id. With lines, the last two are None."""

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from evaluator.reading import fields
+from evaluator.reading.fields import MAX_HITS
 from evaluator.reading.hits import Hit, HitReader
-from evaluator.reading.limits import MAX_HITS
-from evaluator.reading.problems import Fault, quoted
+from groundtruth.host.reading.problems import Fault, quoted
 
 _KEYS = frozenset({"before", "refreshed_ms", "settled_ms", "answers"})
 _SEEN_KEYS = frozenset(

@@ -10,14 +10,13 @@ import pyarrow.parquet as pq
 
 from evaluator.reading import fields
 from evaluator.reading.fields import Record
-from evaluator.reading.limits import MAX_BYTES, MAX_ROWS
-from evaluator.reading.problems import Fault
-from evaluator.reading.source import TOO_LARGE, TOO_MANY_ROWS, Source
+from groundtruth.host.reading.problems import Fault
+from groundtruth.host.reading.source import MAX_BYTES, MAX_ROWS, TOO_LARGE, TOO_MANY_ROWS, Source
 
 
 def parquet_rows(source: Source, spool: Path) -> Iterator[tuple[int, Record]]:
     with spool.open("wb") as copy:
-        copy.writelines(source.expanded())
+        copy.writelines(source.decompressed())
     try:
         with spool.open("rb") as file:
             columns = _checked_columns(pq.ParquetFile(file))

@@ -3,20 +3,21 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice, pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
 from evaluator.reading import fields
-from evaluator.reading.delimited import delimited_rows, find_header
+from evaluator.reading.delimited import delimited_rows
+from evaluator.reading.fields import MAX_HITS
 from evaluator.reading.hits import Hit, HitReader
-from evaluator.reading.json_records import json_document, json_lines
-from evaluator.reading.limits import MAX_HITS
-from evaluator.reading.problems import Fault, quoted
-from evaluator.reading.source import Source
 from evaluator.reading.trec import trec_rows
 from groundtruth.host.console import warn
 from groundtruth.host.escaping import printable
+from groundtruth.host.reading.json_records import json_document, json_lines
+from groundtruth.host.reading.problems import Fault, quoted
+from groundtruth.host.reading.source import Source
+from groundtruth.host.reading.tables import find_header
 
 Records = Iterator[tuple[int, Any]]
 
@@ -64,8 +65,7 @@ def _records(source: Source, spool: Path) -> tuple[Records, bool]:
 
         return parquet_rows(source, spool), True
     source.check_limits()
-    filled = ((number, line) for number, line in enumerate(source.lines(), 1) if line.strip())
-    opening = {number: line[:10_000] for number, line in islice(filled, 30)}
+    opening = source.opening_lines()
     starts = [line.strip() for line in opening.values()]
     if not starts:
         return iter([]), False
@@ -73,7 +73,7 @@ def _records(source: Source, spool: Path) -> tuple[Records, bool]:
         return json_document(source), False
     if any(start.startswith("{") for start in starts[:3]):
         return json_lines(source), False
-    if header := find_header(opening):
+    if header := find_header(opening, fields.COLUMNS, fields.column_name):
         return delimited_rows(source, header), True
     if any(re.match(r"[^\s#]\S*\s+(Q0|0)\s", start, re.IGNORECASE) for start in starts):
         return trec_rows(source), True

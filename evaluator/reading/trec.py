@@ -7,11 +7,10 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from evaluator.reading import fields
-from evaluator.reading.fields import Record
-from evaluator.reading.limits import MAX_NAME_LENGTH
-from evaluator.reading.problems import Fault, quoted
-from evaluator.reading.source import Source
+from evaluator.reading.fields import MAX_NAME_LENGTH, Record
 from groundtruth.errors import InputError
+from groundtruth.host.reading.problems import Fault, quoted
+from groundtruth.host.reading.source import Source
 
 _LARGEST_FLOAT32 = 3.4028234e38
 _WORD = re.compile(r"[^ \t]+")

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from evaluator.reading import json_records, source
 from groundtruth import InputError
+from groundtruth.host.reading import source
 from tests.evaluator.toy import command
 
 A, B, C, D, E = (f"toy@1:shop:000{n}" for n in range(5))
@@ -60,6 +60,7 @@ ACCEPTED = {
     "gzip": gzip.compress(JSONL.encode()),
     "BOM, CRLF and blank lines": ("\n" + JSONL.replace("\n", "\r\n \r\n")).encode("utf-8-sig"),
     "UTF-16": JSONL.replace("\n", "\r\n").encode("utf-16"),
+    "UTF-32": JSONL.encode("utf-32"),
     "UTF-16 with no mark": JSONL.encode("utf-16-be"),
     "joined files, each with a BOM": JSONL.replace('{"q', '\ufeff{"q'),
     "lines as text and floats": JSONL.replace(": 12", ': "12"').replace(": 20", ": 20.0"),
@@ -168,17 +169,17 @@ def test_twenty_problems_are_shown_at_once(toy):
 
 
 @pytest.mark.parametrize(
-    ("module", "limit", "content", "message"),
+    ("limit", "content", "message"),
     [
-        (source, "MAX_BYTES", gzip.compress(b"\n" * 1001), "expands past the limit"),
-        (source, "MAX_ROWS", "{}\n" * 1001, "more than the limit"),
-        (source, "MAX_LINE_BYTES", "x" * 1001, "run:1: the line is longer"),
-        (json_records, "MAX_LINE_BYTES", "[\n" + "{},\n" * 300, "Write JSON Lines instead"),
+        ("MAX_BYTES", gzip.compress(b"\n" * 1001), "expands past the limit"),
+        ("MAX_ROWS", "{}\n" * 1001, "more than the limit"),
+        ("MAX_LINE_BYTES", "x" * 1001, "run:1: the line is longer"),
+        ("MAX_LINE_BYTES", "[\n" + "{},\n" * 300, "Write JSON Lines instead"),
     ],
     ids=["size", "rows", "line", "array"],
 )
-def test_past_a_limit_nothing_is_parsed(toy, monkeypatch, module, limit, content, message):
-    monkeypatch.setattr(module, limit, 1000)
+def test_past_a_limit_nothing_is_parsed(toy, monkeypatch, limit, content, message):
+    monkeypatch.setattr(source, limit, 1000)
     with pytest.raises(InputError, match=message) as refusal:
         score(toy, content)
     assert len(refusal.value.problems) == 1

@@ -10,12 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import evaluator
-from evaluator.reading import fields, limits
+from evaluator.reading import fields
 from evaluator.reading.hits import HitReader
 from evaluator.reading.predictions import read_predictions
-from evaluator.reading.problems import Problems
-from evaluator.reading.source import Source
 from groundtruth import InputError
+from groundtruth.host.reading.problems import Problems
+from groundtruth.host.reading.source import Source
 from submissions.formats import predictions as reference
 from tests.evaluator.matching.test_qrels import QRELS, RUN
 from tests.evaluator.reading.test_reading import ACCEPTED, JSONL, A
@@ -101,7 +101,7 @@ def test_the_reader_knows_the_keys_statuses_and_limit_of_the_reference():
     assert reference.Prediction.model_fields.keys() == keys
     statuses = typing.get_args(reference.Status)
     assert tuple(map(fields.status, statuses)) == statuses
-    assert reference.MAX_HITS == limits.MAX_HITS
+    assert reference.MAX_HITS == fields.MAX_HITS
 
 
 NUMBERS = st.sampled_from([None, 1, 7, 7.0, "7", 0, -1, 1.5, float("nan"), "seven", [7]])

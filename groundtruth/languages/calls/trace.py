@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from groundtruth.corpora.corpus import Corpus
 from groundtruth.errors import InputError
+from groundtruth.host.writing import write_whole
 
 TRACES = Path(__file__).parents[2] / "released" / "traces"
 
@@ -34,7 +35,7 @@ class Trace:
     calls: list[TracedCall] = field(default_factory=list)
 
     def write(self, path: Path) -> None:
-        path.write_bytes(gzip.compress(json.dumps(vars(self), sort_keys=True).encode(), mtime=0))
+        write_whole(path, gzip.compress(json.dumps(vars(self), sort_keys=True).encode(), mtime=0))
 
 
 def trace_file(corpus: Corpus) -> Path:

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from groundtruth.corpora.corpus import pinned_corpus
+from groundtruth.corpora.corpus import Corpus, pinned_corpus
 from groundtruth.errors import InputError, suggest
 from groundtruth.host.archives import unpack
 from groundtruth.host.cache import cached
@@ -37,20 +37,23 @@ def suite_of(name: str) -> dict[str, Any]:
 
 
 def record_trace(name: str) -> Path:
-    """Trace a suite of suites.toml, and replace its stored trace."""
     suite = suite_of(name)
+    return store_trace(pinned_corpus(name), suite)
+
+
+def store_trace(corpus: Corpus, suite: dict[str, Any]) -> Path:
+    """Trace a pinned corpus's tests, given its table of suites.toml, and store the trace."""
     if strongest() == "none":
         raise InputError("A test suite is only run in a sandbox. Use Linux, with bubblewrap.")
-    corpus = pinned_corpus(name)
     pin = corpus.pin
     assert pin
     packages = installed(suite["requires"].split())
     with tempfile.TemporaryDirectory() as scratch:
         unpacked = Path(scratch, "archive").resolve()
-        unpack(
-            REGISTRIES["pypi"].download(pin.project or name, pin.version, pin.archive, pin.sha256),
-            unpacked,
+        archive = REGISTRIES["pypi"].download(
+            pin.project or pin.name, pin.version, pin.archive, pin.sha256
         )
+        unpack(archive, unpacked)
         (project,) = unpacked.iterdir()
         trace = run_suite(ParsedCorpus(corpus), project, suite["arguments"], [packages])
     trace.write(trace_file(corpus))

@@ -156,7 +156,7 @@ def _widest_token_ratio(rankings: list[Ranking], labels: dict[str, str]) -> Find
         f"On {labels[ranking.name]}, {cheapest.system.title} scores {cheapest.score:.2f} in "
         f"{cheapest.value('tokens'):,.0f} tokens a reply, and {costliest.system.title} "
         f"{costliest.score:.2f} in {costliest.value('tokens'):,.0f}.",
-        ranking.name,
+        ranking.page,
     )
 
 
@@ -167,5 +167,5 @@ def _hardest(rankings: list[Ranking], labels: dict[str, str]) -> Finding:
         f"Most room to improve: {labels[ranking.name]}",
         f"\u201c{ranking.dataset.task.question}\u201d The best {ranking.headline} is "
         f"{best.score:.2f}, by {best.system.title}.",
-        ranking.name,
+        ranking.page,
     )

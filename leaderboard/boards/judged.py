@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import groundtruth
 from evaluator.reading.runs import find_runs
 from evaluator.with_model.judge.judging import files_of
 from evaluator.with_model.judge.questions import PROMPTS_DIGEST
-from evaluator.with_model.judge.report import Report, report_of
+from evaluator.with_model.judge.report import JudgeReport, report_of
 from evaluator.with_model.judge.verdicts import Header, predictions_digest, read_verdicts
-from groundtruth import loading as catalog
 from submissions.formats.runfiles import stored_versions
 from submissions.registry.folder import SystemFolder
 
@@ -17,7 +17,7 @@ PUBLISHED = Path(__file__).parents[2] / "evaluator/with_model/judge/published"
 
 @dataclass(frozen=True)
 class JudgeReports:
-    shown: list[Report]
+    shown: list[JudgeReport]
     withheld: list[tuple[Header, list[str]]]
     """A withheld report has its reasons but not its scores, so that no page can print them."""
 
@@ -35,8 +35,8 @@ def judge_reports(systems: list[SystemFolder]) -> JudgeReports:
 
 
 def _why_outdated(header: Header, systems: list[SystemFolder]) -> list[str]:
-    newest = {dataset.manifest.name: dataset for dataset in catalog.datasets()}
-    dataset = newest.get(header.dataset.rpartition("@")[0])
+    released = {dataset.major_id: dataset for dataset in groundtruth.datasets()}
+    dataset = released.get(header.dataset.rpartition(".")[0])
     if not (dataset and dataset.manifest.ranked):
         return ["Its dataset has no board."]
     if dataset.manifest.gold_digest != header.gold_digest:

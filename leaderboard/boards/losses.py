@@ -7,7 +7,7 @@ from evaluator.matching.outcomes import Graded
 from evaluator.measures import parse_measure
 from evaluator.scoring.board import Board
 from evaluator.statistics.jackknife import Design
-from evaluator.statistics.verdicts import Verdict, corrected, paired_tests
+from evaluator.statistics.significance import PairedTest, corrected, paired_tests
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def losses_of(graded: Graded, board: Board) -> dict[str, list[Loss]]:
     return losses
 
 
-def _stratum_verdicts(graded: Graded, board: Board) -> dict[str, list[Verdict]]:
+def _stratum_verdicts(graded: Graded, board: Board) -> dict[str, list[PairedTest]]:
     """Holm's correction is over every pair on every stratum, since a reader looks at them all."""
     strata = list(board.standings[0].by_stratum) if board.standings else []
     if len(strata) < 2:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from evaluator.statistics.results import Estimate
+from evaluator.statistics.intervals import Estimate
 from evaluator.with_model.answers.scoring import open_run, scores_of
 from evaluator.with_model.answers.verdicts import kept
 from evaluator.with_model.patches.report import report_of

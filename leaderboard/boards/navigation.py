@@ -43,11 +43,12 @@ def page_links(languages: list[LanguageBoards], language: str, page: str) -> lis
 def board_links(languages: list[LanguageBoards], current: Ranking) -> list[Link]:
     """Link to the same task in each language, or else to that language's first board."""
 
-    def distance(ranking: Ranking) -> tuple[bool, bool]:
-        return ranking is not current, ranking.dataset.task != current.dataset.task
+    def distance(ranking: Ranking) -> tuple[bool, bool, bool]:
+        other_task = ranking.dataset.task != current.dataset.task
+        return ranking is not current, bool(ranking.superseded_by), other_task
 
     nearest = [(boards.title, min(boards.rankings, key=distance)) for boards in languages]
-    return [Link(title, ranking.name, ranking is current) for title, ranking in nearest]
+    return [Link(title, ranking.page, ranking is current) for title, ranking in nearest]
 
 
 def grouped(rankings: list[Ranking]) -> dict[str, list[Ranking]]:

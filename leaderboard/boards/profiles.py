@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from evaluator.statistics.results import Score
+from evaluator.scoring.results import Score
 from groundtruth.host.sampling import in_turn
 from leaderboard.boards.examples import EXAMPLES_SHOWN, FailedQuery
 from leaderboard.boards.losses import Loss
@@ -24,8 +24,11 @@ class Absence(NamedTuple):
 class Profile:
     system: SystemFolder
     results: list[tuple[Ranking, BoardRow]]
+    """Its rows on the current boards."""
+    all_results: list[tuple[Ranking, BoardRow]]
+    """Its rows on the current and the superseded boards."""
     absences: dict[str, list[tuple[Ranking, str | None]]]
-    """The other boards, each with its reason, by the kind of absence."""
+    """The other current boards, each with its reason, by the kind of absence."""
     versions: list[str]
     """The versions of the system that have runs, newest first."""
     history: list[tuple[Ranking, list[Score | None]]]
@@ -34,7 +37,7 @@ class Profile:
     def offers_any_of(self, rankings: list[Ranking]) -> bool:
         """Whether the system has any run, and has a call for at least one of these boards."""
         lacked = {ranking.name for ranking, _ in self.absences.get("not offered", [])}
-        return bool(self.results) and any(ranking.name not in lacked for ranking in rankings)
+        return bool(self.all_results) and any(ranking.name not in lacked for ranking in rankings)
 
     @property
     def causes(self) -> list[str]:
@@ -57,7 +60,7 @@ class Profile:
 def profile_of(system: SystemFolder, rankings: list[Ranking]) -> Profile:
     results, absences, history = [], defaultdict(list), []
     versions = [folder.name for folder in run_folders(system)]
-    for ranking in rankings:
+    for ranking in (ranking for ranking in rankings if not ranking.superseded_by):
         scores = [ranking.older_scores.get((system.name, version)) for version in versions]
         if row := ranking.rows.get(system.name):
             results.append((ranking, row))
@@ -67,7 +70,8 @@ def profile_of(system: SystemFolder, rankings: list[Ranking]) -> Profile:
             absences[kind].append((ranking, reason))
         if any(scores):
             history.append((ranking, scores))
-    return Profile(system, results, dict(absences), versions, history)
+    all_results = [(r, r.rows[system.name]) for r in rankings if system.name in r.rows]
+    return Profile(system, results, all_results, dict(absences), versions, history)
 
 
 def absent_from(

@@ -1,33 +1,30 @@
 """A ranking holds all that the site says of one board. One pass over the runs makes them all."""
 
 from collections import Counter
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 import groundtruth
-from evaluator.explain.causes import Explainer, Failure
-from evaluator.explain.scripts import ScriptExplainer
-from evaluator.matching.database import open_database
-from evaluator.matching.grading import grade
-from evaluator.matching.outcomes import Entry, Graded
-from evaluator.matching.staging import Stage, stage_runs
+from evaluator.explain.causes import Failure
+from evaluator.explain.runs import explainer_for
+from evaluator.matching.grading import for_each_dataset, grade
+from evaluator.matching.loading import LoadedRuns
+from evaluator.matching.outcomes import Graded, GradedRun
 from evaluator.measures import parse_measure
 from evaluator.measures.columns import BoardColumn, board_columns
 from evaluator.reading.runs import Run, find_runs
 from evaluator.scoring.board import Standing, board_of
+from evaluator.scoring.results import Score
 from evaluator.scoring.summary import Summary
-from evaluator.statistics.results import Score
-from evaluator.statistics.verdicts import Verdict
+from evaluator.statistics.significance import PairedTest
 from groundtruth.dataset.dataset import Dataset
 from groundtruth.tasks import TASKS
 from leaderboard.boards.examples import FailedQuery, examples_of
 from leaderboard.boards.losses import Loss, losses_of
 from submissions.formats.record import RunRecord
-from submissions.formats.runfiles import record_of, stored_versions
+from submissions.formats.runfiles import dataset_of, record_of, stored_versions
 from submissions.registry.folder import SystemFolder
 from submissions.registry.stored_runs import read_record
 from submissions.registry.trust import trust_of
@@ -68,7 +65,7 @@ class Ranking:
     dataset: Dataset
     rows: dict[str, BoardRow] = field(default_factory=dict)
     """Each system's row, best first."""
-    verdicts: list[Verdict] = field(default_factory=list)
+    verdicts: list[PairedTest] = field(default_factory=list)
     not_offered_by: list[str] = field(default_factory=list)
     """The systems that answered nothing but `unsupported`."""
     one_machine: bool = True
@@ -76,10 +73,17 @@ class Ranking:
     """The scores of systems' older versions, by system and version."""
     awaiting_gold: list[str] = field(default_factory=list)
     """The systems whose run cannot be scored, since the gold is not on this machine."""
+    superseded_by: Dataset | None = None
+    """The current version of the dataset, if this board is of an older one."""
 
     @property
     def name(self) -> str:
-        return self.dataset.manifest.name
+        """The dataset's name as commands take it, where a bare name means the current version."""
+        return self.dataset.major_id if self.superseded_by else self.dataset.manifest.name
+
+    @property
+    def page(self) -> str:
+        return page_name(self.dataset)
 
     @property
     def language(self) -> str:
@@ -125,38 +129,37 @@ class Ranking:
         return self.dataset.task.uses_call_graph and system.config.shares_oracle_in(self.language)
 
 
+def page_name(dataset: Dataset) -> str:
+    """Version 1's page is NAME and a later one's is NAME@MAJOR, so no address changes meaning."""
+    return dataset.major_id.removesuffix("@1")
+
+
 def rankings_of(systems: list[SystemFolder], own: Sequence[Dataset] = ()) -> list[Ranking]:
-    """One for the newest version of each ranked dataset, or else for each of a user's own."""
-    datasets = {d.manifest.name: d for d in own or groundtruth.datasets() if d.ranks_predictions}
+    """Rank the systems on each major version of each released dataset, or on a user's own."""
+    datasets = {d.major_id: d for d in own or groundtruth.datasets() if d.ranks_predictions}
+    current = {dataset.manifest.name: dataset for dataset in datasets.values()}
+    superseded = datasets.keys() - {dataset.major_id for dataset in current.values()}
     by_name = {system.name: system for system in systems}
-    runs = [run for system in systems for run in _runs_of(system)]
-    at_hand = [dataset for dataset in datasets.values() if dataset.is_here]
-    absent = [dataset for dataset in datasets.values() if dataset not in at_hand]
-    waiting = {file for run in runs for dataset in absent for file in _files(run, dataset)}
-    if own:  # An earlier trial may have left runs of other datasets.
-        current = {file for run in runs for dataset in own for file in _files(run, dataset)}
-        waiting = {file for run in runs for file in run.files} - current
-    readable = [replace(run, files=tuple(f for f in run.files if f not in waiting)) for run in runs]
-    rankings = {
-        name: Ranking(
-            dataset,
-            awaiting_gold=[r.label for r in runs if r.label in by_name and _files(r, dataset)],
-        )
-        for name, dataset in datasets.items()
-    }
+    runs = [run for system in systems for run in _runs_of(system, superseded)]
 
-    def ranked(stage: Stage) -> Ranking:
-        with closing(stage):
-            return _ranking(stage, by_name)
+    def is_scored(file: Path) -> bool:
+        dataset = datasets.get(dataset_of(file) or "")
+        # An earlier trial may have left runs of other datasets.
+        return dataset.is_here if dataset else not own
 
-    # With two boards at once, DuckDB matches one while Python works out the other's intervals.
-    with (
-        open_database() as database,
-        stage_runs(database, readable, [dataset.folder for dataset in own]) as stages,
-        ThreadPoolExecutor(2) as pool,
-    ):
-        boards = [stage for stage in stages if stage.dataset in at_hand]
-        rankings |= {ranking.name: ranking for ranking in pool.map(ranked, boards)}
+    def rank(loaded: LoadedRuns) -> Ranking | None:
+        return _ranking(loaded, by_name) if loaded.dataset.major_id in datasets else None
+
+    readable = [replace(run, files=tuple(filter(is_scored, run.files))) for run in runs]
+    scored = for_each_dataset(rank, readable, [dataset.folder for dataset in own])
+    rankings = {ranking.dataset.major_id: ranking for ranking in scored if ranking}
+    for major_id, dataset in datasets.items():
+        stored = [run.label for run in runs if major_id in map(dataset_of, run.files)]
+        waiting = [label for label in stored if label in by_name]
+        rankings.setdefault(major_id, Ranking(dataset, awaiting_gold=waiting))
+        if major_id in superseded:
+            successor = current[dataset.manifest.name]
+            rankings[major_id] = replace(rankings[major_id], superseded_by=successor)
     return sorted(rankings.values(), key=_board_order)
 
 
@@ -165,37 +168,38 @@ def run_folders(system: SystemFolder) -> list[Path]:
     return [folder for folder in stored_versions(system.path)[::-1] if any(folder.glob("[!.]*"))]
 
 
-def _runs_of(system: SystemFolder) -> list[Run]:
-    """The newest first, labelled with the system's name; then each older one, as NAME@VERSION."""
-    folders = run_folders(system)
-    labels = [system.name, *(f"{system.name}@{folder.name}" for folder in folders[1:])]
-    return [
-        replace(run, label=label, system=system.name, bundled=True, named=False)
-        for label, folder in zip(labels, folders, strict=False)
-        for run in find_runs([folder])
-    ]
+def _runs_of(system: SystemFolder, superseded: set[str]) -> Iterator[Run]:
+    """Label the runs that stand on a board with the system's name, and the rest NAME@VERSION.
 
-
-def _files(run: Run, dataset: Dataset) -> list[Path]:
-    return [file for file in run.files if file.name.startswith(f"{dataset.major_id}.")]
+    A current board takes the system's newest version. A superseded one is not run again, so it
+    takes the newest version that ran it.
+    """
+    for age, folder in enumerate(run_folders(system)):
+        for found in find_runs([folder]):
+            run = replace(found, system=system.name, bundled=True, named=False)
+            shown = tuple(f for f in run.files if age == 0 or dataset_of(f) in superseded)
+            older = tuple(f for f in run.files if f not in shown)
+            superseded = superseded - {dataset_of(file) for file in shown}
+            yield replace(run, label=system.name, files=shown)
+            yield replace(run, label=f"{system.name}@{folder.name}", files=older)
 
 
 def _board_order(ranking: Ranking) -> tuple[int, bool, str]:
     manifest = ranking.dataset.manifest
-    return list(TASKS).index(manifest.task), manifest.imported, manifest.name
+    return list(TASKS).index(manifest.task), manifest.imported, page_name(ranking.dataset)
 
 
-def _ranking(stage: Stage, systems: dict[str, SystemFolder]) -> Ranking:
-    everything = grade(stage)
+def _ranking(loaded: LoadedRuns, systems: dict[str, SystemFolder]) -> Ranking:
+    everything = grade(loaded)
     graded = replace(everything, entries=[e for e in everything.entries if e.run.label in systems])
-    board = board_of(graded, stage.dataset)
-    entries = {entry.run.label: entry for entry in graded.entries if entry.takes_part}
-    failures = _failures(stage, graded, entries)
-    losses, examples = losses_of(graded, board), examples_of(graded, stage.dataset, failures)
+    board = board_of(graded, loaded.dataset)
+    runs = {entry.run.label: entry.run for entry in graded.entries}
+    failures = _failures(loaded, graded)
+    losses, examples = losses_of(graded, board), examples_of(graded, loaded.dataset, failures)
     rows = {}
     for standing in board.standings:
         name = standing.system
-        run, files = entries[name].run, _scored_files(stage, name)
+        run, files = runs[name], loaded.files_of(name)
         rows[name] = BoardRow(
             systems[name],
             standing,
@@ -213,29 +217,23 @@ def _ranking(stage: Stage, systems: dict[str, SystemFolder]) -> Ranking:
         if entry.run.label not in systems and entry.takes_part
     }
     return Ranking(
-        stage.dataset, rows, board.verdicts, board.not_offered, board.one_machine, older_scores
+        loaded.dataset, rows, board.verdicts, board.not_offered, board.one_machine, older_scores
     )
 
 
-def _failures(stage: Stage, graded: Graded, entries: dict[str, Entry]) -> dict[str, list[Failure]]:
-    if graded.scored_as != "script":
-        explainer = Explainer(stage, graded)
-        return {name: list(explainer.failures(entry)) for name, entry in entries.items()}
-    # A script's own verdicts, such as "stale", say more than the classes of retrieval do.
-    scripts = ScriptExplainer(stage, graded)
-    return {
-        name: [
-            replace(failure, cause=entry.first.verdicts[stage.numbers[failure.query_id]].name)
-            for failure in scripts.failures(entry)
-        ]
-        for name, entry in entries.items()
-    }
+def _failures(loaded: LoadedRuns, graded: Graded) -> dict[str, list[Failure]]:
+    explainer = explainer_for(loaded, graded)
+
+    def failures(entry: GradedRun) -> Iterator[Failure]:
+        for failure in explainer.failures(entry):
+            # A script's own verdicts, such as "stale", say more than the classes of retrieval do.
+            if graded.scored_as == "script":
+                verdict = entry.first.verdicts[loaded.numbers[failure.query_id]]
+                failure = replace(failure, cause=verdict.name)
+            yield failure
+
+    return {entry.run.label: list(failures(entry)) for entry in graded.entries if entry.takes_part}
 
 
-def _scored_files(stage: Stage, label: str) -> list[Path]:
-    """The files that a score was computed from, whatever they are named."""
-    return sorted({reply.file for reply in stage.askings[label, 1].replies.values()})
-
-
-def _headline_score(graded: Graded, entry: Entry) -> Score:
+def _headline_score(graded: Graded, entry: GradedRun) -> Score:
     return Summary(graded, entry, [parse_measure(graded.headline)]).overall()

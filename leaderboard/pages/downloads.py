@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from evaluator.statistics.results import Score
+from evaluator.scoring.results import Score
 from groundtruth.host.printing import csv_text, json_text
 from leaderboard.boards.profiles import Profile
 from leaderboard.boards.ranking import Ranking
@@ -14,7 +14,7 @@ from submissions.registry.folder import CONFIG_FILE, SystemFolder
 def board_files(ranking: Ranking) -> dict[str, str]:
     """A board's figures as `evaluator score` prints them: overall, by stratum and by corpus."""
     standings = [row.standing for row in ranking.rows.values()]
-    stem = f"boards/{ranking.name}"
+    stem = f"boards/{ranking.page}"
     return (
         _in_both_formats(stem, [s.overall for s in standings])
         | _in_both_formats(f"{stem}.strata", (x for s in standings for x in s.by_stratum.values()))
@@ -33,7 +33,7 @@ def run_files(system: SystemFolder, predictions: list[Path]) -> list[Path]:
 def served_files(profile: Profile) -> dict[str, Path]:
     """A system's files by path in the site. Others are not served, since HTML could run scripts."""
     system = profile.system
-    runs = [file for _, s in profile.results for file in run_files(system, s.predictions)]
+    runs = [file for _, s in profile.all_results for file in run_files(system, s.predictions)]
     return {served_path(system, file): file for file in [*setup_files(system), *runs]}
 
 

@@ -4,7 +4,7 @@ import math
 
 from evaluator.measures.columns import BoardColumn
 from evaluator.scoring import figures
-from evaluator.statistics.results import Estimate
+from evaluator.statistics.intervals import Estimate
 from submissions.formats.record import Machine
 
 UNKNOWN = "\u2013"

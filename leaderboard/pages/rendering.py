@@ -7,17 +7,17 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+import groundtruth
 from evaluator.explain.causes import CAUSES
 from evaluator.matching.scripts.verdicts import MEANINGS
 from evaluator.measures import reference_markdown
-from groundtruth import loading as catalog
 from groundtruth.building.recipes import RECIPES
 from groundtruth.languages import DEFAULT_LANGUAGE
 from groundtruth.publishing import addresses
 from leaderboard.boards import findings, indexing, navigation, profiles
 from leaderboard.boards.judged import judge_reports
 from leaderboard.boards.model_boards import model_boards
-from leaderboard.boards.ranking import Ranking
+from leaderboard.boards.ranking import Ranking, page_name
 from leaderboard.boards.trial_results import TrialResults
 from leaderboard.pages import downloads, escaping, formatting
 from leaderboard.pages.charts import chart_of
@@ -31,20 +31,22 @@ def generated_files(
 ) -> dict[str, str]:
     systems = sorted(systems, key=lambda system: (system.config.baseline, system.title.lower()))
     all_profiles = [profiles.profile_of(system, rankings) for system in systems]
-    released = {dataset.manifest.name for dataset in catalog.datasets()}
+    released = {dataset.manifest.name for dataset in groundtruth.datasets()}
     languages = navigation.boards_by_language(rankings)
     with_models = [] if trial else model_boards()
 
-    def renderer(shown: list[Ranking], language: str | None = None) -> Callable[..., str]:
+    def renderer(boards: list[Ranking], language: str | None = None) -> Callable[..., str]:
+        current = [ranking for ranking in boards if not ranking.superseded_by]
         imported = [n for n, r in RECIPES.items() if r.imported and language in (None, r.language)]
         templates = _templates(
-            rankings=shown,
-            scored=[ranking for ranking in shown if ranking.rows],
+            rankings=current,
+            superseded=[ranking for ranking in boards if ranking.superseded_by],
+            scored=[ranking for ranking in current if ranking.rows],
             trial=trial,
             unreleased=[name for name in imported if name not in released],
-            labels=navigation.labels_of(shown),
+            labels=navigation.labels_of(current),
             all_profiles=all_profiles,
-            ranked_profiles=[profile for profile in all_profiles if profile.offers_any_of(shown)],
+            ranked_profiles=[profile for profile in all_profiles if profile.offers_any_of(current)],
             languages=languages,
             model_boards=with_models if language in (None, DEFAULT_LANGUAGE) else [],
             language=language,
@@ -72,7 +74,7 @@ def _language_files(
     pages = {"index": "home", "tokens": "tokens", "indexing": "indexing"}
     files = {f"{page}{boards.suffix}.md": render(template) for page, template in pages.items()}
     for ranking in boards.rankings:
-        page = f"boards/{ranking.name}.md"
+        page = f"boards/{ranking.page}.md"
         if ranking.rows:
             files[page] = render("board", ranking=ranking, chart=chart_of(ranking))
             files |= downloads.board_files(ranking)
@@ -94,5 +96,5 @@ def _templates(**shared: Any) -> Environment:
         templates.filters |= getmembers(module, isfunction)
     modules = (addresses, downloads, findings, indexing, navigation, profiles)
     templates.globals |= {module.__name__.rpartition(".")[2]: module for module in modules}
-    templates.globals |= shared | {"CAUSES": CAUSES | MEANINGS}
+    templates.globals |= shared | {"CAUSES": CAUSES | MEANINGS, "page_name": page_name}
     return templates

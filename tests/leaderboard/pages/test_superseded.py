@@ -1,0 +1,123 @@
+"""A second major version of a dataset gets a board of its own, and the first keeps its board."""
+
+import json
+import shutil
+
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+import pytest
+from bs4 import BeautifulSoup
+
+import groundtruth
+from groundtruth import loading as released
+from leaderboard.pages.building import build_site
+from tests.leaderboard import entrants
+from tests.leaderboard.pages.test_site import broken_links, rows, words
+
+pytestmark = pytest.mark.slow
+
+
+def release_version_2(folder, name):
+    """Release the queries of version 1 again, under the ids of a version 2."""
+    second = shutil.copytree(folder / f"{name}@1.0", folder / f"{name}@2.0")
+    for file in second.glob("*.parquet"):
+        table = pq.read_table(file)
+        ids = pc.replace_substring(table["query_id"], "@1:", "@2:")
+        pq.write_table(
+            table.set_column(table.column_names.index("query_id"), "query_id", ids), file
+        )
+    manifest = json.loads((second / "dataset.json").read_text())
+    (second / "dataset.json").write_text(json.dumps(manifest | {"version": "2.0"}))
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """Early wins version 1 of definition-rust and Late wins version 2. Gone ran only version 1.
+
+    Early's run of version 1 is by an older release of it. Version 2 of symbol-rust has no run.
+    """
+    top = tmp_path_factory.mktemp("versions")
+    folder = shutil.copytree(released.RELEASED, top / "released", ignore=lambda *_: ["traces"])
+    for name in ("definition-rust", "symbol-rust"):
+        release_version_2(folder, name)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(released, "RELEASED", folder)
+        assert groundtruth.load("definition-rust").id == "definition-rust@2.0"
+        early, late, gone = (
+            entrants.enter(top / n, title=n.title()) for n in ("early", "late", "gone")
+        )
+        entrants.answer(early, "definition-rust@1", version="1")
+        entrants.answer(early, "definition-rust@2", entrants.always)
+        entrants.answer(late, "definition-rust@1", version="1")
+        entrants.answer(late, "definition-rust@1", entrants.always)
+        entrants.answer(late, "definition-rust@2")
+        entrants.answer(gone, "definition-rust@1", entrants.always)
+        entrants.answer(gone, "symbol-rust@1", entrants.always)
+        return build_site(top / "site", [early, late, gone])
+
+
+@pytest.fixture
+def page(site):
+    return lambda name: BeautifulSoup((site / f"{name}.html").read_bytes(), "html.parser").article
+
+
+def scores(board):
+    return {system: row["success@1"] for system, row in rows(board, "The board").items()}
+
+
+def test_each_major_version_has_its_own_board(page):
+    first, second = page("boards/definition-rust"), page("boards/definition-rust@2")
+    assert scores(first) == {"Early": "1.000", "Gone": "0.000", "Late": "0.000"}
+    assert scores(second) == {"Late": "1.000", "Early": "0.000"}
+
+
+def test_a_kept_board_says_so_and_links_to_the_current_one(page):
+    notice = page("boards/definition-rust").find(class_="superseded")
+    assert words(notice).startswith("Superseded by definition-rust@2.")
+    assert notice.a["href"] == "definition-rust@2.html"
+    assert page("boards/definition-rust@2").find(class_="superseded") is None
+
+
+def test_the_addresses_of_version_1_still_give_version_1(site):
+    for name in ("definition-rust", "symbol-rust"):
+        downloaded = json.loads((site / f"boards/{name}.json").read_text())
+        assert {score["dataset"] for score in downloaded} == {f"{name}@1.0"}
+    assert (site / "files/early/runs/1/definition-rust@1.jsonl").exists()
+    assert (site / "files/gone/runs/2/symbol-rust@1.jsonl").exists()
+    assert list(broken_links(site)) == []
+
+
+def test_the_home_page_and_menus_speak_of_current_boards(page):
+    home = page("index-rust")
+    assert "A clear winner on 1 of 1 boards Late on definition." in words(home)
+    grid = rows(home, "Scores of each system on each board")
+    assert {system: row["definition"] for system, row in grid.items()} == {
+        "Early": "0.00 #2",
+        "Gone": "not run",
+        "Late": "1.00 #1",
+    }
+    menu = page("boards/callers-rust").find(attrs={"aria-label": "Other boards"})
+    assert [link["href"] for link in menu("a")][:2] == [
+        "symbol-rust@2.html",
+        "definition-rust@2.html",
+    ]
+    assert len(menu("a")) == 5
+
+
+def test_superseded_boards_are_listed_apart(page):
+    kept = ["symbol-rust@1", "definition-rust@1"]
+    assert [link.text for link in page("index-rust").find(class_="superseded")("a")] == kept
+    assert list(rows(page("boards/index"), "Superseded boards")) == kept
+    assert page("index").find(class_="superseded") is None
+
+
+def test_a_systems_page_keeps_its_superseded_scores_apart(page):
+    early = page("systems/early")
+    assert rows(early, "Scores on each board")["definition-rust"]["score"] == "0.000"
+    assert rows(early, "Scores on superseded boards")["definition-rust@1"]["score"] == "1.000"
+
+
+def test_a_system_that_ran_only_version_1_is_not_said_to_have_no_run(page):
+    assert "No run yet" not in words(page("systems/gone"))
+    assert list(rows(page("systems/gone"), "Stored runs")) == ["symbol-rust@1", "definition-rust@1"]
+    assert rows(page("systems/index"), "Systems with runs")["Gone"]["boards"] == "0"

@@ -4,18 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from urllib.parse import unquote
 
+from submissions.formats.system import Hit
+
 
 @dataclass(frozen=True)
-class Place:
-    """A place is like a hit, but has the tool's own line numbers."""
+class Place(Hit):
+    """A place is a hit as the reply gives it: in the tool's own line numbers, and with a kind."""
 
-    path: str
-    start_line: int | None = None
-    end_line: int | None = None
-    symbol: str | None = None
-    owner: str | None = None
     kind: str | None = None
-    score: float | None = None
 
 
 class CorpusPaths:

@@ -41,7 +41,7 @@ def places_by_pattern(text: str, pattern: str, paths: CorpusPaths) -> Iterator[P
         found = match.groupdict().get
         if path := paths.find(found("path") or ""):
             lines = _number(found("line")), _number(found("end_line"))
-            yield Place(path, *lines, found("symbol"), found("owner"), found("kind"))
+            yield Place(path, *lines, found("symbol"), found("owner"), kind=found("kind"))
 
 
 def paths_named(text: str, paths: CorpusPaths) -> Iterator[str]:

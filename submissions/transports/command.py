@@ -10,26 +10,20 @@ from pathlib import Path
 
 from submissions.formats.system import Arguments, ToolError
 from submissions.transports.base import Launch, ToolReply
-from submissions.transports.lines import exchange
+from submissions.transports.lines import LinesTransport
 from submissions.transports.process import too_much_output
 
 
-class CommandTransport:
+class CommandTransport(LinesTransport):
     def __init__(self, launch: Launch) -> None:
         self._launch = launch
         relay = Path(__file__).with_name("relay.py")
         self._process = launch.start([sys.executable, "-I", str(relay), str(launch.reply_bytes)])
 
     def call(self, name: str, arguments: Arguments, seconds: float) -> ToolReply:
-        done = json.loads(exchange(self._process, [name, *arguments], seconds))
+        done = json.loads(self._exchange([name, *arguments], seconds))
         if "unstarted" in done:
             raise ToolError("the tool could not be started", done["unstarted"])
         if "flooded" in done:
             raise too_much_output(self._launch.reply_bytes)
         return ToolReply(done["output"], failed=done["code"] not in self._launch.exit_codes)
-
-    def schemas(self) -> None:
-        return None
-
-    def close(self) -> None:
-        self._process.stop()

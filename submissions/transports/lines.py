@@ -7,7 +7,6 @@ from typing import Any
 
 from submissions.formats.system import Arguments, ToolError
 from submissions.transports.base import Launch, ToolReply
-from submissions.transports.process import Process
 
 
 class LinesTransport:
@@ -16,7 +15,7 @@ class LinesTransport:
 
     def call(self, name: str, arguments: Arguments, seconds: float) -> ToolReply:
         assert isinstance(arguments, Mapping)
-        return ToolReply(exchange(self._process, {"operation": name, **arguments}, seconds))
+        return ToolReply(self._exchange({"operation": name, **arguments}, seconds))
 
     def schemas(self) -> None:
         return None
@@ -24,14 +23,14 @@ class LinesTransport:
     def close(self) -> None:
         self._process.stop()
 
-
-def exchange(process: Process, request: Any, seconds: float) -> str:
-    deadline = time.monotonic() + seconds
-    process.send(json.dumps(request).encode(), deadline)
-    while not (lines := [line for line in process.receive(deadline) if line.strip()]):
-        pass
-    text = b"\n".join(lines).decode(errors="replace")
-    if len(lines) > 1:
-        # Going on would pair each later request with the reply to an earlier one.
-        raise ToolError("the tool wrote more than one line; logs belong on standard error", text)
-    return text
+    def _exchange(self, request: Any, seconds: float) -> str:
+        deadline = time.monotonic() + seconds
+        self._process.send(json.dumps(request).encode(), deadline)
+        while not (lines := [line for line in self._process.receive(deadline) if line.strip()]):
+            pass
+        text = b"\n".join(lines).decode(errors="replace")
+        if len(lines) > 1:
+            # Going on would pair each later request with the reply to an earlier one.
+            cause = "the tool wrote more than one line; logs belong on standard error"
+            raise ToolError(cause, text)
+        return text

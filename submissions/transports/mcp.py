@@ -3,17 +3,19 @@
 import json
 import logging
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping
 from concurrent import futures
 from contextlib import AbstractAsyncContextManager, ExitStack
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 import anyio
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, MCPError, types
 
-from submissions.formats.system import Arguments, ToolError, ToolTimeout
+from submissions.formats.system import Arguments, ToolError
 from submissions.transports.base import ToolReply
+from submissions.transports.process import Process, too_slow
 
 T = TypeVar("T")
 
@@ -22,24 +24,26 @@ for name in ("mcp", "client"):
     logging.getLogger(name).addHandler(logging.NullHandler())
 
 
-class Channel(Protocol):
+class Channel(ABC):
     """A channel carries MCP's messages, over stdio or HTTP."""
 
-    waited: float
+    process: Process | None = None
+    """The server, if the runner started it."""
+    waited = 0.0
     """Seconds given to rate limits so far."""
-    fault: Exception | None
-    """Why it broke, which the client only knows as a closed connection."""
+    fault: Exception | None = None
+    """Why the channel broke, which the client only knows as a closed connection."""
 
+    @abstractmethod
     def open(self) -> AbstractAsyncContextManager[Any]: ...
-    def log(self) -> str: ...
-    def close(self) -> None: ...
 
 
 class McpTransport:
     def __init__(self, channel: Channel, seconds: float) -> None:
         self._channel = channel
         with ExitStack() as stack:
-            stack.callback(channel.close)
+            if channel.process:
+                stack.callback(channel.process.stop)
             self._portal = stack.enter_context(start_blocking_portal())
             stack.callback(self._portal.call, self._portal.stop, True)
             opened: futures.Future[Client] = futures.Future()
@@ -85,7 +89,7 @@ class McpTransport:
         either: list[futures.Future[Any]] = [future, self._held]
         while not (future.done() or self._held.done()):
             if (left := deadline + self._channel.waited - time.monotonic()) <= 0:
-                raise ToolTimeout("the tool passed its time limit", self._channel.log())
+                raise too_slow(self._channel.process)
             futures.wait(either, left, futures.FIRST_COMPLETED)
         error = (future if future.done() else self._held).exception()
         if error is None:

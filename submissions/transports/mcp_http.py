@@ -13,36 +13,34 @@ from mcp.client.streamable_http import streamable_http_client
 
 from submissions.formats.system import ToolError
 from submissions.transports.base import Launch
+from submissions.transports.mcp import Channel
 from submissions.transports.process import too_much_output
 from submissions.transports.rate_limit import RateLimited, obeying_rate_limits
 
 
-class HttpChannel:
+class HttpChannel(Channel):
     def __init__(self, launch: Launch) -> None:
-        self.waited = 0.0
-        self.fault: Exception | None = None
         self._launch = launch
         self._socket = launch.scratch / "bridge.sock"
-        self._process = None
         if launch.command:
             self._socket.unlink(missing_ok=True)
             url = httpx2.URL(launch.url)
             bridge = [sys.executable, "-I", str(Path(__file__).with_name("bridge.py"))]
             address = [str(self._socket), url.host, str(url.port or 80)]
-            self._process = launch.start([*bridge, *address, *launch.command])
+            self.process = launch.start([*bridge, *address, *launch.command])
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Any]:
-        while self._process and not self._socket.exists():
-            if not self._process.running():
-                self.fault = self._process.ended()
+        while self.process and not self._socket.exists():
+            if not self.process.running():
+                self.fault = self.process.ended()
                 raise self.fault
             await anyio.sleep(0.02)
         client = _Client(
             self,
             headers=self._launch.headers,
             timeout=None,
-            transport=httpx2.AsyncHTTPTransport(uds=str(self._socket)) if self._process else None,
+            transport=httpx2.AsyncHTTPTransport(uds=str(self._socket)) if self.process else None,
             event_hooks={"response": [self._cap]},
         )
         streams = streamable_http_client(
@@ -50,13 +48,6 @@ class HttpChannel:
         )
         async with client, streams as opened:
             yield opened
-
-    def log(self) -> str:
-        return self._process.log() if self._process else ""
-
-    def close(self) -> None:
-        if self._process:
-            self._process.stop()
 
     async def _cap(self, response: httpx2.Response) -> None:
         if response.status_code in (401, 403):

@@ -16,15 +16,14 @@ from mcp.shared.message import SessionMessage
 
 from submissions.formats.system import ToolError
 from submissions.transports.base import Launch
+from submissions.transports.mcp import Channel
 
 _PIPE_SECONDS = 5
 
 
-class StdioChannel:
+class StdioChannel(Channel):
     def __init__(self, launch: Launch) -> None:
-        self.waited = 0.0
-        self.fault: Exception | None = None
-        self._process = launch.start(launch.command)
+        self.process = self._server = launch.start(launch.command)
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Any]:
@@ -36,17 +35,11 @@ class StdioChannel:
             yield incoming, outgoing
             tasks.cancel_scope.cancel()
 
-    def log(self) -> str:
-        return self._process.log()
-
-    def close(self) -> None:
-        self._process.stop()
-
     async def _receive(self, to_client: ObjectSendStream[SessionMessage]) -> None:
         try:
             while True:
-                await anyio.wait_readable(self._process.stdout)
-                for line in self._process.receive(time.monotonic() + _PIPE_SECONDS):
+                await anyio.wait_readable(self._server.stdout)
+                for line in self._server.receive(time.monotonic() + _PIPE_SECONDS):
                     if message := _parse(line):
                         await to_client.send(message)
         except ToolError as error:
@@ -57,7 +50,7 @@ class StdioChannel:
         try:
             async for sent in from_client:
                 line = sent.message.model_dump_json(by_alias=True, exclude_unset=True)
-                self._process.send(line.encode(), time.monotonic() + _PIPE_SECONDS)
+                self._server.send(line.encode(), time.monotonic() + _PIPE_SECONDS)
         except ToolError as error:
             self.fault = error
             raise

@@ -48,7 +48,7 @@ class Process:
         rest = line + b"\n"
         while rest:
             if not select.select([], [self._stdin], [], _left(deadline))[1]:
-                raise self._too_slow()
+                raise too_slow(self)
             try:
                 rest = rest[os.write(self._stdin.fileno(), rest) :]
             except BrokenPipeError:
@@ -82,11 +82,11 @@ class Process:
             elif not running:
                 break
             elif not _left(deadline):
-                raise self._too_slow()
+                raise too_slow(self)
         try:
             code = self._popen.wait(_left(deadline))
         except subprocess.TimeoutExpired:
-            raise self._too_slow() from None
+            raise too_slow(self) from None
         self._logger.join(0.5)
         return code, b"".join(output).decode(errors="replace") + self.log()
 
@@ -115,16 +115,17 @@ class Process:
 
     def _read(self, deadline: float) -> bytes:
         if not _left(deadline) or not select.select([self.stdout], [], [], _left(deadline))[0]:
-            raise self._too_slow()
+            raise too_slow(self)
         return os.read(self.stdout.fileno(), _CHUNK)
-
-    def _too_slow(self) -> ToolTimeout:
-        return ToolTimeout("the tool passed its time limit", self.log())
 
     def _keep_log(self) -> None:
         with self._stderr:
             while chunk := os.read(self._stderr.fileno(), _CHUNK):
                 self._log.append(chunk)
+
+
+def too_slow(process: Process | None) -> ToolTimeout:
+    return ToolTimeout("the tool passed its time limit", process.log() if process else "")
 
 
 def too_much_output(cap: int) -> ToolError:

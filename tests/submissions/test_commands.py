@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def submissions(tmp_path):
@@ -15,6 +17,7 @@ def submissions(tmp_path):
     return command
 
 
+@pytest.mark.network
 def test_a_new_folder_runs_as_it_is_and_can_be_stored(submissions, tmp_path):
     assert submissions("new", "mine").returncode == 0
     done = submissions("run", "mine", "symbol-python", "--corpus", "httpx", "--limit", "5")

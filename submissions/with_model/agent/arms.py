@@ -117,12 +117,12 @@ class _Runner:
             note = attempt.ask_afterwards(NOTE_PROMPT)
             memory.remember(note, patch)
             seconds, errors = memory.take_costs()
-            attempt.spent.seconds += seconds
+            attempt.seconds += seconds
         attempt.agent.save(self.out / "trajectories" / f"{task.id}.traj.json")
         cost = Cost(
             input_tokens=attempt.spent.input_tokens,
             output_tokens=attempt.spent.output_tokens,
-            seconds=round(attempt.spent.seconds, 3),
+            seconds=round(attempt.seconds, 3),
             index_seconds=round(running.index_seconds, 3) if running else 0,
             steps=attempt.agent.n_calls,
             tool_calls=tools.calls if tools else 0,

@@ -2,7 +2,6 @@
 
 import os
 import time
-from dataclasses import dataclass
 from functools import cache
 from types import SimpleNamespace
 from typing import Any
@@ -11,7 +10,7 @@ from groundtruth.errors import needs_extra
 from groundtruth.host.cache import cache_dir
 from groundtruth.host.confined import Confinement, Limits
 from submissions.with_model.agent.tools import Tools
-from submissions.with_model.models.client import Model, ModelReply, Refused
+from submissions.with_model.models.client import Model, ModelReply, Refused, Usage
 from submissions.with_model.models.reply import Message, ToolCall
 
 # On import it would greet the user, and load settings of theirs that differ between machines.
@@ -38,19 +37,6 @@ There is no network, so nothing can be installed. Only {{folder}} lasts between 
 {{briefing}}"""
 
 
-@dataclass
-class Expense:
-    input_tokens: int = 0
-    output_tokens: int = 0
-    seconds: float = 0
-    """A cached reply counts with the time that it first took."""
-
-    def add(self, reply: ModelReply) -> None:
-        self.input_tokens += reply.input_tokens
-        self.output_tokens += reply.output_tokens
-        self.seconds += reply.seconds
-
-
 class Attempt:
     """An attempt is one agent on one issue. To the scaffold it is both model and environment."""
 
@@ -59,7 +45,9 @@ class Attempt:
     def __init__(self, model: Model, where: Confinement, tools: Tools | None, steps: int) -> None:
         self._model, self._where, self._tools = model, where, tools
         self._schemas = [actions_toolcall.BASH_TOOL, *(tools.schemas if tools else [])]
-        self.spent = Expense()
+        self.spent = Usage()
+        self.seconds = 0.0
+        """A cached reply counts with the time that it first took."""
         self.agent = DefaultAgent(self, self, **_prompts(), step_limit=steps, cost_limit=0)
 
     def solve(self, issue: str, briefing: str) -> tuple[str, str]:
@@ -103,7 +91,7 @@ class Attempt:
                 return {"output": self._tools.call(call["name"], call["arguments"])}
             ran = self._where.run(_BASH, str(action["command"]).encode(errors="replace"))
         finally:
-            self.spent.seconds += time.monotonic() - began
+            self.seconds += time.monotonic() - began
         first, _, patch = ran.output.lstrip().partition("\n")
         if first.strip() == _SUBMIT and ran.returncode == 0:
             end = {"exit_status": "Submitted", "submission": patch}
@@ -136,7 +124,8 @@ class Attempt:
     def _ask(self, messages: list[Message]) -> ModelReply:
         sent = [{k: v for k, v in message.items() if k != "extra"} for message in messages]
         reply = self._model.ask(sent, max_tokens=REPLY_TOKENS, tools=self._schemas)
-        self.spent.add(reply)
+        self.spent.add(reply.input_tokens, reply.output_tokens)
+        self.seconds += reply.seconds
         return reply
 
 

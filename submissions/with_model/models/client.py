@@ -21,7 +21,7 @@ class BudgetSpent(InputError):
 
 @dataclass
 class Usage:
-    """Usage is what was spent, or in a dry run would be. Replies from the cache cost nothing."""
+    """Usage counts calls to a model and their tokens."""
 
     calls: int = 0
     cached: int = 0
@@ -46,6 +46,7 @@ class Model:
     ) -> None:
         self.name, self.budget, self.dry_run = name, budget, dry_run
         self.usage = Usage()
+        """What was spent, or in a dry run would be. Replies from the cache cost nothing."""
         self._endpoint = endpoint_of(name, base_url)
         self._provider = Provider(self._endpoint)
         self._estimated: set[Path] = set()

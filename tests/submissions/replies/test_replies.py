@@ -135,6 +135,7 @@ JSON = st.recursive(
 
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(JSON)
+@pytest.mark.slow
 def test_any_reply_gives_corpus_paths_or_a_tool_error(reply):
     try:
         hits = read(reply)

@@ -4,6 +4,8 @@ import pytest
 
 from tests.submissions.fakes import SERVERS, fake_system, lines, record, run
 
+pytestmark = [pytest.mark.slow, pytest.mark.network]
+
 
 @pytest.mark.parametrize("transport", SERVERS)
 @pytest.mark.parametrize(

@@ -6,6 +6,8 @@ from groundtruth.errors import InputError
 from submissions.registry.folder import open_system
 from tests.submissions.fakes import fake_system, lines, run
 
+pytestmark = [pytest.mark.slow, pytest.mark.network]
+
 
 def test_a_language_that_a_system_does_not_list_is_unsupported_and_not_wrong(tmp_path, shop):
     out = run(fake_system(tmp_path, tables="[languages.rust]"), shop, limit=2)

@@ -15,6 +15,8 @@ from groundtruth.errors import InputError
 from groundtruth.host import sandbox
 from tests.submissions.fakes import fake_system, lines, record, run
 
+pytestmark = [pytest.mark.slow, pytest.mark.network]
+
 
 def ids(shop, limit=None):
     return shop.queries["query_id"].to_pylist()[:limit]

@@ -13,6 +13,8 @@ from evaluator.scoring.score_output import render_scores
 from groundtruth.errors import InputError
 from tests.submissions.scripts.fakes import Gate, Indexer, figures, saved
 
+pytestmark = [pytest.mark.slow, pytest.mark.network]
+
 RETIRED = {"path": "p/legacy.py", "start_line": 1}
 
 

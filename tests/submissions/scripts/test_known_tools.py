@@ -10,6 +10,8 @@ from pytest import approx
 
 from tests.submissions.scripts.fakes import Amnesiac, Gate, Indexer, Memory
 
+pytestmark = [pytest.mark.slow, pytest.mark.network]
+
 RIGHT = {"correctness": 1, "stale": 0, "fresh": 1, "stable": 1, "failed_before": 0}
 STALE = {"stale": 1, "fresh": 0, "stable": 1, "failed_before": 0}
 

@@ -15,6 +15,8 @@ from submissions.runner import polling
 from submissions.runner.loop import run_system
 from tests.submissions.scripts.fakes import Amnesiac, Indexer, figures
 
+pytestmark = [pytest.mark.slow, pytest.mark.network]
+
 
 def test_polling_stops_once_the_answers_have_changed_and_held_for_two_seconds(play, release):
     [settled] = {line["observed"]["settled_ms"] for line in play(Indexer(delay=0.2), release)}

@@ -31,6 +31,7 @@ def test_a_system_discloses_its_setup_and_has_a_run_or_says_why_not(name):
 
 
 @pytest.mark.parametrize("file", RUNS, ids=lambda file: f"{file.parts[-4]}-{file.name}")
+@pytest.mark.slow
 def test_a_stored_run_answers_its_whole_dataset_in_the_published_format(file):
     record = RunRecord.model_validate_json(record_of(file).read_bytes())
     dataset = groundtruth.load(record.dataset)

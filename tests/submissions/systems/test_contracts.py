@@ -14,6 +14,8 @@ from submissions.runner.plan import warm_up_requests
 from submissions.runner.session import Session
 from submissions.runner.workspace import open_workspace
 
+pytestmark = [pytest.mark.slow, pytest.mark.network]
+
 ALWAYS = ["ripgrep", "ctags", "bm25", "codegraph", "serena"]
 HEAVY = ["chromadb", "gitnexus", "codegraphcontext", "code-review-graph", "probe", "hybrid"]
 

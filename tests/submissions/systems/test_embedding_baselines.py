@@ -9,7 +9,7 @@ import pytest
 from submissions.registry.folder import open_system
 from submissions.registry.install import install
 
-pytestmark = pytest.mark.heavy
+pytestmark = [pytest.mark.heavy, pytest.mark.slow, pytest.mark.network]
 
 RERANK = """\
 from reranker import Reranker

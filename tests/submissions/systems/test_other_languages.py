@@ -17,6 +17,8 @@ from submissions.runner.plan import modules_of, warm_up_requests
 from submissions.runner.session import Session
 from submissions.runner.workspace import open_workspace
 
+pytestmark = [pytest.mark.slow, pytest.mark.network]
+
 # In both, line 3 is Basket.total, 8 Invoice.total, 11 a type, 12 checkout, and 16 calls it.
 TYPESCRIPT = """\
 export class Basket {

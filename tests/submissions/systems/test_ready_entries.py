@@ -21,7 +21,7 @@ from submissions.runner.workspace import open_workspace
 from submissions.transports.base import Launch
 from submissions.transports.connect import connector
 
-pytestmark = pytest.mark.heavy
+pytestmark = [pytest.mark.heavy, pytest.mark.slow, pytest.mark.network]
 
 CHANGES = {
     "context7": [],

@@ -55,6 +55,8 @@ def session_of(system, shop):
         yield session
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_any_text_reaches_a_command_as_text_and_its_echo_is_no_hit(tmp_path, shop):
     texts = {
         "--help me": " --help me",
@@ -71,6 +73,8 @@ def test_any_text_reaches_a_command_as_text_and_its_echo_is_no_hit(tmp_path, sho
             assert [(hit.path, hit.start_line) for hit in answer.hits] == [("shop/store.py", 18)]
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_tool_with_no_find_is_probed_by_search(tmp_path, shop):
     system = system_of(tmp_path, f"{SEARCH}[limits]\nready_seconds = 0.1")
     (tmp_path / "echo.py").write_text(f"print({json.dumps({'hits': []})!r})")
@@ -79,6 +83,8 @@ def test_a_tool_with_no_find_is_probed_by_search(tmp_path, shop):
 
 
 @pytest.mark.parametrize(("name", "warm"), [("marks", [False, True]), ("", [False, False])])
+@pytest.mark.slow
+@pytest.mark.network
 def test_only_a_cold_build_has_an_index_time(tmp_path, shop, monkeypatch, name, warm):
     monkeypatch.setenv("PLUMBRANK_CACHE", str(tmp_path / "cache"))
     system = system_of(tmp_path, f'cache = "marks"\n{CACHED}{SEARCH}', f"cache={name}")

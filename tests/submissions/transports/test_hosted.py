@@ -53,6 +53,8 @@ def service(tmp_path, monkeypatch):
         server.shutdown()
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_key_reaches_the_service_and_no_file(service, shop):
     argument = 'operations.find.arguments={name = "{name}", key = "{SERVICE_KEY}"}'
     out = run(service.folder, shop, limit=1, changes=[argument, f"settings.copy={KEY}"])
@@ -60,17 +62,23 @@ def test_a_key_reaches_the_service_and_no_file(service, shop):
     assert not [file for file in out.iterdir() if "-secret" in file.read_text()]
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_missing_key_is_named(service, shop, monkeypatch):
     monkeypatch.delenv("SERVICE_KEY")
     with pytest.raises(InputError, match="needs SERVICE_KEY in the environment"):
         run(service.folder, shop)
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_wrong_key_is_the_reason_that_no_index_was_made(service, shop, monkeypatch):
     monkeypatch.setenv("SERVICE_KEY", "expired")
     assert "HTTP 401" in record(run(service.folder, shop, limit=1))["corpora"]["market"]["reason"]
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_retry_after_is_obeyed_and_is_not_charged_to_the_tool(service, shop, second_name):
     service.refusals[second_name] = "2"
     answered = lines(run(service.folder, shop, limit=2))[1]
@@ -79,6 +87,8 @@ def test_retry_after_is_obeyed_and_is_not_charged_to_the_tool(service, shop, sec
     assert "hits" in answered  # though the wait was twice its time limit
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_spent_quota_stops_the_run_and_scores_nothing(service, shop, second_name):
     service.refusals[second_name] = "86400"
     with pytest.raises(InputError, match="later to resume"):
@@ -86,6 +96,8 @@ def test_a_spent_quota_stops_the_run_and_scores_nothing(service, shop, second_na
     assert ["hits" in line for line in lines(run(service.folder, shop, limit=3))] == [True] * 3
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_429_passed_on_as_text_is_waited_out(tmp_path, shop, second_name):
     out = run(fake_system(tmp_path, "mcp", "limited", second_name, "hosted = true"), shop, limit=2)
     (call,) = lines(out, "trace.jsonl")[1]["calls"]

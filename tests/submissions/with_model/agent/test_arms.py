@@ -25,6 +25,8 @@ from tests.submissions.with_model.agent.toy import (
 )
 from tests.submissions.with_model.models.scripted import Call, Fail
 
+pytestmark = [pytest.mark.slow, pytest.mark.network]
+
 pytestmark = pytest.mark.usefixtures("shop")
 
 RUNS = Path("runs/agent-swebench")

@@ -62,6 +62,7 @@ def test_nothing_passes_in_a_log_that_is_cut_short(unittest_log):
     assert passed_in_unittest(unittest_log[: unittest_log.index("=" * 70)]) == set()
 
 
+@pytest.mark.slow
 def test_a_pytest_name_passes_only_if_it_does_in_every_file(tmp_path):
     (tmp_path / "test_a.py").write_text(
         "import pytest\n"

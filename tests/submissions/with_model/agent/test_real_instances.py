@@ -20,6 +20,8 @@ from tests.submissions.with_model.agent.toy import (
 )
 from tests.submissions.with_model.models.scripted import Call
 
+pytestmark = [pytest.mark.slow, pytest.mark.network]
+
 FIRST, SECOND = "django__django-16595", "django__django-17029"
 BOTH = ["--instance", FIRST, "--instance", SECOND]
 RUNS = Path("runs/agent-swebench")

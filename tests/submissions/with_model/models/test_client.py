@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from datetime import datetime
 from email.utils import formatdate
 from pathlib import Path
 from types import SimpleNamespace
@@ -48,6 +49,8 @@ def waits(monkeypatch):
         (PROVIDERS[2], "/v1/models/gemini-2.5-flash:generateContent", "x-goog-api-key"),
     ],
 )
+@pytest.mark.slow
+@pytest.mark.network
 def test_each_provider_is_asked_in_its_own_format(scripted, monkeypatch, name, path, header):
     monkeypatch.setenv("PLUMBRANK_API_KEY", KEY)
     server = scripted(["hi"])
@@ -62,6 +65,8 @@ def test_each_provider_is_asked_in_its_own_format(scripted, monkeypatch, name, p
     ("name", "result"),
     list(zip(PROVIDERS, ["tool_call_id", "tool_result", "function_response"], strict=True)),
 )
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_tool_call_and_its_result_make_the_round_trip(scripted, name, result):
     server = scripted([Call("count", {"n": 3}), "done"])
     model = at(server, name)
@@ -75,6 +80,8 @@ def test_a_tool_call_and_its_result_make_the_round_trip(scripted, name, result):
 
 
 @pytest.mark.parametrize("name", PROVIDERS)
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_schema_reaches_each_provider(scripted, name):
     server = scripted(['{"n": 3}'])
     assert at(server, name).ask(HELLO, schema=SCHEMA).json() == {"n": 3}
@@ -90,6 +97,8 @@ def test_json_is_read_through_a_fence_and_never_raises(text, parsed):
     assert ModelReply(text).json() == parsed
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_reply_is_paid_for_once_and_any_change_asks_again(scripted):
     server = scripted(list("abcdef"))
     assert server.model().ask(HELLO).text == "a"
@@ -103,6 +112,8 @@ def test_a_reply_is_paid_for_once_and_any_change_asks_again(scripted):
 
 
 @pytest.mark.parametrize("damage", [b"", b'{"text": "a', b"[]", b"{}", b"\xff"])
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_damaged_entry_is_asked_for_again(scripted, damage):
     model = scripted(["a", "b"]).model()
     model.ask(HELLO)
@@ -111,12 +122,16 @@ def test_a_damaged_entry_is_asked_for_again(scripted, damage):
 
 
 @pytest.mark.parametrize("name", PROVIDERS[:2])
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_rate_limit_is_waited_out_for_as_long_as_it_asks(scripted, waits, name):
     server = scripted([Fail(429, "slow down", 17), "hi"])
     assert at(server, name).ask(HELLO).text == "hi"
     assert (waits, len(server.requests)) == ([17], 2)
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_gemini_gives_its_wait_in_the_body(scripted, waits):
     details = [{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "23s"}]
     error = {"code": 429, "message": "quota", "status": "RESOURCE_EXHAUSTED", "details": details}
@@ -124,12 +139,17 @@ def test_gemini_gives_its_wait_in_the_body(scripted, waits):
     assert waits == [23]
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_wait_may_be_a_date(scripted, waits, monkeypatch):
-    monkeypatch.setattr(provider, "time", lambda: 1000)
+    clock = SimpleNamespace(now=lambda zone: datetime.fromtimestamp(1000, zone))
+    monkeypatch.setattr("groundtruth.host.retry.datetime", clock)
     scripted([Fail(429, "later", formatdate(1040, usegmt=True)), "hi"]).model().ask(HELLO)
     assert waits == [40]
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_failing_server_gets_seven_tries_with_doubling_waits(scripted, waits):
     server = scripted(lambda _: Fail(503, "down"))
     with pytest.raises(InputError, match="run the same command to resume"):
@@ -140,6 +160,8 @@ def test_a_failing_server_gets_seven_tries_with_doubling_waits(scripted, waits):
     )
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_wait_of_hours_stops_the_run(scripted, waits):
     with pytest.raises(InputError, match="quota"):
         scripted([Fail(429, "tomorrow", 86400)]).model().ask(HELLO)
@@ -147,6 +169,8 @@ def test_a_wait_of_hours_stops_the_run(scripted, waits):
 
 
 @pytest.mark.parametrize("body", [b"<html>", b"{}", b"[]"])
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_server_that_is_no_model_is_an_error_and_is_not_cached(scripted, body):
     with pytest.raises(InputError):
         scripted(lambda _: Raw(body)).model().ask(HELLO)
@@ -161,11 +185,15 @@ def test_a_server_that_is_no_model_is_an_error_and_is_not_cached(scripted, body)
         ("local", "request (5000 tokens) exceeds the available context size (4096 tokens)"),
     ],
 )
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_request_that_is_too_long_is_refused_alone(scripted, name, message):
     with pytest.raises(Refused):
         at(scripted([Fail(400, message)]), name).ask(HELLO)
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_model_that_takes_no_temperature_is_asked_without(scripted):
     server = scripted([Fail(400, "Unsupported value: 'temperature'"), "a", "b"])
     model = server.model()
@@ -173,6 +201,8 @@ def test_a_model_that_takes_no_temperature_is_asked_without(scripted):
     assert ["temperature" in request for request in server.requests] == [True, False, False]
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_budget_stops_before_the_call_and_the_next_run_goes_on(scripted):
     server = scripted(list("abc"))
     model = server.model(budget=230)
@@ -184,6 +214,8 @@ def test_a_budget_stops_before_the_call_and_the_next_run_goes_on(scripted):
     assert [model.ask(said(text), max_tokens=10).text for text in "123"] == list("abc")
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_server_that_reports_no_usage_is_counted_all_the_same(scripted):
     choice = {
         "message": {"role": "assistant", "content": "one two three"},
@@ -193,6 +225,8 @@ def test_a_server_that_reports_no_usage_is_counted_all_the_same(scripted):
     assert (reply.input_tokens, reply.output_tokens, reply.truncated) == (6, 3, True)
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_dry_run_sends_nothing_and_counts_only_what_is_not_cached(scripted, capsys):
     server = scripted(["a"])
     server.model().ask(said("known"))
@@ -207,6 +241,8 @@ def test_a_dry_run_sends_nothing_and_counts_only_what_is_not_cached(scripted, ca
     )
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_key_reaches_no_file_and_no_message_even_if_the_server_repeats_it(
     scripted, monkeypatch, capfd
 ):
@@ -219,6 +255,8 @@ def test_a_key_reaches_no_file_and_no_message_even_if_the_server_repeats_it(
 
 
 @pytest.mark.parametrize("name", PROVIDERS)
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_providers_key_is_not_sent_to_another_server(scripted, monkeypatch, name):
     monkeypatch.setenv(f"{name.partition('/')[0].upper()}_API_KEY", KEY)
     server = scripted(["hi"])
@@ -271,6 +309,8 @@ print(reached, os.environ.get("FROM_DOTENV"))
 """
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_only_the_chosen_server_is_reached_and_no_dotenv_is_read(scripted, tmp_path):
     (tmp_path / ".env").write_text("FROM_DOTENV=yes\n")
     own = {name: value for name, value in os.environ.items() if "LITELLM" not in name}
@@ -280,6 +320,8 @@ def test_only_the_chosen_server_is_reached_and_no_dotenv_is_read(scripted, tmp_p
 
 
 @pytest.mark.heavy
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_real_model_answers_keeps_to_a_schema_and_refuses_what_is_too_long(tiny):
     model = tiny.model()
     assert "Paris" in model.ask(said("What is the capital of France?"), max_tokens=16).text

@@ -9,15 +9,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from evaluator.matching.database import open_database
 from evaluator.matching.grading import grade_runs
 from evaluator.reading.runs import find_runs
 
 
 def verdicts(file):
-    with open_database() as database:
-        [graded] = grade_runs(database, find_runs([file]))
-        return graded.entries[0].first.verdicts
+    [graded] = grade_runs(find_runs([file]))
+    return graded.entries[0].first.verdicts
 
 
 def stopped_early(line):

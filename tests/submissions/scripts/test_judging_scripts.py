@@ -7,8 +7,8 @@ import pytest
 from pytest import approx
 
 import evaluator
-from evaluator.explain.output import render_stories
-from evaluator.explain.runs import failures, stories
+from evaluator.explain.output import render_details
+from evaluator.explain.runs import failures, query_details
 from evaluator.scoring.score_output import render_scores
 from groundtruth.errors import InputError
 from tests.submissions.scripts.fakes import Gate, Indexer, figures, saved
@@ -146,5 +146,5 @@ def test_explaining_names_each_failure_and_tells_its_answers(play, release, tmp_
         "find young": "not fresh",
         "find younger": "not fresh",
     }
-    told = stories(runs, line_of(lines, release, "retired")["query_id"], datasets)
-    assert "2. at 0 ms\n       p/legacy.py:1" in render_stories(told, "table")
+    told = query_details(runs, line_of(lines, release, "retired")["query_id"], datasets)
+    assert "2. at 0 ms\n       p/legacy.py:1" in render_details(told, "table")

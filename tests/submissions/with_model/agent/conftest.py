@@ -36,12 +36,12 @@ def shop(tmp_path_factory):
     table["releases"] = [{"version": v, "archive": v, "sha256": "0"} for v in toy.RELEASES]
     pins = {"python": "3", "requires": "", "repositories": {"toy/shop": table}}
 
-    def cached(config, make):
-        if not (folder / config).exists():
-            (folder / config).parent.mkdir(exist_ok=True)
-            make(folder / config)
-            (folder / config).with_name("archive").rmdir()
-        return folder / config
+    def cached(entry, make):
+        if not (folder / entry).exists():
+            (folder / entry).parent.mkdir(exist_ok=True)
+            make(folder / entry)
+            (folder / entry).with_name("archive").rmdir()
+        return folder / entry
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(releases, "_pins", lambda: pins)

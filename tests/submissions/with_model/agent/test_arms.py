@@ -25,9 +25,7 @@ from tests.submissions.with_model.agent.toy import (
 )
 from tests.submissions.with_model.models.scripted import Call, Fail
 
-pytestmark = [pytest.mark.slow, pytest.mark.network]
-
-pytestmark = pytest.mark.usefixtures("shop")
+pytestmark = [pytest.mark.slow, pytest.mark.network, pytest.mark.usefixtures("shop")]
 
 RUNS = Path("runs/agent-swebench")
 NOTE = "The shop keeps its sums in shop.py, says the canary."

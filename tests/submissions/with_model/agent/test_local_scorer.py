@@ -13,9 +13,7 @@ from groundtruth.swebench.instances import proofs, valid_instances
 from groundtruth.swebench.proving import prove
 from tests.submissions.with_model.agent.toy import FIXES, LATER, PRICE, TAX, diff, scored
 
-pytestmark = [pytest.mark.slow, pytest.mark.network]
-
-pytestmark = pytest.mark.usefixtures("shop")
+pytestmark = [pytest.mark.slow, pytest.mark.network, pytest.mark.usefixtures("shop")]
 
 
 def lines(*patches):

@@ -9,7 +9,7 @@ from scipy import stats
 
 from evaluator.statistics.discordant import difference, power, smallest_detectable
 from evaluator.with_model.patches.report import report_of
-from evaluator.with_model.patches.verdicts import Verdict, Verdicts, read_verdicts
+from evaluator.with_model.patches.verdicts import PatchVerdict, PatchVerdicts, read_verdicts
 from groundtruth.errors import InputError
 from submissions.with_model.agent.files import AgentArm, Cost
 from tests.submissions.with_model.agent.toy import patches
@@ -33,14 +33,14 @@ def arm_of(name, ids=IDS, **changes):
 
 def written(name, resolved, tokens=(10,) * 6, scorer="local", ids=IDS, **changes):
     instances = {
-        id: Verdict(
+        id: PatchVerdict(
             status="resolved" if mark == "1" else "unresolved",
             cost=Cost(input_tokens=spent, output_tokens=1, seconds=2),
         )
         for id, mark, spent in zip(ids, resolved, tokens, strict=False)
     }
     arm = arm_of(name, ids, **changes)
-    Verdicts(name=name, scorer=scorer, arm=arm, instances=instances).write(Path(name))
+    PatchVerdicts(name=name, scorer=scorer, arm=arm, instances=instances).write(Path(name))
     return Path(name)
 
 

@@ -1,7 +1,5 @@
 """This module starts a system for an agent, on its own indexed copy of a release."""
 
-import os
-import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -14,7 +12,7 @@ from groundtruth.host import sandbox
 from groundtruth.swebench.releases import Release, check_out
 from submissions.formats.system import Request
 from submissions.registry.folder import SystemFolder
-from submissions.registry.install import Environment, install
+from submissions.registry.install import install
 from submissions.runner.adapters import load_adapter
 from submissions.runner.session import Session
 from submissions.runner.workspace import open_workspace
@@ -44,8 +42,7 @@ def start_system(system: SystemFolder, release: Release, out: Path) -> Iterator[
         version=release.version,
         derived=("swebench_release", release.name),
     )
-    hidden = _private_folders(environment, out)
-    with open_workspace(system, environment, record, sandbox.strongest(), hidden) as workspace:
+    with open_workspace(system, environment, record, sandbox.strongest(), [out]) as workspace:
         check_out(release, workspace.corpus)
         # Some systems offer only one of the two, and each is asked only with what it offers.
         name = release.known_name
@@ -62,16 +59,3 @@ def start_system(system: SystemFolder, release: Release, out: Path) -> Iterator[
                     "be, and run the same command to resume."
                 )
             yield RunningSystem(system, session, workspace.corpus, seconds)
-
-
-def _private_folders(environment: Environment, out: Path) -> list[Path]:
-    """A model steers this system, so it is also kept from the user's own folders and sources."""
-    folders = [out]
-    if sandbox.strongest() == "bubblewrap":  # no other kind shows again what the system needs
-        folders += [path for path in Path.home().glob("*") if path.is_dir()]
-    if sources := os.environ.get("PLUMBRANK_SOURCES"):
-        folders.append(Path(sources).expanduser())
-    programs = [*environment.programs.values(), environment.folder / "bin" / "python"]
-    needed = [Path(sys.base_prefix), *programs[:-1], *(path.resolve() for path in programs)]
-    resolved = dict.fromkeys(folder.resolve() for folder in folders)
-    return [folder for folder in resolved if not any(n.is_relative_to(folder) for n in needed)]

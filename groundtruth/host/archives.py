@@ -1,18 +1,14 @@
-"""Unpacking a tar or zip archive without letting it reach outside its folder."""
+"""This module unpacks a tar or zip archive, and lets nothing in it reach outside its folder."""
 
 import gzip
 import lzma
 import os
-import shutil
 import stat
 import tarfile
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import IO
 
 from groundtruth.errors import InputError
 
@@ -24,20 +20,6 @@ _DAMAGE = (
     lzma.LZMAError,
     EOFError,
 )
-
-
-class _UnsafeError(Exception):
-    pass
-
-
-@dataclass(frozen=True)
-class _Member:
-    """A file has `content`, a symbolic link has `link`, and a folder has neither."""
-
-    name: str
-    mode: int = 0
-    content: IO[bytes] | None = None
-    link: str | None = None
 
 
 def unpack(archive: Path, destination: Path) -> None:
@@ -52,70 +34,46 @@ def unpack(archive: Path, destination: Path) -> None:
         root = Path(scratch).resolve() / "root"
         root.mkdir()
         try:
-            members = _tar_members if tarfile.is_tarfile(archive) else _zip_members
-            _write(members(archive), root)
-        except _UnsafeError as error:
+            (_extract_tar if tarfile.is_tarfile(archive) else _extract_zip)(archive, root)
+            # A later link can change where an earlier one leads, so all are checked at the end.
+            for path in filter(Path.is_symlink, root.rglob("*")):
+                if not Path(os.path.realpath(path)).is_relative_to(root):
+                    raise tarfile.FilterError(f"the link {path.relative_to(root)} leads outside it")
+        except tarfile.FilterError as error:
             raise InputError(f"{archive}: refused, as {error}. Pin another archive.") from error
-        except _DAMAGE as error:
+        except (*_DAMAGE, KeyError) as error:  # KeyError is a hard link to a missing member.
             raise InputError(
                 f"{archive}: not a whole tar or zip archive ({error}). Check what is pinned."
             ) from error
-        if destination.exists():
-            destination.rmdir()
-        root.rename(destination)
+        root.replace(destination)
 
 
-def _write(members: Iterator[_Member], root: Path) -> None:
-    links: dict[Path, str] = {}
-    for member in members:
-        name = PurePosixPath(member.name.replace("\\", "/"))
-        if name.is_absolute() or ".." in name.parts or not (root / name).is_relative_to(root):
-            raise _UnsafeError(f"the path {member.name} leads outside it")
-        path = root / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if member.link is not None:
-            links[path] = member.link
-        elif member.content is None:
-            path.mkdir(exist_ok=True)
-        else:
-            with member.content, path.open("wb") as file:
-                shutil.copyfileobj(member.content, file)
-            path.chmod(0o755 if member.mode & stat.S_IXUSR else 0o644)
-
-    # Links come last, so that nothing is ever written through one.
-    for path, target in links.items():
-        if os.path.lexists(path):
-            raise _UnsafeError(f"the link {path.relative_to(root)} is also a file or folder")
-        path.symlink_to(target)
-    for path in links:
-        if not Path(os.path.realpath(path)).is_relative_to(root):
-            raise _UnsafeError(f"the link {path.relative_to(root)} leads outside it")
-
-
-def _tar_members(archive: Path) -> Iterator[_Member]:
+def _extract_tar(archive: Path, root: Path) -> None:
     with tarfile.open(archive) as tar:
-        for entry in tar:
-            if entry.isdir():
-                yield _Member(entry.name)
-            elif entry.issym():
-                yield _Member(entry.name, link=entry.linkname)
-            elif entry.isfile() or entry.islnk():
-                try:
-                    content = tar.extractfile(entry)
-                except KeyError:
-                    raise _UnsafeError(f"the link {entry.name} leads outside it") from None
-                yield _Member(entry.name, entry.mode, content)
-            else:
-                raise _UnsafeError(f"{entry.name} is a device or a pipe")
+        members = (member.replace(name=_inner_path(member.name)) for member in tar)
+        tar.extractall(root, members, filter="data")
 
 
-def _zip_members(archive: Path) -> Iterator[_Member]:
+def _extract_zip(archive: Path, root: Path) -> None:
+    """zipfile writes a link as a file that holds its target, and restores no mode."""
+    links = []
     with zipfile.ZipFile(archive) as zipped:
-        for entry in zipped.infolist():
-            mode = entry.external_attr >> 16
-            if entry.is_dir():
-                yield _Member(entry.filename)
-            elif stat.S_ISLNK(mode):
-                yield _Member(entry.filename, link=os.fsdecode(zipped.read(entry)))
-            else:
-                yield _Member(entry.filename, mode, zipped.open(entry))
+        for member in zipped.infolist():
+            member.filename = _inner_path(member.filename)
+            path, mode = Path(zipped.extract(member, root)), member.external_attr >> 16
+            if stat.S_ISLNK(mode):
+                links.append((path, os.fsdecode(path.read_bytes())))
+            elif mode & stat.S_IXUSR:
+                path.chmod(0o755)
+    # Links come last, so that nothing is ever written through one.
+    for path, target in links:
+        path.unlink()
+        path.symlink_to(target)
+
+
+def _inner_path(name: str) -> str:
+    """Return a member's name with `/` between folders, since Windows tools may write `\\`."""
+    name = name.replace("\\", "/")
+    if name.startswith("/") or ".." in PurePosixPath(name).parts:
+        raise tarfile.FilterError(f"the path {name} leads outside it")
+    return name

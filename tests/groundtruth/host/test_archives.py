@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from groundtruth import InputError
-from groundtruth.host.sources import unpack
+from groundtruth.host.archives import unpack
 from tests.groundtruth.samples import files_in, tar_gz, write_folder
 
 
@@ -35,6 +35,21 @@ def test_a_zip_keeps_the_executable_bit(tmp_path):
     assert os.access(tmp_path / "out/bin/tool", os.X_OK)
 
 
+@pytest.mark.parametrize("target", ["real", "../archive"])
+def test_a_link_in_a_zip_is_kept_only_if_it_stays_inside(tmp_path, target):
+    link = zipfile.ZipInfo("link")
+    link.external_attr = 0o120777 << 16
+    with zipfile.ZipFile(tmp_path / "archive", "w") as zipped:
+        zipped.writestr(link, target)
+        zipped.writestr("real", "text")
+    if target == "real":
+        unpack(tmp_path / "archive", tmp_path / "out")
+        assert (tmp_path / "out/link").readlink().name == "real"
+    else:
+        with pytest.raises(InputError, match="the link link leads outside"):
+            unpack(tmp_path / "archive", tmp_path / "out")
+
+
 def test_a_link_that_stays_inside_is_kept(tmp_path):
     out = unpacked(tmp_path, linking({"bin/tool": "../real"}, real=b"#!"))
     assert (out / "bin/tool").read_bytes() == b"#!"
@@ -47,6 +62,7 @@ def test_a_link_that_stays_inside_is_kept(tmp_path):
         pytest.param(tar_gz({"..\\escaped": b""}), id="parent path with a backslash"),
         pytest.param(linking({"link": "../../archive"}), id="link out"),
         pytest.param(linking({"here": ".", "link": "here/.."}), id="link out through a link"),
+        pytest.param(linking({"link": "here/..", "here": "."}), id="link out by a later link"),
         pytest.param(linking({"link": ".."}, **{"link/escaped": b""}), id="file under a link"),
         pytest.param(linking({"link": "../../archive"}, tarfile.LNKTYPE), id="hard link out"),
         pytest.param(tar_gz({"pipe": b""}, type={"pipe": tarfile.FIFOTYPE}), id="pipe"),

@@ -1,4 +1,4 @@
-"""The one error that every command reports without a traceback."""
+"""InputError is the one error that every command reports without a traceback."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -14,7 +14,7 @@ class InputError(Exception):
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
-    """A sentence that points from a mistaken word to the nearest known one, or to all of them."""
+    """Return a sentence that offers the known word nearest to a mistaken one, or lists them all."""
     choices = sorted(known)
     nearest = get_close_matches(word.lower(), choices, n=1)
     return f"Did you mean {nearest[0]}?" if nearest else f"Use one of: {', '.join(choices)}."

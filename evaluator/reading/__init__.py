@@ -1,1 +1,1 @@
-"""Files as people make them in; checked predictions out, or every problem with its line."""
+"""This package reads files of predictions, and reports each problem with its line."""

@@ -1,4 +1,4 @@
-"""The fields of the predictions format, and how each value is read.
+"""This module names the fields of the predictions format, and reads each kind of value.
 
 submissions.formats.predictions states the same format with pydantic, which is slow to import.
 """

@@ -1,4 +1,4 @@
-"""One hit, checked and with its path in the form that the gold uses."""
+"""This module checks a hit, and puts its path in the form that the gold uses."""
 
 import math
 import posixpath
@@ -10,7 +10,7 @@ from evaluator.reading import fields
 from groundtruth.host.reading.problems import Fault, quoted
 
 Hit = tuple[str, int | None, int | None, str | None, str | None]
-"""Path, first line, last line, symbol and symbol id. With lines, the last two are None."""
+"""A hit is a path, first line, last line, symbol and symbol id. With lines, it has no symbol."""
 
 _PAST_ANY_FILE = 10**9
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/|file:/")

@@ -1,4 +1,4 @@
-"""`observed`: what the runner saw of one query of a script task, checked."""
+"""This module reads `observed`, the runner's record of one query of a script task."""
 
 import json
 from dataclasses import dataclass
@@ -10,11 +10,11 @@ from evaluator.reading.hits import Hit, HitReader
 from groundtruth.host.reading.problems import Fault, quoted
 
 _KEYS = frozenset({"before", "refreshed_ms", "settled_ms", "answers"})
-_SEEN_KEYS = frozenset(
+_ANSWER_KEYS = frozenset(
     {"asked_ms", "ms", "status", "hits", "quoted", "notes", "changed", "as_asked"}
 )
 _CONTENT = {"edit": "changed", "recall": "notes"}
-"""By operation, the key that an answer must have; otherwise `hits`."""
+"""An answer to these operations must have this key. Any other answer must have `hits`."""
 
 
 class Note(NamedTuple):
@@ -23,29 +23,32 @@ class Note(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Seen:
-    """One answer."""
+class ObservedAnswer:
+    """One answer that a tool gave, before or after an edit."""
 
     ok: bool
     asked_ms: float | None
     ms: float | None
     hits: tuple[Hit, ...]
-    """Unlike a prediction's, each keeps its symbol beside its lines."""
+    """Unlike the hits of a prediction, each keeps its symbol beside its lines."""
     quoted: bool
     notes: tuple[Note, ...]
     changed: tuple[str | None, ...]
     as_asked: bool
 
 
+Seen = ObservedAnswer
+
+
 @dataclass(frozen=True)
 class Observed:
-    before: Seen | None
+    before: ObservedAnswer | None
     refreshed_ms: float | None
-    answers: tuple[Seen, ...]
+    answers: tuple[ObservedAnswer, ...]
 
 
 def read_observed(given: Any, operation: str, hits: HitReader) -> Observed:
-    """A table's cell holds it as JSON text."""
+    """Check a query's `observed`, which is an object, or JSON text in a table's cell."""
     if isinstance(given, str) and given.lstrip().startswith("{"):
         try:
             given = json.loads(given)
@@ -58,13 +61,13 @@ def read_observed(given: Any, operation: str, hits: HitReader) -> Observed:
         )
     record = _object("observed", given, _KEYS)
     content = _CONTENT.get(operation, "hits")
-    answers = tuple(_seen(one, content, hits) for one in _list("answers", record.get("answers")))
-    before = None if record.get("before") is None else _seen(record["before"], content, hits)
+    answers = tuple(_answer(one, content, hits) for one in _list("answers", record.get("answers")))
+    before = None if record.get("before") is None else _answer(record["before"], content, hits)
     refreshed = fields.amount("refreshed_ms", record.get("refreshed_ms"))
     if not answers:
         raise Fault("observed holds no answers. Give at least one, or a status other than ok.")
     if content == "hits" or len(answers) > 1:
-        times = [refreshed, *(time for seen in answers for time in (seen.asked_ms, seen.ms))]
+        times = [refreshed, *(time for one in answers for time in (one.asked_ms, one.ms))]
         known = [time for time in times if time is not None]
         if len(known) < len(times) or known != sorted(known):
             raise Fault(
@@ -76,8 +79,8 @@ def read_observed(given: Any, operation: str, hits: HitReader) -> Observed:
     return Observed(before, refreshed, answers)
 
 
-def _seen(given: Any, content: str, hits: HitReader) -> Seen:
-    record = _object("an answer", given, _SEEN_KEYS)
+def _answer(given: Any, content: str, hits: HitReader) -> ObservedAnswer:
+    record = _object("an answer", given, _ANSWER_KEYS)
     ok = fields.status(record.get("status")) == "ok"
     if ok and record.get(content) is None:
         raise Fault(f"an answer in observed has no {content}. Give a list, or a status.")
@@ -85,7 +88,7 @@ def _seen(given: Any, content: str, hits: HitReader) -> Seen:
     if len(listed["hits"]) > MAX_HITS:
         raise Fault(f"an answer in observed has more than {MAX_HITS:,} hits. Keep the best.")
     notes = (_object("a note", note, frozenset(Note._fields)) for note in listed["notes"])
-    return Seen(
+    return ObservedAnswer(
         ok,
         fields.amount("asked_ms", record.get("asked_ms")),
         fields.amount("ms", record.get("ms")),

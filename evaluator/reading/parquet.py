@@ -1,4 +1,4 @@
-"""The rows of a Parquet file, numbered from 1."""
+"""This module reads predictions from Parquet, with one hit a row. Rows are numbered from 1."""
 
 from collections.abc import Iterator
 from decimal import Decimal
@@ -37,7 +37,7 @@ def parquet_rows(source: Source, spool: Path) -> Iterator[tuple[int, Record]]:
 
 
 def _checked_columns(table: pq.ParquetFile) -> dict[str, str]:
-    """The fields that we read, by their headings."""
+    """Check the size and the columns, and return the field that each heading means."""
     groups = [table.metadata.row_group(index) for index in range(table.num_row_groups)]
     if sum(group.num_rows for group in groups) > MAX_ROWS:
         raise Fault(TOO_MANY_ROWS)

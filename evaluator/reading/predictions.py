@@ -1,4 +1,4 @@
-"""The predictions in a file of any format, which is told by its content and not by its name."""
+"""This module reads predictions in any format, which it tells from a file's content."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -35,13 +35,13 @@ class Prediction:
     latency_ms: float | None
     hits: list[Hit]
     observed: Any = None
-    """Unchecked, since only a script task reads it."""
+    """This is left unchecked, since only a script task reads it."""
 
 
 def read_predictions(
     source: Source, hits: HitReader, check_query: Callable[[str], object], spool: Path
 ) -> Iterator[Prediction]:
-    """Every sound prediction. The others are reported to the source's problems.
+    """Yield every valid prediction. The others are reported to the source's problems.
 
     `check_query` raises a Fault for an unknown query id.
     """
@@ -59,7 +59,7 @@ def read_predictions(
 
 
 def _records(source: Source, spool: Path) -> tuple[Records, bool]:
-    """The file's numbered records, and whether its format has one hit a record."""
+    """Return the file's numbered records, and whether its format has one hit a record."""
     if source.head().startswith(b"PAR1"):
         from evaluator.reading.parquet import parquet_rows
 

@@ -1,4 +1,4 @@
-"""From what the user names (files, folders, bundled systems) to labelled runs."""
+"""This module finds the runs in the files, folders and bundled systems that a user names."""
 
 import json
 import os
@@ -15,7 +15,7 @@ from submissions.formats import runfiles
 
 Address = str | os.PathLike[str]
 
-_ENDINGS = (".jsonl", ".ndjson", ".json", ".parquet", ".csv", ".tsv", ".trec", ".run")
+_ENDINGS = tuple(f".{kind}" for kind in runfiles.PREDICTION_TYPES)
 _RUNNER_NAME = re.compile(r".+@\d+(\.shard-\d+-of-\d+)?(\.repeat-\d+)?\.\w+(\.gz)?")
 
 
@@ -24,7 +24,7 @@ class Run:
     """One system's predictions, on any number of datasets."""
 
     label: str
-    """What results call it. No two runs of one command share a label."""
+    """The name of the run in results. No two runs of one command share a label."""
     system: str
     address: str
     files: tuple[Path, ...]
@@ -32,7 +32,7 @@ class Run:
     """The run.json of each file that has one."""
     bundled: bool = False
     named: bool = True
-    """False for a bundled run that is there only to be measured against."""
+    """This is False for a bundled run that is included only for comparison."""
 
     def files_of(self, major_id: str) -> tuple[Path, ...]:
         """Return the files that the runner named after a dataset, such as `symbol-python@1`."""
@@ -40,14 +40,14 @@ class Run:
 
 
 def find_runs(addresses: Iterable[Address], beside: Iterable[Run] = ()) -> list[Run]:
-    """The runs at these addresses, in order, and then those of `beside` that are others."""
+    """Return the runs at these addresses, in order, and then any other runs of `beside`."""
     runs: list[Run] = []
     loose: dict[Path, int] = {}
     given = [os.fspath(address) for address in addresses]
     # A shell's `runs/mine/*` also names what lies beside the predictions.
-    for address in [a for a in given if not _is_companion(Path(a))] or given:
+    for address in [a for a in given if not _describes_a_run(Path(a))] or given:
         path = Path(address)
-        if path.is_file() and _RUNNER_NAME.fullmatch(path.name) and not _is_companion(path):
+        if path.is_file() and _RUNNER_NAME.fullmatch(path.name) and not _describes_a_run(path):
             at = loose.setdefault(path.parent, len(runs))
             if at < len(runs) and path not in runs[at].files:
                 runs[at] = _run(_folder_name(path.parent), str(path.parent), *runs[at].files, path)
@@ -58,11 +58,11 @@ def find_runs(addresses: Iterable[Address], beside: Iterable[Run] = ()) -> list[
     taken = {file.resolve() for run in runs for file in run.files}
     others = [run for run in beside if not taken.issuperset(f.resolve() for f in run.files)]
     runs += [replace(run, named=False) for run in others]
-    return _labelled_apart(runs)
+    return _with_unique_labels(runs)
 
 
 def bundled_runs() -> list[Run]:
-    """The newest run of every bundled system that has one."""
+    """Return the newest run of every bundled system that has one."""
     return [
         _bundled(name)
         for name in runfiles.bundled_systems()
@@ -83,7 +83,7 @@ def _runs_at(address: str) -> list[Run]:
         hint = suggest(address, systems) if systems and not path.suffix else "Check the path."
         raise InputError(f"{address}: no such file, folder or system. {hint}")
     if not path.is_dir():
-        if _is_companion(path):
+        if _describes_a_run(path):
             raise InputError(
                 f"{address}: describes a run, but holds no predictions. Give its folder."
             )
@@ -146,12 +146,12 @@ def _prediction_files(folder: Path) -> list[Path]:
         for path in folder.iterdir()
         if path.name.lower().removesuffix(".gz").endswith(_ENDINGS)
         and not path.name.startswith(".")
-        and not _is_companion(path)
+        and not _describes_a_run(path)
         and path.is_file()
     )
 
 
-def _is_companion(path: Path) -> bool:
+def _describes_a_run(path: Path) -> bool:
     endings = (runfiles.RECORD_ENDING, runfiles.TRACE_ENDING)
     return path.name == "system.toml" or path.name.removesuffix(".gz").endswith(endings)
 
@@ -160,7 +160,7 @@ def _folder_name(folder: Path) -> str:
     return folder.resolve().name
 
 
-def _labelled_apart(runs: list[Run]) -> list[Run]:
+def _with_unique_labels(runs: list[Run]) -> list[Run]:
     """Runs with one name are told apart by version; failing that by address; then by number."""
     versioned = [
         next((f"{run.system}@{record['version']}" for record in run.records.values()), run.address)

@@ -1,4 +1,4 @@
-"""The lines of TREC runs, and of TREC and BEIR qrels."""
+"""This module reads TREC runs, and qrels in the formats of TREC and BEIR."""
 
 import re
 from collections.abc import Iterator
@@ -22,14 +22,14 @@ _QRELS_HEADINGS = {
 
 
 def trec_rows(source: Source) -> Iterator[tuple[int, Record]]:
-    """A run whose documents are symbol ids, as one hit a row."""
+    """Yield one hit a row, from a run whose documents are symbol ids."""
     for number, (topic, _, document, rank, score) in _run_lines(source):
         hit = {"symbol_id": unquote(document), "rank": rank, "score": score}
         yield number, {"query_id": topic} | hit
 
 
 def with_one_delimiter(source: Source, spool: Path) -> tuple[Path, str]:
-    """Plain UTF-8 with spaces or tabs but not both, and which. Often it is the file itself."""
+    """Return the file, or a copy, as UTF-8 with only spaces or only tabs, and that delimiter."""
     spaces = tabs = False
     size = 0
     for block in source.blocks():
@@ -49,7 +49,7 @@ def with_one_delimiter(source: Source, spool: Path) -> tuple[Path, str]:
 
 
 def checked_run(source: Source, spool: Path) -> Path:
-    """A regular copy of a run, unless some line is wrong."""
+    """Check every line of a run, and write a normalised copy."""
     with spool.open("w", encoding="utf-8", newline="\n") as copy:
         for number, (topic, _, document, _, text) in _run_lines(source):
             try:
@@ -63,7 +63,7 @@ def checked_run(source: Source, spool: Path) -> Path:
 
 
 def checked_qrels(source: Source, spool: Path) -> Path:
-    """A regular copy of qrels in TREC's four columns, unless some line is wrong."""
+    """Check every line of qrels, and write a copy in TREC's four columns."""
     seen: dict[tuple[str, str], tuple[int, int]] = {}
     with spool.open("w", encoding="utf-8", newline="\n") as copy:
         for number, topic, document, text in _judgements(source):
@@ -111,7 +111,7 @@ def _words(line: str) -> list[str]:
 
 
 def _run_lines(source: Source) -> Iterator[tuple[int, list[str]]]:
-    """The first five fields of each line. As in trec_eval, words after the sixth are ignored."""
+    """Yield five fields of each line. As in trec_eval, words after the sixth are ignored."""
     for number, line in _filled_lines(source):
         words = _words(line)
         if len(words) >= 6:
@@ -125,7 +125,7 @@ def _run_lines(source: Source) -> Iterator[tuple[int, list[str]]]:
 
 
 def _judgements(source: Source) -> Iterator[tuple[int, str, str, str]]:
-    """Line, topic, document and grade. BEIR's qrels have three columns, under a header."""
+    """Yield line, topic, document and grade. BEIR's qrels have three columns, under a header."""
     lines = _filled_lines(source)
     opening = list(islice(lines, 20))
     for at, (_, line) in enumerate(opening):

@@ -1,1 +1,1 @@
-"""The machine: the cache, downloads, sandboxes, other programs, files and the terminal."""
+"""This package deals with the machine: its files, cache, downloads, programs and terminal."""

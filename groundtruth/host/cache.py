@@ -1,4 +1,4 @@
-"""The cache folder, and the one safe way to fill an entry of it."""
+"""The cache is a folder of downloads and of what is made from them, filled entry by entry."""
 
 import os
 import shutil
@@ -15,7 +15,7 @@ def cache_dir() -> Path:
 
 
 def cached(entry: str, make: Callable[[Path], object]) -> Path:
-    """The cache's `entry`, which `make` writes (as a file or a folder) if it is not there yet.
+    """Return the cache's `entry`, which `make` writes as a file or a folder if it is missing.
 
     It appears whole or not at all, and processes that want it at once make it once.
     """

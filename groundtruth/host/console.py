@@ -1,4 +1,4 @@
-"""What the four commands share: exit codes, warnings and progress bars."""
+"""The four commands share these exit codes, warnings and progress bars."""
 
 from __future__ import annotations
 
@@ -72,7 +72,7 @@ def warn(message: str) -> None:
 
 @contextmanager
 def progress(label: str, total: int | None = None) -> Iterator[Callable[[], None]]:
-    """A bar on standard error; yields the function that advances it. A log gets one line."""
+    """Show a bar on standard error, or one line in a log. Yield the function that advances it."""
     if not sys.stderr.isatty():
         say(label)
         yield lambda: None

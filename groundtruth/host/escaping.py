@@ -1,10 +1,10 @@
-"""Keeping outside text as text, in a terminal, in Markdown and in a spreadsheet."""
+"""These functions keep outside text as plain text in a terminal, Markdown or a spreadsheet."""
 
 import re
 
 
 def printable(text: str) -> str:
-    """With control characters spelt out, so that it cannot move the cursor or start a line."""
+    """Escape control characters, so that the text cannot move the cursor or start a line."""
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

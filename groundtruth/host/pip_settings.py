@@ -1,4 +1,4 @@
-"""pip's settings, read as pip reads them, since an environment need not have pip in it."""
+"""This module reads pip's settings as pip does, since an environment need not have pip in it."""
 
 import configparser
 import os
@@ -9,7 +9,7 @@ from groundtruth.errors import InputError
 
 
 def pip_setting(key: str) -> str | None:
-    """The value that `pip install` would use for an option such as `index-url`."""
+    """Return the value that `pip install` would use for an option such as `index-url`."""
     if value := os.environ.get("PIP_" + key.upper().replace("-", "_")):
         return value
     values: dict[str, str] = {}
@@ -28,7 +28,7 @@ def pip_setting(key: str) -> str | None:
 
 
 def _config_files() -> list[Path]:
-    """Weakest first."""
+    """Return pip's configuration files, of which a later one overrides an earlier."""
     from platformdirs import site_config_dir, user_config_path
 
     chosen = os.environ.get("PIP_CONFIG_FILE")

@@ -1,4 +1,4 @@
-"""Rows of text as a terminal table or a Markdown table, and flat records as CSV."""
+"""This module formats results as a terminal table, a Markdown table, JSON or CSV."""
 
 import csv
 import io
@@ -30,7 +30,7 @@ class Column:
 def section(
     title: str, keys: list[Column], values: list[Column], notes: list[str], as_markdown: bool
 ) -> str:
-    """A titled table. In a terminal, a wide one is folded into blocks that repeat the keys."""
+    """Return a titled table. In a terminal, a wide one is split in blocks that repeat the keys."""
     if as_markdown:
         parts = [
             f"### {markdown_text(title)}",
@@ -62,7 +62,7 @@ def plain_table(
 
 
 def json_text(records: list[dict[str, Any]]) -> str:
-    """A list, with one record a line."""
+    """Return a JSON array with one record on each line."""
     return "[\n" + ",\n".join(json.dumps(record, allow_nan=False) for record in records) + "\n]"
 
 

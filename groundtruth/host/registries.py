@@ -1,4 +1,4 @@
-"""The package registries from which a pinned archive is fetched."""
+"""A registry is a package index, such as PyPI, from which a pinned archive is fetched."""
 
 import re
 import shutil

@@ -1,4 +1,4 @@
-"""Seeded sampling by the order of hashes, on which every machine and Python version agrees."""
+"""This module samples by the order of hashes, on which all machines and Python versions agree."""
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -16,26 +16,26 @@ class SeededRandom:
     seed: str
 
     def branch(self, purpose: str) -> "SeededRandom":
-        """A lottery whose draws are independent of this one's."""
+        """Return a source whose draws are independent of this one's."""
         return SeededRandom(f"{self.seed}/{purpose}")
 
     def shuffled(self, items: Iterable[T], key: Callable[[T], str] = str) -> list[T]:
-        return sorted(items, key=lambda item: self._ticket(key(item)))
+        return sorted(items, key=lambda item: self._hash(key(item)))
 
     def pick(self, choices: Sequence[T], key: str) -> T:
-        return choices[self._ticket(key) % len(choices)]
+        return choices[self._hash(key) % len(choices)]
 
-    def _ticket(self, key: str) -> int:
+    def _hash(self, key: str) -> int:
         return int.from_bytes(hashlib.sha256(f"{self.seed}\n{key}".encode()).digest())
 
 
 def in_turn(pools: Iterable[Iterable[T]]) -> Iterator[T]:
-    """The first of each pool, then the second of each, and so on."""
+    """Yield the first of each pool, then the second of each, and so on."""
     return (item for item in chain.from_iterable(zip_longest(*pools)) if item is not None)
 
 
 def take(items: Iterable[T], ceiling: int, rationed: Callable[[T], bool], percent: int) -> list[T]:
-    """The first items, up to `ceiling`, of which the rationed fill at most `percent`."""
+    """Return the first `ceiling` items, of which the `rationed` ones are at most `percent`."""
     taken: list[T] = []
     ration = ceiling * percent // 100
     for item in items:

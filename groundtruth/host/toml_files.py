@@ -1,4 +1,4 @@
-"""Reading a TOML file that a person wrote, however their editor saved it."""
+"""This module reads a TOML file that a person wrote, however their editor saved it."""
 
 import re
 import tomllib
@@ -10,7 +10,7 @@ from groundtruth.host.text import read_text
 
 
 def read_toml(file: Path) -> tuple[dict[str, Any], str]:
-    """Its table, and its text, in which to find the line of a problem."""
+    """Return the file's table, and its text, in which a caller can find the line of a problem."""
     text = read_text(file)
     try:
         return tomllib.loads(text), text

@@ -1,4 +1,4 @@
-"""Writing files: whole or not at all, and by one process at a time."""
+"""This module writes files whole or not at all, and from one process at a time."""
 
 import uuid
 from collections.abc import Iterator, Mapping
@@ -9,7 +9,7 @@ from groundtruth.errors import InputError
 
 
 def write_whole(file: Path, content: str | bytes) -> None:
-    """Text goes in UTF-8. Of several processes that write it at once, one wins."""
+    """Replace a file atomically, with text in UTF-8. If several processes write it, one wins."""
     file.parent.mkdir(parents=True, exist_ok=True)
     partial = file.with_name(f".{uuid.uuid4().hex}.partial")
     try:
@@ -27,7 +27,7 @@ def write_files(files: Mapping[str, bytes], folder: Path) -> None:
 
 @contextmanager
 def sole_writer(out: Path, lock: str = ".lock") -> Iterator[None]:
-    """Makes the folder, and refuses to go on while another process holds that lock in it."""
+    """Make the folder, and refuse to go on while another process holds that lock in it."""
     from filelock import FileLock, Timeout
 
     out.mkdir(parents=True, exist_ok=True)

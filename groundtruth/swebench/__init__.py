@@ -1,1 +1,1 @@
-"""agent-swebench: the SWE-bench Verified instances that are proven to work on release archives."""
+"""This package holds agent-swebench: the SWE-bench Verified instances that run on releases."""

@@ -1,4 +1,4 @@
-"""The instances: their text from SWE-bench, and from proofs.jsonl what was found on a release."""
+"""An instance is one SWE-bench task. proofs.jsonl says on which release it was shown to work."""
 
 import json
 import re
@@ -25,7 +25,7 @@ class Instance:
     id: str
     release: Release
     issue: str
-    """With the release, all that an agent may see."""
+    """The issue's text. An agent sees only this and the release."""
     patch: str
     test_patch: str
     targets: tuple[str, ...]
@@ -49,13 +49,13 @@ class Instance:
         )
 
     def without(self, left_out: Sequence[int]) -> "Instance":
-        """Less the tests at these places of PASS_TO_PASS, from 0."""
+        """Return the instance without the tests at these indexes of PASS_TO_PASS."""
         kept = (test for n, test in enumerate(self.pass_to_pass) if n not in left_out)
         return replace(self, pass_to_pass=tuple(kept))
 
 
 def valid_instances(only: Sequence[str] = ()) -> list[Instance]:
-    """In the order in which agents meet them: by repository, release, and date of the fix."""
+    """Return the instances in the order that agents get them: by repository, release and date."""
     valid = {id: proof for id, proof in proofs().items() if proof["outcome"] == VALID}
     for id in only:
         if id not in valid:
@@ -70,7 +70,7 @@ def valid_instances(only: Sequence[str] = ()) -> list[Instance]:
 
 
 def proofs() -> dict[str, Row]:
-    """By id, what became of each instance that was tried."""
+    """Return the outcome of each instance that was tried, by its id."""
     lines = PROOFS.read_text(encoding="utf-8").splitlines()
     return {proof["instance_id"]: proof for proof in map(json.loads, lines)}
 

@@ -1,4 +1,4 @@
-"""Which tests a log says have passed, under each name that SWE-bench may know them by."""
+"""This module reads which tests passed from a log, under each name that SWE-bench may use."""
 
 import re
 from collections.abc import Iterable
@@ -35,7 +35,7 @@ def passed_in_unittest(log: str) -> set[str]:
 
 
 def passed_in_pytest(log: str) -> set[str]:
-    """From the summary that -rA prints. SymPy's ids are bare function names."""
+    """Read the summary that -rA prints. SymPy's ids are bare function names."""
     _, _, summary = log.rpartition(" short test summary info ")
     lines = _PYTEST_LINE.findall(summary)
     return _always_passed((name, outcome in ("PASSED", "XFAIL")) for outcome, name in lines)

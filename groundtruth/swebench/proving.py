@@ -1,13 +1,14 @@
-"""Proving that an instance works on a release: its tests fail before its fix, and pass after."""
+"""An instance is proven on a release if its tests fail before its fix, and pass after it."""
 
 import json
-import re
-import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
+from packaging.version import Version
+
 from groundtruth.errors import InputError, suggest
 from groundtruth.host.console import say
+from groundtruth.host.programs import run_program
 from groundtruth.host.writing import write_whole
 from groundtruth.swebench import instances
 from groundtruth.swebench.instances import VALID, Instance, Row, proofs, upstream_rows
@@ -19,7 +20,7 @@ _RELEASES_TRIED = 2
 
 
 def prove_instances(only: Sequence[str]) -> Path:
-    """Each outcome is stored at once, so that it can be stopped and run again."""
+    """Prove instances, and store each outcome at once, so that the work can be resumed."""
     repos = dict.fromkeys(release.repo for release in releases())
     rows = {row["instance_id"]: row for repo in repos for row in upstream_rows(repo)}
     rows = {id: row for id, row in rows.items() if _earlier_releases(row)}
@@ -41,11 +42,10 @@ def prove_instances(only: Sequence[str]) -> Path:
 
 
 def prove(instance: Instance) -> Row:
-    """The outcome. If that is valid, the counts of its tests, and which of them are left out."""
+    """Return an instance's outcome and, if it is valid, its counts of tests and those left out."""
+    folder = pristine(instance.release)
     for patch in (instance.patch, instance.test_patch):
-        check = ["git", "apply", "--check"]
-        folder = pristine(instance.release)
-        if subprocess.run(check, cwd=folder, input=patch.encode(), capture_output=True).returncode:
+        if run_program(["git", "apply", "--check"], seconds=60, cwd=folder, stdin=patch).returncode:
             return {"outcome": "a patch does not apply"}
     with open_trial(instance) as trial:
         before = trial.run("")
@@ -69,14 +69,10 @@ def prove(instance: Instance) -> Row:
 
 
 def _earlier_releases(row: Row) -> list[Release]:
-    """Newest first. An instance's `version` is the release that its fix went into."""
+    """Return the releases before the one that the instance's fix went into, newest first."""
     earlier = [
         release
         for release in releases()
-        if release.repo == row["repo"] and _numbers(release.version) < _numbers(row["version"])
+        if release.repo == row["repo"] and Version(release.version) < Version(row["version"])
     ]
     return earlier[::-1][:_RELEASES_TRIED]
-
-
-def _numbers(version: str) -> list[int]:
-    return [int(number) for number in re.findall(r"\d+", version)]

@@ -1,9 +1,8 @@
-"""The release archives that instances run on, and the Python environment of their tests."""
+"""This module prepares the releases that instances run on, and the Python for their tests."""
 
 import hashlib
 import os
 import shutil
-import subprocess
 import sys
 import tomllib
 from dataclasses import dataclass
@@ -12,13 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from groundtruth.errors import InputError
+from groundtruth.host.archives import unpack
 from groundtruth.host.cache import cached
 from groundtruth.host.confined import Confinement, Limits
 from groundtruth.host.console import progress
-from groundtruth.host.sources import download_release, unpack
+from groundtruth.host.programs import run_program
+from groundtruth.host.registries import REGISTRIES
 
 _PINS = Path(__file__).with_name("releases.toml")
-# A fixed author and date give the same commit everywhere, so that `git log` spoils no cached reply.
+# A fixed author and date give the same commit everywhere, so that cached model replies stay valid.
 _COMMIT = """
 export GIT_AUTHOR_DATE=2000-01-01T00:00Z GIT_COMMITTER_DATE=2000-01-01T00:00Z
 git -c init.defaultBranch=main init -q --template= . && mkdir -p .git/info &&
@@ -47,7 +48,7 @@ class Release:
 
 
 def releases() -> list[Release]:
-    """By repository, oldest first."""
+    """Return the pinned releases by repository, oldest first."""
     return [
         Release(repo, **{key: table[key] for key in table if key != "releases"}, **release)
         for repo, table in _pins()["repositories"].items()
@@ -56,13 +57,15 @@ def releases() -> list[Release]:
 
 
 def pristine(release: Release, allow_unconfined: bool = False) -> Path:
-    """The release in the cache, as a git repository whose one commit is all of its history."""
+    """Return the unchanged release in the cache, as a git repository with one commit."""
 
     def prepare(target: Path) -> None:
         if not shutil.which("git", path=os.defpath + os.pathsep + "/usr/local/bin"):
             raise InputError("agent-swebench needs git. Install it from your package manager.")
         whole = target.with_name("archive")
-        archive = download_release(release.project, release.archive, release.sha256)
+        archive = REGISTRIES["pypi"].download(
+            release.project, release.version, release.archive, release.sha256
+        )
         environment()
         with progress(f"Preparing {release.name}, once"):
             unpack(archive, whole)
@@ -83,16 +86,12 @@ def check_out(release: Release, folder: Path, allow_unconfined: bool = False) ->
     """Make a copy to work in. Files keep their times, by which git and Python know them."""
     # Every trial copies thousands of small files, at which shutil.copytree is slow.
     copy = ["cp", "-RPp", f"{pristine(release, allow_unconfined)}/.", str(folder)]
-    done = subprocess.run(copy, capture_output=True, text=True, errors="replace")
-    if done.returncode:
-        raise InputError(
-            *done.stderr.splitlines()[:3],
-            f"{folder}: {release.name} could not be copied here. Check the free space.",
-        )
+    failure = f"{folder}: {release.name} could not be copied here. Check the free space."
+    run_program(copy, seconds=900, failure=failure)
 
 
 def confinement(folder: Path, limits: Limits, allow_unconfined: bool = False) -> Confinement:
-    """Where commands run on a copy of a release, with the tests' Python first on the PATH."""
+    """Return a sandbox for a copy of a release, with the tests' Python first on the PATH."""
     packages = environment()
     python = (packages / "bin" / "python").resolve().parents[1]
     # The machine's own packages may include a later release, which holds the fix.
@@ -110,7 +109,7 @@ def confinement(folder: Path, limits: Limits, allow_unconfined: bool = False) ->
 
 
 def environment() -> Path:
-    """A virtual environment in the cache, with the pinned packages that the tests import."""
+    """Return a virtual environment in the cache, with the pinned packages that the tests import."""
     version, requires = _pins()["python"], _pins()["requires"].split()
     is_ours = version == "{}.{}".format(*sys.version_info)
     if not (python := sys.executable if is_ours else shutil.which(f"python{version}")):
@@ -120,23 +119,14 @@ def environment() -> Path:
         )
 
     def install(target: Path) -> None:
-        pip = [
-            target / "bin" / "python",
-            "-m",
-            "pip",
-            "install",
-            "--no-deps",
-            "--only-binary=:all:",
-        ]
+        pip = [target / "bin/python", "-m", "pip", "install", "--no-deps", "--only-binary=:all:"]
+        failure = (
+            f"{_PINS}: its packages could not be installed. "
+            "Check pip's settings, and that this Python has venv."
+        )
         with progress("Installing what the tests of agent-swebench need"):
-            for command in ([python, "-m", "venv", target], [*pip, *requires]):
-                done = subprocess.run(command, capture_output=True, text=True, errors="replace")
-                if done.returncode:
-                    raise InputError(
-                        *(done.stdout + done.stderr).splitlines()[-5:],
-                        f"{_PINS}: its packages could not be installed, as shown above. "
-                        "Check pip's settings, and that this Python has venv.",
-                    )
+            run_program([python, "-m", "venv", target], seconds=300, failure=failure)
+            run_program([*pip, *requires], seconds=1800, failure=failure)
         # The scripts name the folder in which they were made, which is about to move.
         for script in (target / "bin").iterdir():
             if not script.is_symlink() and script.is_file():
@@ -149,7 +139,7 @@ def environment() -> Path:
 
 
 def pins_digest() -> str:
-    """Of what, beside a release and the patches, decides how a test ends."""
+    """Return a digest of the pinned Python and packages, on which a test's outcome depends."""
     words = [_pins()["python"], *_pins()["requires"].split()]
     return hashlib.sha256(" ".join(words).encode()).hexdigest()
 

@@ -1,4 +1,4 @@
-"""Trying a patch: apply it to a copy of the release, add the instance's tests, and run them."""
+"""This module applies a patch to a copy of a release, adds the instance's tests and runs them."""
 
 import re
 import tempfile
@@ -36,7 +36,7 @@ git apply
 
 
 @dataclass(frozen=True)
-class Outcome:
+class PatchOutcome:
     applied: bool
     passed: frozenset[str] = frozenset()
     stopped_by: Limit | None = None
@@ -44,12 +44,14 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Trial:
+class PatchTester:
+    """A copy of an instance's release, on which patches are tested."""
+
     instance: Instance
     where: Confinement
 
-    def run(self, patch: str) -> Outcome:
-        """The tests' outcome after this patch, and any that came before it in this copy."""
+    def run(self, patch: str) -> PatchOutcome:
+        """Apply a patch, on top of any earlier ones in this copy, and run the tests."""
         instance = self.instance
         files = dict.fromkeys(
             re.findall(r"^(?:---|\+\+\+) [ab]/(.+?)\t?$", instance.test_patch, re.M)
@@ -59,14 +61,14 @@ class Trial:
         for command, diff in steps:
             ran = self.where.run(command, diff.encode(errors="replace"))
             if ran.returncode:
-                return Outcome(applied=False, log=ran.output)
+                return PatchOutcome(applied=False, log=ran.output)
         command, passed_in = _RUNNERS[instance.release.runner]
         ran = self.where.run([*_NO_BYTECODE, *command.split(), *instance.targets])
-        return Outcome(True, frozenset(passed_in(ran.output)), ran.stopped_by, ran.output)
+        return PatchOutcome(True, frozenset(passed_in(ran.output)), ran.stopped_by, ran.output)
 
 
 @contextmanager
-def open_trial(instance: Instance, allow_unconfined: bool = False) -> Iterator[Trial]:
+def open_trial(instance: Instance, allow_unconfined: bool = False) -> Iterator[PatchTester]:
     with tempfile.TemporaryDirectory(prefix="plumbrank-trial-") as scratch:
         check_out(instance.release, Path(scratch), allow_unconfined)
-        yield Trial(instance, confinement(Path(scratch), LIMITS, allow_unconfined))
+        yield PatchTester(instance, confinement(Path(scratch), LIMITS, allow_unconfined))

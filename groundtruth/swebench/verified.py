@@ -1,4 +1,4 @@
-"""The pinned file of SWE-bench Verified."""
+"""This module downloads the pinned file of SWE-bench Verified."""
 
 from pathlib import Path
 

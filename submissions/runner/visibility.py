@@ -8,7 +8,7 @@ from pathlib import Path
 
 from groundtruth.host.cache import cache_dir
 from groundtruth.host.sandbox import with_surroundings
-from submissions.formats.entry import DESCRIPTIVE
+from submissions.formats.config import DESCRIPTIVE
 from submissions.formats.runfiles import SYSTEMS
 from submissions.registry.folder import SystemFolder
 from submissions.registry.install import Environment
@@ -43,18 +43,23 @@ def needed_paths(
     # The transports run scripts of their own in the sandbox, with this Python.
     needed = [_PACKAGE / "transports", Path(sys.prefix), Path(sys.base_prefix)]
     needed += [system.path, environment.folder, *environment.programs.values()]
-    for variable in [*system.entry.keys, *(CERTIFICATE_VARIABLES if system.entry.hosted else ())]:
+    for variable in [*system.config.keys, *(CERTIFICATE_VARIABLES if system.config.hosted else ())]:
         if os.path.exists(value := os.environ.get(variable, "")):
             needed.append(Path(value))
     named = [*environment.programs.values(), *_named_paths(system)]
-    never = [*hidden, Path("/dev"), Path("/proc"), *([] if system.entry.hosted else [Path("/run")])]
+    never = [
+        *hidden,
+        Path("/dev"),
+        Path("/proc"),
+        *([] if system.config.hosted else [Path("/run")]),
+    ]
     around = {folder for path in named for folder in with_surroundings(path)}
     return needed + [path for path in around if not _is_inside(path, never)]
 
 
 def _named_paths(system: SystemFolder) -> Iterator[Path]:
     """A path may be a whole value, or a part as in `--model=/opt/model` or `/opt/a:/opt/b`."""
-    for text in _strings(system.entry.model_dump(mode="json", exclude=DESCRIPTIVE)):
+    for text in _strings(system.config.model_dump(mode="json", exclude=DESCRIPTIVE)):
         for word in {text, *re.split(r"""[\s:=,;"']""", text)}:
             path = word.replace("{system}", str(system.path))
             exists = path.startswith("/") and os.path.exists(path)

@@ -13,6 +13,7 @@ from groundtruth.dataset.manifest import CorpusRecord
 from groundtruth.host.cache import cache_dir
 from groundtruth.host.programs import run_program
 from groundtruth.host.sandbox import Kind, Sandbox
+from groundtruth.languages import LANGUAGES
 from submissions.formats.placeholders import fill
 from submissions.registry.folder import SystemFolder
 from submissions.registry.install import Environment, bin_folders
@@ -43,16 +44,16 @@ class Workspace:
 
         self.root, self.corpus = root, root / "corpus"
         self._sandbox, self._watchdog = sandbox, watchdog_process
-        entry = system.entry.in_language(corpus.language)
+        config = system.config.in_language(corpus.language)
         # Twice the cap on a reply, because the protocols around a reply escape its text.
-        self._cap = 2 * entry.limits.reply_bytes
+        self._cap = 2 * config.limits.reply_bytes
         self.files = copy_corpus(corpus, self.corpus)
         for folder in ("home", "tmp", "bin", "cache"):
             (root / folder).mkdir()
         for name, program in environment.programs.items():
             (root / "bin" / name).symlink_to(program)
 
-        keys = {key: os.environ[key] for key in entry.keys}
+        keys = {key: os.environ[key] for key in config.keys}
         self.values: dict[str, object] = {
             "corpus": str(self.corpus),
             "corpus_name": corpus.name,
@@ -65,7 +66,7 @@ class Workspace:
             "port": _free_port(),
             **keys,
         }
-        self.values |= fill(entry.settings, self.values)
+        self.values |= fill(config.settings, self.values)
         path = [*bin_folders(environment.folder), root / "bin", "/usr/bin", "/bin"]
         self._env = {
             "PATH": os.pathsep.join(map(str, path)),
@@ -74,19 +75,18 @@ class Workspace:
             "LANG": "C.UTF-8",
             "NO_COLOR": "1",
             "DO_NOT_TRACK": "1",
-            **{k: os.environ[k] for k in _NETWORK_SETTINGS if entry.hosted and k in os.environ},
+            **{k: os.environ[k] for k in _NETWORK_SETTINGS if config.hosted and k in os.environ},
             **keys,
-            **{name: str(value) for name, value in fill(entry.env, self.values).items()},
+            **{name: str(value) for name, value in fill(config.env, self.values).items()},
             watchdog.MARK: str(root),
         }
-        for name, text in fill(entry.files, self.values).items():
+        for name, text in fill(config.files, self.values).items():
             (root / "home" / name).parent.mkdir(parents=True, exist_ok=True)
             (root / "home" / name).write_text(str(text), encoding="utf-8")
-        if entry.rust_project and corpus.language == "rust":
-            from groundtruth.languages.rust.rust_project import write_project
-
-            write_project(self.corpus)
-        if entry.git:
+        # A system asks for a language's project files with a key such as `rust_project`.
+        if getattr(config, f"{corpus.language}_project", False):
+            LANGUAGES[corpus.language].prepare_workspace(self.corpus)
+        if config.git:
             self._commit_corpus()
         self._bytes_at_start = self._bytes()
 
@@ -136,7 +136,7 @@ def open_workspace(
     visible = needed_paths(system, environment, hidden)
     if kept := _kept_cache(system):
         kept.mkdir(parents=True, exist_ok=True)
-    sandbox = Sandbox(kind, root, visible, hidden, system.entry.hosted, [kept] if kept else [])
+    sandbox = Sandbox(kind, root, visible, hidden, system.config.hosted, [kept] if kept else [])
     with subprocess.Popen(
         [sys.executable, "-P", watchdog.__file__, str(root)],
         stdin=subprocess.PIPE,
@@ -148,7 +148,7 @@ def open_workspace(
 
 
 def _kept_cache(system: SystemFolder) -> Path | None:
-    return cache_dir() / KEPT_CACHES / system.entry.cache if system.entry.cache else None
+    return cache_dir() / KEPT_CACHES / system.config.cache if system.config.cache else None
 
 
 def _free_port() -> int:

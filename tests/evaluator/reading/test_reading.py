@@ -96,6 +96,7 @@ def test_a_name_is_only_a_name(toy, name):
     assert_is_the_clean_result(score(toy, JSONL, name))
 
 
+@pytest.mark.slow
 def test_standard_input_is_read_like_a_file(toy):
     result = command("score", "-", "--dataset", toy.folder, "--format", "json", input=CSV)
     assert json.loads(result.stdout)[0]["measures"]["mrr"]["value"] == 0.5

@@ -65,6 +65,7 @@ def refusals(attempt, path, contents):
 
 
 @pytest.mark.parametrize("form", SAMPLES)
+@pytest.mark.slow
 def test_a_damaged_file_is_read_or_refused_by_name(tmp_path, form):
     draw = random.Random(form)
     found = refusals(read, tmp_path / "run", (damaged(draw, SAMPLES[form]) for _ in range(400)))
@@ -78,12 +79,14 @@ def test_odd_text_that_the_reader_accepts_is_only_data_to_the_database(toy):
     assert toy.values([[*hits, {"path": "shop/pay.py", "start_line": 5}]], "mrr") == [1 / 7 / 5]
 
 
+@pytest.mark.slow
 def test_a_damaged_file_is_scored_or_refused(toy):
     draw = random.Random(0)
     assert refusals(toy.score, toy.home / "run", (damaged(draw, JSONL) for _ in range(25)))
 
 
 @pytest.mark.parametrize("broken", ["run", "qrels"])
+@pytest.mark.slow
 def test_a_damaged_trec_file_is_scored_or_refused(tmp_path, broken):
     draw, contents = random.Random(0), {"run": RUN, "qrels": QRELS}
     for name, content in contents.items():
@@ -121,6 +124,7 @@ LINES = st.fixed_dictionaries(
 )
 
 
+@pytest.mark.slow
 @settings(derandomize=True, max_examples=300, deadline=None, database=None)
 @given(LINES)
 def test_the_reader_accepts_and_reads_a_line_as_the_reference_does(tmp_path_factory, line):

@@ -44,6 +44,7 @@ def test_no_variable_of_ours_is_passed_on(shell, monkeypatch):
 
 
 @pytest.mark.parametrize("script", ["echo early; sleep 60", "echo early; exec >&- 2>&-; sleep 60"])
+@pytest.mark.slow
 def test_the_time_limit_stops_a_command_and_keeps_its_output(shell, script):
     ran = shell(script, seconds=0.3)
     assert (ran.stopped_by, ran.output) == ("time", "early\n")
@@ -54,6 +55,7 @@ def test_the_output_limit_stops_a_command(shell):
     assert (ran.stopped_by, ran.output) == ("output", "y\n" * 5)
 
 
+@pytest.mark.slow
 def test_the_process_limit_stops_a_command(shell):
     assert shell("for n in 1 2 3 4 5 6 7 8; do sleep 60 & done; wait", processes=6).stopped_by == (
         "processes"
@@ -65,6 +67,7 @@ def test_a_file_cannot_grow_past_its_limit(shell, folder):
     assert (folder / "big").stat().st_size <= 16384  # bash counts in blocks of 1024
 
 
+@pytest.mark.slow
 def test_nothing_is_left_running(shell, folder):
     assert shell("(sleep 1.2; touch late) &").stopped_by is None
     time.sleep(1.4)
@@ -78,6 +81,7 @@ def test_one_process_cannot_take_more_than_the_memory_limit(folder):
 
 
 @sandboxed
+@pytest.mark.slow
 def test_several_processes_share_the_memory_limit(folder):
     hold = f"{PYTHON} -S -c 'import time; held = b\"x\" * (50 << 20); time.sleep(60)'"
     where = Confinement(folder, limits=Limits(memory_bytes=100 << 20))

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -9,6 +10,7 @@ def test_the_order_is_that_of_sha256():
     assert SeededRandom("0").shuffled("abcd") == list("dabc")
 
 
+@pytest.mark.slow
 @given(st.sets(st.text()), st.text())
 @settings(derandomize=True, deadline=None)
 def test_a_new_item_does_not_reorder_the_others(items, newcomer):

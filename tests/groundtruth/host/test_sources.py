@@ -3,12 +3,14 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 
 import pytest
 
 from groundtruth import InputError
 from groundtruth.host.pip_settings import pip_setting
-from groundtruth.host.sources import download, download_npm, download_release
+from groundtruth.host.registries import REGISTRIES
+from groundtruth.host.sources import download
 from tests.groundtruth.samples import files_in, sha256, tar_gz, write_folder
 
 DATA = tar_gz({"demo-1/a.py": "x = 1\n"})
@@ -29,11 +31,12 @@ def test_a_file_is_downloaded_once(index):
 
 def test_a_release_is_found_through_the_index_that_pip_uses(index):
     index.publish("demo", NAME, DATA)
-    assert download_release("demo", NAME, HASH).read_bytes() == DATA
+    assert REGISTRIES["pypi"].download("demo", "1", NAME, HASH).read_bytes() == DATA
     assert index.requests == ["/simple/demo/", f"/files/{NAME}"]
 
 
 @pytest.mark.skipif(not shutil.which("npm"), reason="npm is not installed")
+@pytest.mark.slow
 def test_an_npm_archive_is_fetched_from_the_registry_that_npm_uses(index, tmp_path, monkeypatch):
     monkeypatch.setenv("npm_config_registry", index.url)
     monkeypatch.setenv("npm_config_cache", str(tmp_path / "npm"))
@@ -41,15 +44,18 @@ def test_an_npm_archive_is_fetched_from_the_registry_that_npm_uses(index, tmp_pa
     data = tar_gz({"package/package.json": json.dumps(release)})
     release["dist"] = {"tarball": index.publish("demo", "demo.tgz", data)}
     index.pages["/demo"] = json.dumps({"name": "demo", "versions": {"1.0.0": release}}).encode()
-    assert download_npm("demo", "1.0.0", "demo-1.0.0.tgz", sha256(data)).read_bytes() == data
+    assert (
+        REGISTRIES["npm"].download("demo", "1.0.0", "demo-1.0.0.tgz", sha256(data)).read_bytes()
+        == data
+    )
     with pytest.raises(InputError, match=r"gone@1.0.0: npm cannot fetch it \(E404\)"):
-        download_npm("gone", "1.0.0", "gone-1.0.0.tgz", HASH)
+        REGISTRIES["npm"].download("gone", "1.0.0", "gone-1.0.0.tgz", HASH)
 
 
 def test_without_npm_the_error_says_how_else_to_give_the_archive(cache, monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(InputError, match=r"not on PATH.*put demo.tgz in a folder"):
-        download_npm("demo", "1.0.0", "demo.tgz", HASH)
+        REGISTRIES["npm"].download("demo", "1.0.0", "demo.tgz", HASH)
 
 
 def test_an_archive_labelled_as_gzip_encoded_keeps_its_bytes(index):
@@ -63,16 +69,30 @@ def test_a_wrong_hash_is_refused_and_nothing_is_kept(index, cache):
     assert kept(cache) == []
 
 
-def test_a_cut_download_keeps_nothing_and_can_be_tried_again(index, cache):
+def test_a_cut_download_keeps_nothing_and_can_be_tried_again(index, cache, monkeypatch):
+    monkeypatch.setattr(time, "sleep", lambda seconds: None)
     url = index.publish("demo", NAME, DATA)
     index.cut_after = 20
     with pytest.raises(InputError, match="Try again"):
         download(url, HASH)
-    assert kept(cache) == []
+    assert (kept(cache), len(index.requests)) == ([], 3)
     index.cut_after = None
     assert download(url, HASH).read_bytes() == DATA
 
 
+def test_a_download_that_breaks_off_once_is_tried_again(index, monkeypatch):
+    index.cut_after = 20
+    monkeypatch.setattr(time, "sleep", lambda seconds: setattr(index, "cut_after", None))
+    assert download(index.publish("demo", NAME, DATA), HASH).read_bytes() == DATA
+
+
+def test_a_missing_file_is_not_asked_for_again(index):
+    with pytest.raises(InputError, match=r"the download failed \(HTTP 404\)"):
+        download(f"{index.url}/gone", HASH)
+    assert index.requests == ["/gone"]
+
+
+@pytest.mark.slow
 def test_processes_that_fetch_at_once_download_once(index):
     url = index.publish("demo", NAME, DATA)
     code = f"from groundtruth.host.sources import download; download({url!r}, {HASH!r})"
@@ -90,20 +110,20 @@ def test_a_file_damaged_in_the_cache_is_fetched_again(index):
 def test_local_sources_are_found_by_hash_at_any_depth(index, tmp_path, monkeypatch):
     folder = write_folder(tmp_path / "sources", {NAME: b"an impostor", "a/b/renamed": DATA})
     monkeypatch.setenv("PLUMBRANK_SOURCES", str(folder))
-    assert download_release("demo", NAME, HASH).read_bytes() == DATA
+    assert REGISTRIES["pypi"].download("demo", "1", NAME, HASH).read_bytes() == DATA
     assert index.requests == []
 
 
 def test_a_sources_setting_that_names_no_folder_is_an_error(index, tmp_path, monkeypatch):
     monkeypatch.setenv("PLUMBRANK_SOURCES", str(tmp_path / "gone"))
     with pytest.raises(InputError, match=r"PLUMBRANK_SOURCES: .*gone is not a folder"):
-        download_release("demo", NAME, HASH)
+        REGISTRIES["pypi"].download("demo", "1", NAME, HASH)
 
 
 def test_a_missing_release_names_the_index_without_its_password(index, monkeypatch):
     monkeypatch.setenv("PIP_INDEX_URL", index.url.replace("//", "//me:secret@") + "/simple")
     with pytest.raises(InputError) as raised:
-        download_release("demo", NAME, HASH)
+        REGISTRIES["pypi"].download("demo", "1", NAME, HASH)
     assert str(raised.value).startswith(f"{index.url}/simple: does not list {NAME}.")
 
 

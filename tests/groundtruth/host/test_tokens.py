@@ -16,10 +16,13 @@ VOCABULARY = b"a stand-in vocabulary"
     ("text", "count"),
     [("", 0), ("hello world", 2), ("tiktoken is great!", 6), ("<|endoftext|>", 7), ("\ud800", 1)],
 )
+@pytest.mark.network
 def test_any_text_is_counted_as_ordinary_text(text, count):
     assert count_tokens(text) == count
 
 
+@pytest.mark.network
+@pytest.mark.slow
 def test_a_million_blanks_are_counted():
     # The longest token of blanks holds 128, and the last blank joins the letter.
     assert count_tokens(" " * (2**20 + 1) + "a") == 2**13 + 1
@@ -31,10 +34,10 @@ def small_vocabulary(index, monkeypatch):
     with zipfile.ZipFile(wheel, "w") as zipped:
         zipped.writestr(tokens._IN_WHEEL, VOCABULARY)
     name = "carrier-1-py3-none-any.whl"
-    index.publish("carrier", name, wheel.getvalue())
+    index.publish("carrier", "1", name, wheel.getvalue())
     monkeypatch.setattr(tokens, "_URL", f"{index.url}/files/vocabulary")
     monkeypatch.setattr(tokens, "_SHA256", sha256(VOCABULARY))
-    monkeypatch.setattr(tokens, "_WHEEL", ("carrier", name, sha256(wheel.getvalue())))
+    monkeypatch.setattr(tokens, "_WHEEL", ("carrier", "1", name, sha256(wheel.getvalue())))
 
 
 def test_the_vocabulary_comes_from_its_own_host_first(index, small_vocabulary):
@@ -62,6 +65,7 @@ def test_with_no_source_for_the_vocabulary_there_is_no_estimate(index, small_voc
         tokens._vocabulary()
 
 
+@pytest.mark.network
 def test_counting_leaves_the_environment_as_it_was():
     before = dict(os.environ)
     tokens._encoding.cache_clear()

@@ -12,6 +12,9 @@ from groundtruth.host import sandbox
 from groundtruth.host.tokens import count_tokens
 from tests.submissions.fakes import SERVERS, fake_system, lines, record, run
 
+# Each test runs a tool, and counting its tokens needs the vocabulary.
+pytestmark = [pytest.mark.slow, pytest.mark.network]
+
 
 def seen(out):
     return json.loads(lines(out, "trace.jsonl")[0]["calls"][0]["reply"])["saw"]

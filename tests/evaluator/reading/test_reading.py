@@ -186,6 +186,7 @@ def test_past_a_limit_nothing_is_parsed(toy, monkeypatch, limit, content, messag
     assert len(refusal.value.problems) == 1
 
 
+@pytest.mark.slow
 def test_a_small_parquet_file_of_too_many_rows_is_refused_by_its_footer(toy):
     nothing = pa.nulls(50_000_001)
     with pytest.raises(InputError, match="more than the limit of 50,000,000 rows"):

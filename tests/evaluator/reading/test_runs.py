@@ -14,6 +14,7 @@ def headlines(scores):
     return [(score.system, score.measures["success@1"].value) for score in scores]
 
 
+@pytest.mark.slow
 def test_shards_score_as_one_run_and_what_lies_beside_them_is_not_read(toy):
     folder = toy.run(GOLD[:2], "out/toy@1.shard-1-of-2.jsonl").parent
     toy.run([None, None, *GOLD[2:]], "out/toy@1.shard-2-of-2.jsonl")
@@ -30,6 +31,7 @@ def test_a_query_in_two_shards_is_refused(toy):
         toy.score(toy.run(GOLD, "out/b.jsonl").parent)
 
 
+@pytest.mark.slow
 def test_a_folder_of_folders_is_several_systems(toy):
     toy.run(GOLD, "runs/good/toy@1.jsonl")
     toy.run(SILENT, "runs/mute/toy@1.jsonl")
@@ -37,6 +39,7 @@ def test_a_folder_of_folders_is_several_systems(toy):
     assert headlines(toy.score(toy.home / "runs")) == [("good", 1), ("mute", 0.2)]
 
 
+@pytest.mark.slow
 def test_a_system_means_its_newest_run_unless_a_version_is_given(toy, bundle):
     bundle(toy, "tool", SILENT, "1.9")
     bundle(toy, "tool", GOLD, "1.10")
@@ -52,6 +55,7 @@ def test_a_system_means_its_newest_run_unless_a_version_is_given(toy, bundle):
         ("tool", "1.0", ("tool", "mine")),
     ],
 )
+@pytest.mark.slow
 def test_two_runs_of_one_system_are_labelled_apart(
     toy, bundle, monkeypatch, old, new_version, labels
 ):

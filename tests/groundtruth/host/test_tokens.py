@@ -34,7 +34,7 @@ def small_vocabulary(index, monkeypatch):
     with zipfile.ZipFile(wheel, "w") as zipped:
         zipped.writestr(tokens._IN_WHEEL, VOCABULARY)
     name = "carrier-1-py3-none-any.whl"
-    index.publish("carrier", "1", name, wheel.getvalue())
+    index.publish("carrier", name, wheel.getvalue())
     monkeypatch.setattr(tokens, "_URL", f"{index.url}/files/vocabulary")
     monkeypatch.setattr(tokens, "_SHA256", sha256(VOCABULARY))
     monkeypatch.setattr(tokens, "_WHEEL", ("carrier", "1", name, sha256(wheel.getvalue())))

@@ -47,7 +47,9 @@ class Grammar:
         return file, root
 
     def parse(self, file: SourceFile) -> Node:
-        source = "\n".join([*file.lines, ""])
+        return self.parse_text("\n".join([*file.lines, ""]))
+
+    def parse_text(self, source: str) -> Node:
         root = Parser(self._language).parse(source.encode(errors="replace")).root_node
         if self._repair and root.has_error:
             return Parser(self._language).parse(self._repair(source).encode()).root_node

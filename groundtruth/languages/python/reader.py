@@ -48,7 +48,7 @@ _TEST_FOLDERS = {"tests", "testsuite"}
 def read_file(path: str, data: bytes) -> SourceFile:
     source, problem = _decode(data)
     file = new_file(path, source)
-    module, root = file.module, GRAMMAR.parse(file)
+    module, root = file.module, GRAMMAR.parse_text(source)
     file.problem = problem or first_error(root)
 
     scope = module

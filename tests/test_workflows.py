@@ -26,6 +26,7 @@ def read(file):
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint, from conda-forge")
+@pytest.mark.slow
 def test_actionlint_finds_nothing():
     result = subprocess.run(["actionlint"], cwd=ROOT, capture_output=True, text=True)
     assert (result.returncode, result.stdout) == (0, "")

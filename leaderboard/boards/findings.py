@@ -1,10 +1,9 @@
 """Findings are sentences about the boards, which fixed rules derive from the ranks."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from typing import NamedTuple
 
-from leaderboard.boards.ranking import BoardRow, Ranking
+from leaderboard.boards.ranking import BoardRow, Ranking, by_tokens
 
 _MOST_NAMED = 4
 _NOTABLE_TOKEN_RATIO = 2
@@ -46,13 +45,7 @@ def leaves_out_many(row: BoardRow) -> bool:
 
 
 def any_leaves_out_many(rankings: list[Ranking]) -> bool:
-    return any(leaves_out_many(s) for ranking in rankings for s in ranking.rows.values())
-
-
-def by_tokens(rows: Iterable[BoardRow]) -> list[tuple[float, BoardRow]]:
-    """The rows that state their tokens, each with that number, fewest first."""
-    costs = [(tokens, s) for s in rows if (tokens := s.value("tokens")) is not None]
-    return sorted(costs, key=lambda cost: cost[0])
+    return any(leaves_out_many(row) for ranking in rankings for row in ranking.rows.values())
 
 
 def pair_results(ranking: Ranking, rivals: list[BoardRow]) -> dict[tuple[str, str], PairResult]:
@@ -131,7 +124,7 @@ def _baselines_unbeaten(rankings: list[Ranking], labels: dict[str, str]) -> Find
         for ranking in rankings
         if len({row.system.config.baseline for row in ranking.rows.values()}) == 2
     ]
-    held = [labels[r.name] for r in mixed if any(s.system.config.baseline for s in r.leaders)]
+    held = [labels[r.name] for r in mixed if any(row.system.config.baseline for row in r.leaders)]
     if not held:
         return None
     return Finding(

@@ -73,12 +73,13 @@ def usual_machine(rows: list[BoardRow]) -> Machine | None:
 
 def machines(profiles: list[Profile]) -> list[Machine]:
     """The distinct machines on which these systems were run."""
-    records = (r for profile in profiles for _, s in profile.results for r in s.records)
+    records = (r for profile in profiles for _, row in profile.results for r in row.records)
     return list({record.machine.model_dump_json(): record.machine for record in records}.values())
 
 
 def schema_tokens(results: list[tuple[Ranking, BoardRow]]) -> int | None:
-    builds = (run for _, s in results for record in s.records for run in record.corpora.values())
+    records = (record for _, row in results for record in row.records)
+    builds = (run for record in records for run in record.corpora.values())
     return max(filter(None, (run.schema_tokens for run in builds)), default=None)
 
 

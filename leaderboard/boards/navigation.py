@@ -37,7 +37,7 @@ def boards_by_language(rankings: list[Ranking]) -> list[LanguageBoards]:
 
 
 def page_links(languages: list[LanguageBoards], language: str, page: str) -> list[Link]:
-    return [Link(e.title, page + e.suffix, e.language == language) for e in languages]
+    return [Link(one.title, page + one.suffix, one.language == language) for one in languages]
 
 
 def board_links(languages: list[LanguageBoards], current: Ranking) -> list[Link]:

@@ -51,9 +51,9 @@ class Profile:
 
         def gap(pair: tuple[Ranking, BoardRow]) -> tuple[float, float]:
             ranking, row = pair
-            return row.score - max(s.score for s in ranking.leaders), row.score
+            return row.score - max(leader.score for leader in ranking.leaders), row.score
 
-        by_board = [[(r, e) for e in s.examples] for r, s in sorted(self.results, key=gap)]
+        by_board = [[(r, e) for e in row.examples] for r, row in sorted(self.results, key=gap)]
         return list(in_turn(by_board))[:EXAMPLES_SHOWN]
 
 
@@ -102,7 +102,8 @@ def absence(system: SystemFolder, ranking: Ranking) -> Absence:
 def named_ahead(ranking: Ranking, loss: Loss) -> list[BoardRow]:
     """The best few systems that are ahead in a loss, and every baseline that is."""
     ahead = [ranking.rows[name] for name in loss.ahead]
-    return [s for place, s in enumerate(ahead) if place < _NAMED_AHEAD or s.system.config.baseline]
+    baselines = [row for row in ahead[_NAMED_AHEAD:] if row.system.config.baseline]
+    return ahead[:_NAMED_AHEAD] + baselines
 
 
 def weakest_stratum(ranking: Ranking, row: BoardRow) -> Score | None:

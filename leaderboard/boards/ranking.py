@@ -1,7 +1,7 @@
 """A ranking holds all that the site says of one board. One pass over the runs makes them all."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +18,7 @@ from evaluator.reading.runs import Run, find_runs
 from evaluator.scoring.board import Standing, board_of
 from evaluator.scoring.results import Score
 from evaluator.scoring.summary import Summary
+from evaluator.statistics.intervals import Estimate
 from evaluator.statistics.significance import PairedTest
 from groundtruth.dataset.dataset import Dataset
 from groundtruth.tasks import TASKS
@@ -46,8 +47,13 @@ class BoardRow:
     examples: list[FailedQuery]
 
     @property
+    def estimate(self) -> Estimate:
+        """The headline measure, with its interval."""
+        return next(iter(self.standing.overall.measures.values()))
+
+    @property
     def score(self) -> float:
-        return next(iter(self.standing.overall.measures.values())).value or 0
+        return self.estimate.value or 0
 
     @property
     def unbeaten(self) -> bool:
@@ -60,7 +66,7 @@ class BoardRow:
 
 @dataclass(frozen=True)
 class Ranking:
-    """A board. It has no rows if nothing has run on it, or if its gold is not at hand."""
+    """A ranking is one board. It has no rows if nothing has run on it, or its gold is not here."""
 
     dataset: Dataset
     rows: dict[str, BoardRow] = field(default_factory=dict)
@@ -101,9 +107,8 @@ class Ranking:
     @cached_property
     def frontier(self) -> list[str]:
         """The systems that no other matches in score for fewer tokens; fewest tokens first."""
-        stated = [s for s in self.rows.values() if s.value("tokens") is not None]
         best: list[BoardRow] = []
-        for row in sorted(stated, key=lambda s: s.value("tokens") or 0):
+        for _, row in by_tokens(self.rows.values()):
             if round(row.score - (best[-1].score if best else 0), 9) > 0:
                 best.append(row)
         return [row.system.name for row in best]
@@ -127,6 +132,12 @@ class Ranking:
 
     def shares_oracle(self, system: SystemFolder) -> bool:
         return self.dataset.task.uses_call_graph and system.config.shares_oracle_in(self.language)
+
+
+def by_tokens(rows: Iterable[BoardRow]) -> list[tuple[float, BoardRow]]:
+    """The rows that state their tokens, each with that number, fewest first."""
+    costs = [(tokens, row) for row in rows if (tokens := row.value("tokens")) is not None]
+    return sorted(costs, key=lambda cost: cost[0])
 
 
 def page_name(dataset: Dataset) -> str:

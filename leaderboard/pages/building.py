@@ -35,9 +35,11 @@ def build_site(
     site = out or Path("build/site")
     kept = {"site": site} | ({} if out else {"docs": Path("build/docs")})
     for folder in kept.values():
-        _check_replaceable(folder)
+        check_replaceable(folder, _MARK, "leaderboard build")
     if systems is None:
         systems = [open_system(name) for name in bundled_systems()]
+    for system in systems:
+        check_page_name(system)
     with tempfile.TemporaryDirectory() as scratch:
         write_docs(Path(scratch, "docs"), systems, trial)
         _run_mkdocs(Path(scratch, "docs"), Path(scratch, "site"))
@@ -53,8 +55,6 @@ def write_docs(docs: Path, systems: list[SystemFolder], trial: TrialResults | No
 
         from leaderboard.pages.rendering import generated_files
 
-    for system in systems:
-        check_page_name(system)
     rankings = trial.rankings if trial else rankings_of(systems)
     shutil.copytree(_SOURCES / "site", docs)
     for name, text in generated_files(rankings, systems, trial).items():
@@ -87,12 +87,13 @@ def _run_mkdocs(docs: Path, site: Path) -> None:
         raise InputError(f"The site was not built: {error} Mend the pages named above.") from error
 
 
-def _check_replaceable(folder: Path) -> None:
-    ours = (folder / _MARK).exists()
+def check_replaceable(folder: Path, mark: str, command: str) -> None:
+    """Refuse a folder that holds files, unless it has the file by which `command` marks its own."""
+    ours = (folder / mark).is_file()
     if folder.exists() and not ours and (folder.is_file() or any(folder.iterdir())):
         raise InputError(
-            f"{folder}: holds files that `leaderboard build` did not write, so it is left as it "
-            "is. Give --out a new or empty folder."
+            f"{folder}: holds files that `{command}` did not write, so it is left as it is. "
+            "Give --out a new or empty folder."
         )
 
 

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from leaderboard.boards.findings import by_tokens
-from leaderboard.boards.ranking import BoardRow, Ranking
+from leaderboard.boards.ranking import BoardRow, Ranking, by_tokens
 
 _WIDTH, _HEIGHT = 600, 380
 _LETTER_WIDTH, _LINE_HEIGHT, _LABEL_GAP, _DOT_RADIUS = 6.9, 14, 9, 6
@@ -55,14 +54,14 @@ class Chart:
 def chart_of(ranking: Ranking) -> Chart | None:
     """Lay out a board's chart. There is none if no system states its tokens."""
     # A logarithm has no place for 0, and no reply with anything in it is under one token.
-    costs = [(max(tokens, 1), s) for tokens, s in by_tokens(ranking.rows.values())]
+    costs = [(max(tokens, 1), row) for tokens, row in by_tokens(ranking.rows.values())]
     if not costs:
         return None
-    estimates = {s.system.name: s.standing.overall.measures[ranking.headline] for _, s in costs}
+    estimates = [row.estimate for _, row in costs]
     margin = 1.6 if costs[-1][0] > 3 * costs[0][0] else 2.6  # Room for two ticks at least.
     least, most = costs[0][0] / margin, costs[-1][0] * margin
-    tenths = min(math.floor(10 * min(e.low or 0 for e in estimates.values())), 7)
-    top = max(math.ceil(10 * max(e.high or 1 for e in estimates.values())), tenths + 3)
+    tenths = min(math.floor(10 * min(e.low or 0 for e in estimates)), 7)
+    top = max(math.ceil(10 * max(e.high or 1 for e in estimates)), tenths + 3)
 
     def x_of(tokens: float) -> float:
         share = math.log(tokens / least) / math.log(most / least)
@@ -74,7 +73,7 @@ def chart_of(ranking: Ranking) -> Chart | None:
 
     points = {}
     for tokens, row in costs:
-        name, estimate = row.system.name, estimates[row.system.name]
+        name, estimate = row.system.name, row.estimate
         heights = map(y_of, (row.score, estimate.low or 0, estimate.high or 1))
         points[name] = Point(row, name in ranking.frontier, x_of(tokens), *heights)
     named = [n for n in dict.fromkeys([*ranking.frontier, *ranking.rows]) if n in points]

@@ -1,9 +1,7 @@
 """Pages link to two kinds of download: each board's figures, and each system's own files."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
-from evaluator.scoring.results import Score
 from groundtruth.host.printing import csv_text, json_text
 from leaderboard.boards.profiles import Profile
 from leaderboard.boards.ranking import Ranking
@@ -14,12 +12,17 @@ from submissions.registry.folder import CONFIG_FILE, SystemFolder
 def board_files(ranking: Ranking) -> dict[str, str]:
     """A board's figures as `evaluator score` prints them: overall, by stratum and by corpus."""
     standings = [row.standing for row in ranking.rows.values()]
-    stem = f"boards/{ranking.page}"
-    return (
-        _in_both_formats(stem, [s.overall for s in standings])
-        | _in_both_formats(f"{stem}.strata", (x for s in standings for x in s.by_stratum.values()))
-        | _in_both_formats(f"{stem}.corpora", (x for s in standings for x in s.by_corpus.values()))
-    )
+    tables = {
+        "": [standing.overall for standing in standings],
+        ".strata": [score for standing in standings for score in standing.by_stratum.values()],
+        ".corpora": [score for standing in standings for score in standing.by_corpus.values()],
+    }
+    files = {}
+    for part, scores in tables.items():
+        stem = f"boards/{ranking.page}{part}"
+        files[f"{stem}.csv"] = csv_text([row for score in scores for row in score.to_rows()]) + "\n"
+        files[f"{stem}.json"] = json_text([score.to_json() for score in scores]) + "\n"
+    return files
 
 
 def setup_files(system: SystemFolder) -> list[Path]:
@@ -33,7 +36,7 @@ def run_files(system: SystemFolder, predictions: list[Path]) -> list[Path]:
 def served_files(profile: Profile) -> dict[str, Path]:
     """A system's files by path in the site. Others are not served, since HTML could run scripts."""
     system = profile.system
-    runs = [file for _, s in profile.all_results for file in run_files(system, s.predictions)]
+    runs = [file for _, row in profile.all_results for file in run_files(system, row.predictions)]
     return {served_path(system, file): file for file in [*setup_files(system), *runs]}
 
 
@@ -50,11 +53,3 @@ def _inside_folder(system: SystemFolder, files: list[Path]) -> list[Path]:
         for file in dict.fromkeys(files)
         if file.is_file() and file.resolve().is_relative_to(system.path)
     ]
-
-
-def _in_both_formats(stem: str, scores: Iterable[Score]) -> dict[str, str]:
-    scores = list(scores)
-    return {
-        f"{stem}.csv": csv_text([row for score in scores for row in score.to_rows()]) + "\n",
-        f"{stem}.json": json_text([score.to_json() for score in scores]) + "\n",
-    }

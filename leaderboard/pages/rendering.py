@@ -17,7 +17,7 @@ from groundtruth.publishing import addresses
 from leaderboard.boards import findings, indexing, navigation, profiles
 from leaderboard.boards.judged import judge_reports
 from leaderboard.boards.model_boards import model_boards
-from leaderboard.boards.ranking import Ranking, page_name
+from leaderboard.boards.ranking import Ranking, by_tokens, page_name
 from leaderboard.boards.trial_results import TrialResults
 from leaderboard.pages import downloads, escaping, formatting
 from leaderboard.pages.charts import chart_of
@@ -96,5 +96,6 @@ def _templates(**shared: Any) -> Environment:
         templates.filters |= getmembers(module, isfunction)
     modules = (addresses, downloads, findings, indexing, navigation, profiles)
     templates.globals |= {module.__name__.rpartition(".")[2]: module for module in modules}
-    templates.globals |= shared | {"CAUSES": CAUSES | MEANINGS, "page_name": page_name}
+    templates.globals |= {"by_tokens": by_tokens, "page_name": page_name}
+    templates.globals |= shared | {"CAUSES": CAUSES | MEANINGS}
     return templates

@@ -13,6 +13,7 @@ from groundtruth.corpora.checkout import Checkout
 from groundtruth.errors import InputError
 from groundtruth.host.cache import cache_dir
 from groundtruth.host.writing import sole_writer, write_files
+from leaderboard.pages.building import check_replaceable
 from leaderboard.pages.downloads import setup_files
 from submissions.registry.folder import SystemFolder
 
@@ -73,14 +74,10 @@ def trial_folder(checkout: Checkout, out: Path | None) -> TrialFolder:
             raise InputError(f"{place}: is within {source}, where a trial never writes. {remedy}")
     if source.is_relative_to(path):
         raise InputError(f"{path}: holds the code. Give --out a new or empty folder.")
-    if (path / _MARK).is_file():
-        if (other := os.fsdecode((path / _MARK).read_bytes())) not in ("", str(source)):
-            raise InputError(f"{path}: holds the trial of {other}. Give --out another folder.")
-    elif path.exists() and (path.is_file() or any(path.iterdir())):
-        raise InputError(
-            f"{path}: holds files that `leaderboard try` did not write, so it is left as it is. "
-            "Give --out a new or empty folder."
-        )
+    check_replaceable(path, _MARK, "leaderboard try")
+    other = os.fsdecode((path / _MARK).read_bytes()) if (path / _MARK).is_file() else ""
+    if other not in ("", str(source)):
+        raise InputError(f"{path}: holds the trial of {other}. Give --out another folder.")
     return TrialFolder(path, source)
 
 

@@ -31,14 +31,17 @@ def run(folder, *command):
     ("heading", "printed"),
     [
         ("See the boards", ["symbol-python@1.0", "by stratum", "The difference", "bad_retrieval"]),
-        ("Run a system", ["only those answered"]),
+        pytest.param("Run a system", ["only those answered"], marks=pytest.mark.network),
     ],
 )
+@pytest.mark.slow
 def test_the_quick_starts_commands_work(tmp_path, heading, printed):
     output = run(tmp_path, "sh", "-ec", example(heading))
     assert [text for text in printed if text not in output] == []
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_the_quick_starts_program_writes_a_file_that_scores(tmp_path):
     heading = "Score answers of your own"
     run(tmp_path, sys.executable, "-c", example(heading, "python"))
@@ -47,6 +50,7 @@ def test_the_quick_starts_program_writes_a_file_that_scores(tmp_path):
     assert [strata[name].measures["success@1"].value for name in ("unique", "typo")] == [1, 0]
 
 
+@pytest.mark.slow
 def test_a_boards_command_gives_its_figures(page):
     board = page("boards/callers-python")
     output = run(ROOT, "sh", "-ec", board.pre.text)
@@ -55,6 +59,7 @@ def test_a_boards_command_gives_its_figures(page):
     assert all(f"{score} (" in output for score in scores)
 
 
+@pytest.mark.slow
 def test_a_failed_querys_command_explains_it(page, tmp_path):
     _, answer, *_, command = page("systems/serena").find(class_="example")("dd")
     assert answer.code.text in run(tmp_path, "sh", "-ec", command.text)

@@ -80,11 +80,15 @@ def trial(tmp_path_factory):
     return SimpleNamespace(code=code, before=before, out=top / "my out", done=done)
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_trial_neither_writes_in_the_code_nor_runs_it(trial):
     assert state_of(trial.code) == trial.before
     assert list(trial.out.rglob("*.ran")) == []
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_only_the_projects_own_code_is_copied(trial):
     copied = sorted(file.name for file in (trial.out / "code").rglob("*") if file.is_file())
     assert copied == [
@@ -93,6 +97,8 @@ def test_only_the_projects_own_code_is_copied(trial):
     ]
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_the_plan_says_what_is_left_out_and_why(trial):
     plan = " ".join(trial.done.stderr.split())
     for said in [
@@ -106,6 +112,8 @@ def test_the_plan_says_what_is_left_out_and_why(trial):
         assert said in plan
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_the_call_graph_of_a_src_layout_is_resolved(trial):
     gold = groundtruth.load(trial.out / "datasets/callers-my-b-shop").gold.to_pylist()
     assert sorted(row["symbol_id"] for row in gold if row["label"] == "right") == [
@@ -114,6 +122,8 @@ def test_the_call_graph_of_a_src_layout_is_resolved(trial):
     ]
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_the_summary_says_what_was_skipped_and_ends_with_the_site(trial):
     summary = " ".join(trial.done.stdout.split())
     assert re.search(r"Skipped [\w, ]*gate[\w, ]*: the code has too few", summary)
@@ -122,6 +132,8 @@ def test_the_summary_says_what_was_skipped_and_ends_with_the_site(trial):
     assert trial.done.stdout.splitlines()[-1] == str(trial.out / "site/index.html")
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_the_site_has_the_trials_boards_and_its_command_gives_the_summarys_score(trial, tmp_path):
     assert list((trial.out / "site/boards").glob("*-python.html")) == []
     home = (trial.out / "site/index.html").read_text(encoding="utf-8")
@@ -148,6 +160,8 @@ def quickly(tmp_path, monkeypatch, capsys):
     return quickly
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_stopped_trial_resumes_and_changed_code_starts_anew(quickly, tmp_path):
     system = fake(tmp_path)
     assert "Built symbol-shop" in quickly(system)
@@ -163,12 +177,16 @@ def test_a_stopped_trial_resumes_and_changed_code_starts_anew(quickly, tmp_path)
     assert "new.py" in predictions.read_text()
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_an_index_that_overruns_is_named_with_the_remedy(quickly, tmp_path):
     slow = fake(tmp_path, tables='[[index]]\ncommand = ["sleep", "600"]')
     said = quickly(slow, index_timeout=1)
     assert "fake on shop (timeout): not ready within 1 s. Raise --index-timeout." in said
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_by_default_hosted_and_missing_systems_are_passed_over(quickly, tmp_path, monkeypatch):
     lacking = '[install.programs.no-such-program]\nget = "Ask its makers."'
     quick = [
@@ -188,6 +206,8 @@ def test_no_quick_system_is_hosted():
     assert [s.name for s in systems.chosen_systems([], None)] == list(systems.QUICK)
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_an_open_network_is_warned_of_before_any_system_runs(quickly, tmp_path, monkeypatch):
     monkeypatch.setattr(sandbox, "strongest", lambda: "none")
     before = quickly(fake(tmp_path, top="hosted = true")).partition("Running fake")[0]
@@ -195,6 +215,8 @@ def test_an_open_network_is_warned_of_before_any_system_runs(quickly, tmp_path, 
     assert "fake is hosted" in before
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_cases_are_asked_of_code_that_we_cannot_parse(quickly, tmp_path):
     code = write_folder(tmp_path / "api", {"pay.go": "package api\n\nfunc Refund() {}\n"})
     with pytest.raises(InputError, match=r"has no code that plumbrank can parse.*--cases"):
@@ -209,12 +231,16 @@ def test_cases_are_asked_of_code_that_we_cannot_parse(quickly, tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("readtags"), reason="Universal Ctags is not installed")
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_system_with_no_search_is_asked_the_cases_that_give_a_name(quickly, tmp_path):
     code = write_folder(tmp_path / "api", {"pay.py": "def refund():\n    pass\n"})
     (tmp_path / "cases.csv").write_text("question,name,expected\n,refund,pay.py\nrepay,,pay.py\n")
     assert "replay success@1 2 0.50!" in quickly("ctags", path=code, cases=tmp_path / "cases.csv")
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_each_language_of_a_monorepo_has_its_boards(quickly, tmp_path):
     more = {
         "web/cart.ts": "export function emptyCart() {}\n",
@@ -228,6 +254,8 @@ def test_each_language_of_a_monorepo_has_its_boards(quickly, tmp_path):
 
 
 @pytest.mark.parametrize("allowed", [False, True])
+@pytest.mark.slow
+@pytest.mark.network
 def test_only_the_flag_lets_an_oracle_run_build_scripts(quickly, tmp_path, monkeypatch, allowed):
     code = write_folder(tmp_path / "crate", {"src/lib.rs": "fn weigh() {}\n", "api.proto": ""})
     parsed = []
@@ -236,6 +264,8 @@ def test_only_the_flag_lets_an_oracle_run_build_scripts(quickly, tmp_path, monke
     assert [(c.may_run, (c.folder / "api.proto").exists()) for c in parsed] == [(allowed,) * 2]
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_fault_in_one_builder_does_not_stop_the_others(quickly, tmp_path, monkeypatch):
     monkeypatch.setattr(datasets, "tasks_of", lambda language: ["read", "symbol"])
     monkeypatch.setattr("groundtruth.builders.lookup.read.questions", lambda *_: 1 / 0)
@@ -288,6 +318,7 @@ def test_the_manuals_commands_work_with_the_real_systems(tmp_path):
     assert re.search(r"replay \(any\) +success@1 +2", printed)
 
 
+@pytest.mark.slow
 def test_both_of_the_extras_that_it_needs_are_named_at_once(tmp_path):
     code = "import sys; sys.modules['material'] = None; from leaderboard.cli import main; main()"
     done = subprocess.run([sys.executable, "-c", code, "try", tmp_path], capture_output=True)

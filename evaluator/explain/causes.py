@@ -11,8 +11,9 @@ from evaluator.explain.searches import SearchFaults
 from evaluator.explain.sets import SetFaults
 from evaluator.matching.database import Database
 from evaluator.matching.loading import LoadedRuns, PredictionLine
-from evaluator.matching.outcomes import OK, Graded, GradedRun
+from evaluator.matching.outcomes import Graded, GradedRun
 from evaluator.measures import parse_measure
+from evaluator.reading.fields import OK
 
 _QUESTION_LENGTH = 120
 
@@ -27,12 +28,18 @@ CAUSES = {
 
 
 @dataclass(frozen=True)
-class Failure:
+class Heading:
+    """A heading says which system was asked which query."""
+
     system: str
     dataset: str
     query_id: str
     stratum: str
     question: str
+
+
+@dataclass(frozen=True)
+class Failure(Heading):
     cause: str
     reason: str
 
@@ -49,6 +56,10 @@ class _Evidence(NamedTuple):
     in_right_file: bool
     file_ever_returned: bool
     needed_by: int
+
+    @property
+    def first_given(self) -> str:
+        return f"{'the decoy ' * (self.first_label == 'decoy')}{self.first or self.first_path}"
 
 
 class Explainer:
@@ -97,13 +108,8 @@ class Explainer:
         if len(question) > _QUESTION_LENGTH:
             question = question[: _QUESTION_LENGTH - 3] + "..."
         queries = self.graded.queries
-        return (
-            entry.run.label,
-            self.graded.name,
-            queries.ids[query],
-            queries.stratum[query],
-            question,
-        )
+        query_id, stratum = queries.ids[query], queries.stratum[query]
+        return entry.run.label, self.graded.name, query_id, stratum, question
 
     def _evidence_of(self, entry: GradedRun) -> list[_Evidence]:
         attempt = self.loaded.attempts[entry.run.label, 1].number
@@ -121,14 +127,9 @@ class Explainer:
         no_hits: bool,
     ) -> tuple[str, str]:
         """With `signals_gap`, a file that is never returned suggests a gap in the index."""
-        if outcome := index_failure(entry, self.graded.queries.corpus[seen.query]):
-            return "missing_index_coverage", f"the outcome of indexing this corpus was {outcome}"
-        if reply is None:
-            return "tool_ergonomics", "the run has no line for it"
-        if reply.status != "ok":
-            return "tool_ergonomics", ": ".join(
-                filter(None, [reply.status, (reply.message or "")[:200]])
-            )
+        if unanswered := why_unanswered(entry, reply, self.graded.queries.corpus[seen.query]):
+            return unanswered
+        assert reply
         if self.sets:
             return self.sets.cause(entry, seen.query)
         if shortfall := _wrong_lines(entry, seen):
@@ -149,20 +150,14 @@ class Explainer:
         if seen.in_right_file and seen.first_label != "decoy":
             return "bad_packaging", f"the first hit is in {seen.first_path}, but not at the answer"
         if not seen.needed_by:
-            return (
-                "bad_retrieval",
-                f"there is no answer, but it gave {seen.first or seen.first_path}",
-            )
+            gave = seen.first or seen.first_path
+            return "bad_retrieval", f"there is no answer, but it gave {gave}"
         unseen = not seen.file_ever_returned and (not reply.hits or seen.needed_by >= FEWEST_NEEDS)
         if unseen and signals_gap:
             return "missing_index_coverage", "no hit of the whole run is in a file with the answer"
         if seen.first_label is None:
             return "bad_retrieval", "it gave only neutral hits" if reply.hits else "it gave no hit"
-        decoy = "the decoy " if seen.first_label == "decoy" else ""
-        return (
-            "bad_retrieval",
-            f"it gave {decoy}{seen.first or seen.first_path}, and not the answer",
-        )
+        return "bad_retrieval", f"it gave {seen.first_given}, and not the answer"
 
     def _agreement(self, seen: _Evidence) -> str | None:
         if seen.first is None or seen.first_label == "right":
@@ -191,8 +186,7 @@ class Explainer:
 def _first_given(reply: PredictionLine, seen: _Evidence) -> str:
     if seen.first_label is None:
         return "only neutral hits" if reply.hits else "no hit"
-    decoy = "the decoy " if seen.first_label == "decoy" else ""
-    return f"{decoy}{seen.first or seen.first_path} first"
+    return f"{seen.first_given} first"
 
 
 def _wrong_lines(entry: GradedRun, seen: _Evidence) -> str | None:
@@ -208,14 +202,21 @@ def _wrong_lines(entry: GradedRun, seen: _Evidence) -> str | None:
     return "it names the definition, but shows none of it" if seen.right_position else None
 
 
-def index_failure(entry: GradedRun, corpus: str) -> str | None:
+def why_unanswered(
+    entry: GradedRun, reply: PredictionLine | None, corpus: str
+) -> tuple[str, str] | None:
+    """Give the class and the reason if the index or the query failed, whatever the task."""
     for record in entry.records:
         match record.get("corpora"):
             case dict(corpora):
                 match corpora.get(corpus):
                     case {"outcome": str(outcome)} if outcome != "ok":
-                        return outcome
-    return None
+                        reason = f"the outcome of indexing this corpus was {outcome}"
+                        return "missing_index_coverage", reason
+    if reply is None:
+        return "tool_ergonomics", "the run has no line for it"
+    said = filter(None, [reply.status, (reply.message or "")[:200]])
+    return None if reply.status == "ok" else ("tool_ergonomics", ": ".join(said))
 
 
 def _question(

@@ -6,9 +6,10 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from evaluator.explain.causes import Explainer, Failure
+from evaluator.explain.causes import Explainer, Failure, Heading
 from evaluator.explain.evidence import EXPLAIN
-from evaluator.matching.outcomes import STATUSES, GradedRun, ScoredAs
+from evaluator.matching.outcomes import GradedRun, ScoredAs
+from evaluator.reading.fields import STATUSES
 from groundtruth.dataset.erratum import EVIDENCE_PROMPT
 from submissions.formats import runfiles
 
@@ -45,12 +46,7 @@ class Match:
 
 
 @dataclass(frozen=True)
-class QueryDetail:
-    system: str
-    dataset: str
-    query_id: str
-    stratum: str
-    question: str
+class QueryDetail(Heading):
     status: str
     failure: Failure | None
     gold: list[GoldRow]
@@ -93,10 +89,7 @@ def detail_of(explainer: Explainer, entry: GradedRun, query_id: str) -> QueryDet
     elif explainer.searches:
         missed = explainer.searches.missed(attempt.number, query)
     return QueryDetail(
-        system=entry.run.label,
-        dataset=explainer.graded.name,
-        query_id=query_id,
-        stratum=explainer.graded.queries.stratum[query],
+        *explainer.heading(entry, query)[:-1],
         question=explainer.questions[query],
         status=STATUSES[entry.first.status[query]],
         failure=next((f for f in explainer.failures(entry) if f.query_id == query_id), None),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from evaluator.explain.causes import Explainer
+from evaluator.explain.causes import Explainer, Heading
 from evaluator.matching.outcomes import GradedRun
 
 OUTCOMES = {"resolved": "resolved", "unchanged": "unchanged", "other_cause": "another cause"}
@@ -11,12 +11,7 @@ OUTCOMES = {"resolved": "resolved", "unchanged": "unchanged", "other_cause": "an
 
 
 @dataclass(frozen=True)
-class ReplayCase:
-    system: str
-    dataset: str
-    query_id: str
-    stratum: str
-    question: str
+class ReplayCase(Heading):
     cause: str | None
     """Why it fails now; None if it does not."""
     reason: str

@@ -1,21 +1,20 @@
 """Explaining named runs, with the bundled systems as witnesses to the gold's blind spots."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 from evaluator.explain.causes import Explainer, Failure
 from evaluator.explain.detail import QueryDetail, detail_of
 from evaluator.explain.replay import ReplayCase, cases
 from evaluator.explain.scripts import ScriptExplainer
 from evaluator.matching.grading import grade
-from evaluator.matching.loading import LoadedRuns, load_runs
+from evaluator.matching.loading import LoadedRuns, load_runs, on_dataset
 from evaluator.matching.outcomes import Graded, GradedRun
-from evaluator.reading.problems import quoted
-from evaluator.reading.runs import Address, Run, bundled_runs, find_runs
+from evaluator.reading.runs import Address, bundled_runs, find_runs
 from evaluator.scoring.scores import NO_RUNS
 from groundtruth.dataset.dataset import MANIFEST, Dataset
 from groundtruth.errors import InputError
 from groundtruth.host.console import warn
+from groundtruth.host.reading.problems import quoted
 
 
 def failures(
@@ -72,7 +71,7 @@ def _explained(
     if not runs:
         raise InputError(NO_RUNS)
     if query_id is not None:
-        runs = [_on_dataset(run, query_id.partition(":")[0]) for run in runs]
+        runs = [on_dataset(run, query_id.partition(":")[0]) for run in runs]
     with load_runs(runs, datasets, strip_prefixes) as all_loaded:
         for loaded in all_loaded:
             if query_id in loaded.withdrawn:
@@ -86,12 +85,6 @@ def _explained(
             for entry in explainer.graded.entries:
                 if entry.run.named or (not addresses and entry.takes_part):
                     yield explainer, entry
-
-
-def _on_dataset(run: Run, major_id: str) -> Run:
-    """Only the files of a bundled run are sure to be named for their dataset."""
-    files = tuple(file for file in run.files if file.name.startswith(f"{major_id}."))
-    return replace(run, files=files) if run.bundled else run
 
 
 def _quoted_texts(dataset: Dataset) -> dict[str, str]:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from evaluator.explain.causes import Failure, index_failure
+from evaluator.explain.causes import Failure, why_unanswered
 from evaluator.explain.detail import GoldRow, Match, QueryDetail, erratum_for, traced_calls
 from evaluator.matching.loading import LoadedRuns
-from evaluator.matching.outcomes import STATUSES, Graded, GradedRun
+from evaluator.matching.outcomes import Graded, GradedRun
 from evaluator.matching.scripts.grading import Script
 from evaluator.matching.scripts.verdicts import MEANINGS
+from evaluator.reading.fields import STATUSES
 from evaluator.reading.observed import Observed, Seen
 from submissions.formats import runfiles
 
@@ -27,14 +28,12 @@ class ScriptExplainer:
         replies = self.loaded.attempts[entry.run.label, 1].replies
         for number, verdict in enumerate(entry.first.verdicts):
             if cause := _CAUSES.get(verdict.name):
-                reason, reply = f"{verdict.name}: {MEANINGS[verdict.name]}", replies.get(number)
-                if outcome := index_failure(entry, self.graded.queries.corpus[number]):
-                    cause = "missing_index_coverage"
-                    reason = f"the outcome of indexing this corpus was {outcome}"
-                elif reply is None:
-                    reason = "the run has no line for it"
-                elif reply.status != "ok":
-                    reason = ": ".join(filter(None, [reply.status, (reply.message or "")[:200]]))
+                corpus = self.graded.queries.corpus[number]
+                reason = f"{verdict.name}: {MEANINGS[verdict.name]}"
+                cause, reason = why_unanswered(entry, replies.get(number), corpus) or (
+                    cause,
+                    reason,
+                )
                 yield Failure(*self._heading(entry, number), cause, reason)
 
     def detail_of(self, entry: GradedRun, query_id: str) -> QueryDetail:

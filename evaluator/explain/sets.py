@@ -7,7 +7,8 @@ from typing import NamedTuple
 from evaluator.explain.evidence import EXPLAIN, FEWEST_NEEDS, is_majority
 from evaluator.matching.database import Database
 from evaluator.matching.loading import LoadedRuns
-from evaluator.matching.outcomes import OK, Graded, GradedRun
+from evaluator.matching.outcomes import Graded, GradedRun
+from evaluator.reading.fields import OK
 
 
 class _Wrong(NamedTuple):

@@ -5,9 +5,9 @@ from itertools import groupby
 
 from evaluator.matching.database import MATCHING, Database
 from evaluator.matching.loading import Attempt, LoadedRuns
-from evaluator.reading.problems import Problems, quoted
 from groundtruth.host.console import warn
 from groundtruth.host.escaping import printable
+from groundtruth.host.reading.problems import Problems, quoted
 
 
 def check_conventions(database: Database, loaded: LoadedRuns) -> None:

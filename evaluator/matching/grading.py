@@ -10,13 +10,10 @@ import numpy as np
 
 from evaluator.matching.conventions import check_conventions
 from evaluator.matching.database import MATCHING, Database, read_steps
-from evaluator.matching.loading import Attempt, LoadedRuns, load_runs
+from evaluator.matching.loading import LoadedRuns, load_runs
 from evaluator.matching.outcomes import (
     FORMS,
     FORMS_OF,
-    MISSING,
-    STATUSES,
-    Floats,
     Graded,
     GradedRun,
     Outcomes,
@@ -25,6 +22,7 @@ from evaluator.matching.outcomes import (
     RightHits,
     ScoredAs,
     kind_of,
+    scattered,
 )
 from evaluator.matching.scripts.grading import Script
 from evaluator.reading.runs import Address, Run
@@ -107,15 +105,16 @@ def _matched(loaded: LoadedRuns) -> dict[tuple[str, int], Outcomes]:
         RightHits.ideal(size, of_form["query"], of_form["grade"])
         for of_form in (_rows(answers, form=form) for form in range(len(FORMS)))
     ]
-    outcomes = {
-        key: _outcomes(
-            attempt, ideals, *(_rows(t, attempt=attempt.number) for t in (right, lengths, neutral))
-        )
-        for key, attempt in loaded.attempts.items()
-    }
+    outcomes = {}
     for key, attempt in loaded.attempts.items():
-        own = [_rows(table, attempt=attempt.number) for table in overlaps]
-        outcomes[key] = _of_task(outcomes[key], dataset.task, own, np.asarray(grep["tokens"]))
+        own = [_rows(table, attempt=attempt.number) for table in (right, lengths, *overlaps)]
+        rankings = _rankings(dataset.task, ideals, *own)
+        ignored = _rows(neutral, attempt=attempt.number)
+        outcomes[key] = replace(
+            attempt.outcomes(size, rankings),
+            neutral_hits=scattered(size, ignored["query"], ignored["hits"], 0),
+            grep_tokens=np.asarray(grep["tokens"]),
+        )
     return outcomes
 
 
@@ -149,50 +148,26 @@ _MATCHERS: dict[ScoredAs, Callable[[Database, Task], Matched]] = {
 }
 
 
-def _of_task(
-    outcomes: Outcomes, task: Task, overlaps: list[Columns], grep_tokens: Floats
-) -> Outcomes:
-    """With the task's forms alone, and with what only its measures need."""
-    size = len(grep_tokens)
-    rankings = {form: outcomes.rankings[form] for form in FORMS_OF[kind_of(task)]}
-    for form, rows in zip(FORMS, overlaps, strict=False):
-        counts = (
-            np.bincount(rows["query"], rows[name], size).astype(np.float64)
-            for name in ("found", "given", "owed", "neutral")
-        )
-        rankings[form] = replace(rankings[form], overlap=Overlap(*counts))
-    return replace(outcomes, rankings=rankings, grep_tokens=grep_tokens)
-
-
-def _outcomes(
-    attempt: Attempt, ideals: list[RightHits], right: Columns, lengths: Columns, neutral: Columns
-) -> Outcomes:
-    size = ideals[0].queries
-
-    def spread(queries: Any, values: Any, default: float) -> Any:
-        column = np.full(size, default)
-        column[queries] = np.asarray(values, column.dtype)
-        return column
-
-    rankings = {}
-    for number, form in enumerate(FORMS):
+def _rankings(
+    task: Task, ideals: list[RightHits], right: Columns, lengths: Columns, *overlaps: Columns
+) -> dict[str, Ranking]:
+    """Make one attempt's ranking in each form that the task has."""
+    size, rankings = ideals[0].queries, {}
+    for number, form in enumerate(FORMS_OF[kind_of(task)]):
         hits, lists = _rows(right, form=number), _rows(lengths, form=number)
         rankings[form] = Ranking(
             RightHits(size, hits["query"], hits["rank"], hits["grade"]),
             ideals[number],
-            spread(lists["query"], lists["length"], 0),
-            spread(lists["query"], lists["misled"], False),
+            scattered(size, lists["query"], lists["length"], 0),
+            scattered(size, lists["query"], lists["misled"], False),
+            _overlap(size, overlaps[number]) if overlaps else None,
         )
-    asked, replies = list(attempt.replies), attempt.replies.values()
-    return Outcomes(
-        status=spread(asked, [STATUSES.index(reply.status) for reply in replies], MISSING),
-        tokens=spread(asked, [reply.tokens for reply in replies], np.nan),
-        latency_ms=spread(asked, [reply.latency_ms for reply in replies], np.nan),
-        hits=spread(asked, [reply.hits for reply in replies], 0),
-        neutral_hits=spread(neutral["query"], neutral["hits"], 0),
-        rankings=rankings,
-        fingerprint=spread(asked, [reply.fingerprint for reply in replies], 0),
-    )
+    return rankings
+
+
+def _overlap(size: int, rows: Columns) -> Overlap:
+    names = ("found", "given", "owed", "neutral")
+    return Overlap(*(np.bincount(rows["query"], rows[n], size).astype(np.float64) for n in names))
 
 
 def _rows(table: Columns, **wanted: int) -> Columns:

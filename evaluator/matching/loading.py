@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
+import math
 import re
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,16 +16,17 @@ import duckdb
 
 import groundtruth
 from evaluator.matching.database import MATCHING, Database, open_database
-from evaluator.matching.outcomes import Queries
+from evaluator.matching.outcomes import Outcomes, Queries, Ranking, scattered
+from evaluator.reading.fields import MISSING, STATUSES
 from evaluator.reading.hits import HitReader
 from evaluator.reading.observed import Observed, read_observed
 from evaluator.reading.predictions import Prediction, read_predictions
-from evaluator.reading.problems import Fault, Problems, quoted
 from evaluator.reading.runs import Address, Run
-from evaluator.reading.source import STANDARD_INPUT, Source, open_source
 from groundtruth.dataset.dataset import Dataset
 from groundtruth.errors import InputError, suggest
 from groundtruth.host.console import warn
+from groundtruth.host.reading.problems import Fault, Problems, quoted
+from groundtruth.host.reading.source import STANDARD_INPUT, Source, open_source
 from submissions.formats import runfiles
 
 _HIT_COLUMNS = ("path", "first_line", "last_line", "symbol", "symbol_id")
@@ -54,6 +56,19 @@ class Attempt:
     repeat: int
     replies: dict[int, PredictionLine] = field(default_factory=dict)
     records: list[dict[str, Any]] = field(default_factory=list)
+
+    def outcomes(self, size: int, rankings: dict[str, Ranking]) -> Outcomes:
+        """Give what the lines state, for each of `size` queries, beside these rankings."""
+        asked, lines = list(self.replies), self.replies.values()
+        return Outcomes(
+            status=scattered(size, asked, [STATUSES.index(r.status) for r in lines], MISSING),
+            tokens=scattered(size, asked, [r.tokens for r in lines], math.nan),
+            latency_ms=scattered(size, asked, [r.latency_ms for r in lines], math.nan),
+            hits=scattered(size, asked, [r.hits for r in lines], 0),
+            neutral_hits=scattered(size, [], [], 0),
+            rankings=rankings,
+            fingerprint=scattered(size, asked, [r.fingerprint for r in lines], 0),
+        )
 
 
 class LoadedRuns:
@@ -142,6 +157,12 @@ class LoadedRuns:
             columns = zip(_HIT_COLUMNS, zip(*hits, strict=True), strict=True)
             columns = {name: values for name, values in columns if any(values)}
             self._hits.write(_encode({"attempt": attempt.number, "query": query, **columns}) + "\n")
+
+
+def on_dataset(run: Run, major_id: str) -> Run:
+    """Drop the files that are named for another dataset. Only the runner's names are trusted."""
+    named = {f: runfiles.dataset_of(f) for f in run.files if run.bundled or f in run.records}
+    return replace(run, files=tuple(f for f in run.files if named.get(f) in (None, major_id)))
 
 
 @contextmanager

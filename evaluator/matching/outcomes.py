@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -9,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from evaluator.reading.fields import MISSING, UNSUPPORTED
 from evaluator.reading.runs import Run
 from groundtruth.dataset.dataset import Dataset
 from groundtruth.tasks import Task
@@ -17,9 +19,6 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.integer]
 Flags = NDArray[np.bool_]
 ScoredAs = Literal["ranked", "set", "lines", "script"]
-
-STATUSES = ("ok", "missing", "unsupported", "error", "timeout")
-OK, MISSING, UNSUPPORTED = range(3)
 
 FORMS = ("", "file_", "exact_")
 """The ways to match a hit, as the prefixes of measures."""
@@ -47,6 +46,14 @@ class Queries:
     corpus_number: Integers
     cluster_number: Integers
     """Rises with the corpus's number, and is never shared by two corpora."""
+
+    @classmethod
+    def of(cls, rows: list[tuple[str, str, str | None, Any]]) -> Queries:
+        """Lay out rows of id, corpus, stratum and cluster, which are in order of their ids."""
+        ids, corpora, strata, clusters = np.array(rows, object).reshape(-1, 4).T
+        return cls(
+            ids, corpora, strata, _numbered(corpora), _numbered(zip(corpora, clusters, strict=True))
+        )
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -204,6 +211,19 @@ class Graded:
 
 
 Entry = GradedRun  # OLD NAME
+
+
+def scattered(size: int, queries: Any, values: Any, default: float) -> Any:
+    """Make an array of `size` that holds `values` at `queries`, and `default` elsewhere."""
+    column = np.full(size, default)
+    column[queries] = np.asarray(values, column.dtype)
+    return column
+
+
+def _numbered(keys: Iterable[Any]) -> Integers:
+    keys = list(keys)
+    numbers = {key: number for number, key in enumerate(sorted(set(keys)))}
+    return np.array([numbers[key] for key in keys], np.int64)
 
 
 def _count_within(groups: Integers) -> Integers:

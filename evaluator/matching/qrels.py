@@ -10,8 +10,6 @@ import numpy as np
 
 from evaluator.matching.database import Database, read_steps
 from evaluator.matching.outcomes import (
-    MISSING,
-    OK,
     Graded,
     GradedRun,
     Integers,
@@ -21,12 +19,13 @@ from evaluator.matching.outcomes import (
     RightHits,
 )
 from evaluator.reading import trec
-from evaluator.reading.problems import Problems, quoted
+from evaluator.reading.fields import MISSING, OK
 from evaluator.reading.runs import Run
-from evaluator.reading.source import Source, open_source
 from groundtruth.errors import InputError
 from groundtruth.host.console import warn
 from groundtruth.host.escaping import printable
+from groundtruth.host.reading.problems import Problems, quoted
+from groundtruth.host.reading.source import Source, open_source
 
 QRELS = read_steps(__file__, "qrels.sql")
 

@@ -6,8 +6,9 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from evaluator.matching.outcomes import OK, Flags, Floats, Outcomes, Overlap, Ranking, RightHits
+from evaluator.matching.outcomes import Flags, Floats, Outcomes, Overlap, Ranking, RightHits
 from evaluator.measures.sample import Sample
+from evaluator.reading.fields import OK
 
 Family = Literal["ranked", "set", "lines", "script", "reach", "cost"]
 Unit = Literal["share", "rate", "ratio", "tokens", "ms"]

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 
-from evaluator.matching.outcomes import MISSING, Flags, Floats, Graded, GradedRun
+from evaluator.matching.outcomes import Flags, Floats, Graded, GradedRun
 from evaluator.measures import Measure, parse_measure
 from evaluator.measures.choosing import chosen_measures, fitted
 from evaluator.measures.sample import Sample
+from evaluator.reading.fields import MISSING
 from evaluator.reading.runs import Address, find_runs
 from evaluator.scoring.figures import figure, interval, p_value
 from evaluator.scoring.scores import Addresses, grade_all, listed, warn_of_gaps

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from evaluator.measures import parse_measure
 from evaluator.measures.columns import board_columns
-from evaluator.scoring.figures import figure, interval, percent
+from evaluator.scoring.figures import figure, interval, number, rank_range
 from evaluator.scoring.results import Score, Scores
 from groundtruth.host.printing import Column, Format, csv_text, json_text, section
 
@@ -47,14 +47,14 @@ def _section(scores: list[Score], by: str | None, chosen: bool, as_markdown: boo
             ),
         ]
         statuses = ", ".join(f"{count:,} {status}" for status, count in first.status.items())
-        notes.insert(0, f"{statuses}. Neutral hits: {percent(first.neutral_share)}.")
+        notes.insert(0, f"{statuses}. Neutral hits: {number(first.neutral_share, '.1%')}.")
         return section(f"{_name(first)} on {title}", keys, values, notes, as_markdown)
 
     # A row of zeros would read as a tool that tried and failed.
     scores = [score for score in scores if score.system not in declining] or scores
     keys = [Column("system", [_name(score) for score in scores], numeric=False)]
     if any(score.rank for score in scores):
-        keys.insert(0, Column("rank", [_rank(score) for score in scores], numeric=False))
+        keys.insert(0, Column("rank", [rank_range(score.rank) for score in scores], numeric=False))
         notes.insert(0, "A rank spans the systems that the evidence cannot tell apart.")
     if by:
         keys.append(Column(by, [str(score.group) for score in scores], numeric=False))
@@ -71,7 +71,7 @@ def _section(scores: list[Score], by: str | None, chosen: bool, as_markdown: boo
         values = [_with_intervals(scores, headline)]
         values += [_plain(scores, heading, name) for heading, name in (quality | cost).items()]
         if not by:
-            values.append(Column("neutral", [percent(score.neutral_share) for score in scores]))
+            values.append(Column("neutral", [number(s.neutral_share, ".1%") for s in scores]))
         notes += [_FORMS_NOTE[family], *_notes_on(quality.values())]
         notes += [_COST_NOTE, *_notes_on(cost.values())]
     values.append(Column("failed", [f"{s.queries - s.status['ok']:,}" for s in scores]))
@@ -145,7 +145,3 @@ def _takes_part(score: Score) -> bool:
 
 def _name(score: Score) -> str:
     return f"{score.system}*" if score.partial else score.system
-
-
-def _rank(score: Score) -> str:
-    return "-".join(map(str, dict.fromkeys(score.rank))) if score.rank else "-"

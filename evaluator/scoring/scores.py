@@ -8,10 +8,11 @@ from typing import get_args
 
 from evaluator.matching.database import open_database
 from evaluator.matching.grading import grade_runs
-from evaluator.matching.outcomes import MISSING, Graded
+from evaluator.matching.outcomes import Graded
 from evaluator.matching.qrels import grade_trec_runs
 from evaluator.measures import Measure, parse_measure
 from evaluator.measures.choosing import chosen_measures, fitted, usual_measures
+from evaluator.reading.fields import MISSING
 from evaluator.reading.runs import Address, Run, bundled_runs, find_runs
 from evaluator.scoring.board import on_one_machine, order
 from evaluator.scoring.results import Score, Scores

@@ -5,9 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from evaluator.matching.outcomes import MISSING, STATUSES, Flags, Graded, GradedRun, Integers
+from evaluator.matching.outcomes import Flags, Graded, GradedRun, Integers
 from evaluator.measures import Measure, parse_measure
 from evaluator.measures.sample import Sample
+from evaluator.reading.fields import MISSING, STATUSES
 from evaluator.scoring.results import Repeats, Score
 from evaluator.statistics.intervals import Estimate, estimate
 from evaluator.statistics.jackknife import Design

@@ -6,7 +6,7 @@ from bisect import bisect_left
 import numpy as np
 from scipy import stats
 
-from evaluator.statistics.intervals import Estimate
+from evaluator.statistics.intervals import Estimate, Z
 from evaluator.statistics.significance import ALPHA
 
 POWER = 0.8
@@ -17,9 +17,9 @@ _STEPS = 1000
 def difference(gained: int, lost: int, pairs: int) -> Estimate:
     """With Bonett and Price's interval. Student's is too narrow where few pairs disagree."""
     up, down = (gained + 1) / (pairs + 2), (lost + 1) / (pairs + 2)
-    half = stats.norm.isf(ALPHA / 2) * math.sqrt((up + down - (up - down) ** 2) / (pairs + 2))
+    half = Z * math.sqrt((up + down - (up - down) ** 2) / (pairs + 2))
     return Estimate(
-        (gained - lost) / pairs, float(max(up - down - half, -1)), float(min(up - down + half, 1))
+        (gained - lost) / pairs, max(up - down - half, -1.0), min(up - down + half, 1.0)
     )
 
 

@@ -10,7 +10,8 @@ from evaluator.matching.outcomes import Floats
 from evaluator.measures.sample import Sample
 from evaluator.statistics.jackknife import Design, Spread, jackknife
 
-_Z = 1.959963984540054
+Z = 1.959963984540054
+"""The 97.5% point of the normal distribution."""
 _FEWEST_FOR_STUDENT = 30
 _T_UP_TO_10 = (
     *(12.706204736, 4.302652730, 3.182446305, 2.776445105, 2.570581836),
@@ -77,20 +78,27 @@ def t_quantile(freedom: int) -> float:
         return _T_UP_TO_10[freedom - 1]
     # The Cornish-Fisher expansion about the normal quantile.
     terms = (
-        _Z,
-        (_Z**3 + _Z) / 4,
-        (5 * _Z**5 + 16 * _Z**3 + 3 * _Z) / 96,
-        (3 * _Z**7 + 19 * _Z**5 + 17 * _Z**3 - 15 * _Z) / 384,
-        (79 * _Z**9 + 776 * _Z**7 + 1482 * _Z**5 - 1920 * _Z**3 - 945 * _Z) / 92160,
+        Z,
+        (Z**3 + Z) / 4,
+        (5 * Z**5 + 16 * Z**3 + 3 * Z) / 96,
+        (3 * Z**7 + 19 * Z**5 + 17 * Z**3 - 15 * Z) / 384,
+        (79 * Z**9 + 776 * Z**7 + 1482 * Z**5 - 1920 * Z**3 - 945 * Z) / 92160,
     )
     return sum(term / freedom**power for power, term in enumerate(terms))
 
 
-def wilson(share: float, size: float, z: float = _Z) -> tuple[float, float]:
+def wilson(share: float, size: float, z: float = Z) -> tuple[float, float]:
     centre = share * size + z**2 / 2
     half = z * math.sqrt(max(size * share * (1 - share), 0) + z**2 / 4)
     low, high = (centre - half) / (size + z**2), (centre + half) / (size + z**2)
     return (low if share > 0 else 0.0), (high if share < 1 else 1.0)
+
+
+def independent_difference(a: Estimate, b: Estimate) -> Estimate:
+    """Give a minus b with Newcombe's interval, which joins theirs and so holds near 0 and 1."""
+    (x, x_low, x_high), (y, y_low, y_high) = vars(a).values(), vars(b).values()
+    below, above = math.hypot(x - x_low, y_high - y), math.hypot(x_high - x, y - y_low)
+    return Estimate(x - y, x - y - below, x - y + above)
 
 
 def _linearised(design: Design, sample: Sample) -> tuple[float | None, Floats]:

@@ -84,7 +84,7 @@ def verify(
     from submissions.registry.folder import open_system
 
     folder = open_system(system)
-    name = f"{folder.name}@{folder.entry.version}"
+    name = f"{folder.name}@{folder.config.version}"
     if seed:
         found = drops(folder, datasets, corpus, sample, seed)
         print(render_drops(name, found, seed))

@@ -1,11 +1,11 @@
 """What a check found, for a terminal; and the review of a pull request, in Markdown."""
 
-from evaluator.reading.problems import quoted
-from evaluator.scoring.figures import figure, interval
+from evaluator.scoring.figures import figure, interval, rank_range
 from evaluator.scoring.results import Score
 from evaluator.vetting.check.result import CheckResult
 from evaluator.vetting.review import BoardChange, FolderChange, Review
 from groundtruth.host.escaping import printable
+from groundtruth.host.reading.problems import quoted
 
 _SHOWN_KEYS = ("version", "licence", "submitter", "by_maker", "tuned_on", "note")
 # A job summary of over 1 MiB is not shown at all.
@@ -74,8 +74,10 @@ def _board(board: BoardChange) -> str:
         if score is None or score.rank is None:
             return ["-", "-"]
         estimate = score.measures[name]
-        rank = "-".join(map(str, dict.fromkeys(score.rank)))
-        return [rank, f"{figure(name, estimate.value)} ({interval(name, estimate)})"]
+        return [
+            rank_range(score.rank),
+            f"{figure(name, estimate.value)} ({interval(name, estimate)})",
+        ]
 
     rows = [["system", "rank", f"`{name}` (95% interval)", "rank before", "score before"]]
     rows.append([":--", ":--", "--:", ":--", "--:"])

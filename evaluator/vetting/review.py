@@ -1,6 +1,5 @@
 """`evaluator review`: what a pull request would do to the boards, with its files read as data."""
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,12 +11,14 @@ from evaluator.measures import parse_measure
 from evaluator.scoring.board import order
 from evaluator.scoring.results import Score
 from evaluator.scoring.summary import Summary
-from evaluator.vetting.check.checking import check, ranked_datasets, system_folders
+from evaluator.vetting.check.checking import as_run, check, ranked_datasets, system_folders
 from evaluator.vetting.check.declarations import declared
-from evaluator.vetting.check.layout import StoredRun, entries_of, links_in, stored_runs
+from evaluator.vetting.check.layout import entries_of, links_in
 from evaluator.vetting.check.result import CheckResult
 from groundtruth.errors import InputError
+from groundtruth.host.sources import sha256_of
 from submissions.formats import runfiles
+from submissions.registry.stored_runs import StoredRun, stored_runs
 
 _TRUST = "trust.toml"
 
@@ -118,8 +119,8 @@ def _boards(proposed: Path, changed: list[str]) -> Iterator[BoardChange]:
         moved_by = [name for name in changed if _files(old.get(name)) != _files(new.get(name))]
         if not (moved_by and dataset.is_here):
             continue
-        runs = [run.as_run(name) for name, run in old.items()]
-        runs += [new[name].as_run(f"{name}/proposed") for name in moved_by if name in new]
+        runs = [as_run(run, name) for name, run in old.items()]
+        runs += [as_run(new[name], f"{name}/proposed") for name in moved_by if name in new]
         [graded] = grade_runs(runs)
         was = _standings(graded, [entry for entry in graded.entries if entry.run.label in old])
         now = _standings(graded, [e for e in graded.entries if e.run.label not in moved_by])
@@ -141,19 +142,16 @@ def _standings(graded: Graded, entries: list[GradedRun]) -> dict[str, Score]:
     }
 
 
-def _contents(folder: Path) -> dict[Path, bytes | None] | None:
+def _contents(folder: Path) -> dict[Path, str | None] | None:
     if not folder.is_dir():
         return None
     return {entry.relative_to(folder): _digest(entry) for entry in entries_of(folder)}
 
 
-def _files(run: StoredRun | None) -> list[bytes | None]:
+def _files(run: StoredRun | None) -> list[str | None]:
     return [_digest(file) for file in run.files] if run else []
 
 
-def _digest(file: Path) -> bytes | None:
+def _digest(file: Path) -> str | None:
     """None for anything but a plain file."""
-    if file.is_symlink() or not file.is_file():
-        return None
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").digest()
+    return sha256_of(file) if file.is_file() and not file.is_symlink() else None

@@ -9,7 +9,7 @@ import click
 from evaluator.options import format_option
 from groundtruth.errors import InputError
 from groundtruth.host.console import FAILED_CHECK, say
-from submissions.with_model.models.option_help import HELP
+from submissions.with_model.models.options import model_options
 
 
 @click.command()
@@ -22,10 +22,7 @@ from submissions.with_model.models.option_help import HELP
     help="Add a run that is judged by the text of its replies. May be repeated.",
 )
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Queries; 100 by default.")
-@click.option("--model", metavar="NAME", help=HELP["model"])
-@click.option("--base-url", metavar="URL", help=HELP["base-url"])
-@click.option("--budget", type=click.IntRange(min=0), metavar="TOKENS", help=HELP["budget"])
-@click.option("--dry-run", is_flag=True, help=HELP["dry-run"])
+@model_options(required=False)
 @click.option(
     "--out", type=click.Path(path_type=Path), metavar="FILE", help="By default, one in verdicts/."
 )

@@ -6,14 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from evaluator.matching.loading import Attempt, LoadedRuns
-from evaluator.matching.outcomes import (
-    MISSING,
-    STATUSES,
-    Outcomes,
-    Ranking,
-    RightHits,
-    ScriptVerdict,
-)
+from evaluator.matching.outcomes import Outcomes, Ranking, RightHits, ScriptVerdict
 from evaluator.matching.scripts.states import States
 from evaluator.matching.scripts.verdicts import JUDGES
 from groundtruth.dataset.tables import Gold, Query, Symbol
@@ -36,7 +29,7 @@ class Script:
 
     def outcomes(self, attempt: Attempt) -> Outcomes:
         verdicts = self._verdicts(attempt)
-        size, replies = len(verdicts), [attempt.replies.get(n) for n in range(len(verdicts))]
+        size = len(verdicts)
         right = np.flatnonzero([verdict.name == "right" for verdict in verdicts])
         # For the measures of cost, a query has one answer, which a right verdict ranks first.
         ones = np.ones(size, np.int64)
@@ -46,13 +39,9 @@ class Script:
             length=ones,
             misled=ones == 0,
         )
-        return Outcomes(
-            status=np.array([STATUSES.index(r.status) if r else MISSING for r in replies]),
-            tokens=np.array([r and r.tokens for r in replies], np.float64),
-            latency_ms=np.array([r and r.latency_ms for r in replies], np.float64),
+        return replace(
+            attempt.outcomes(size, {"": ranking}),
             hits=ones * 0,
-            neutral_hits=ones * 0,
-            rankings={"": ranking},
             fingerprint=np.array([hash(replace(v, ms=None)) for v in verdicts]),
             verdicts=verdicts,
             classes=self._classes,

@@ -1,33 +1,26 @@
 """`evaluator check`: every problem and suspicion of some systems' folders."""
 
-import hashlib
-import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 import groundtruth
 from evaluator.matching.loading import load_runs
-from evaluator.matching.outcomes import OK
+from evaluator.reading.fields import OK
 from evaluator.reading.runs import Run
 from evaluator.vetting.check.declarations import declared
-from evaluator.vetting.check.layout import (
-    StoredRun,
-    layout_problems,
-    links_in,
-    name_problems,
-    stored_runs,
-)
+from evaluator.vetting.check.layout import layout_problems, links_in, name_problems
 from evaluator.vetting.check.result import CheckResult
 from evaluator.vetting.check.suspicions import Suspicions
 from groundtruth.dataset.dataset import Dataset
 from groundtruth.errors import InputError, suggest
+from groundtruth.host.sources import sha256_of
 from submissions.formats import runfiles
-from submissions.formats.record import RunRecord
+from submissions.registry.folder import open_system
+from submissions.registry.stored_runs import StoredRun, read_record, stored_runs
 from submissions.registry.trust import trust_of
 
 UNVOUCHED = "self-reported"
@@ -68,11 +61,15 @@ def ranked_datasets() -> dict[str, Dataset]:
     return {d.major_id: d for d in groundtruth.datasets() if d.ranks_predictions}
 
 
+def as_run(stored: StoredRun, label: str) -> Run:
+    # It is not `named`, so that reading it prints no warnings of its own.
+    return Run(label, stored.system, str(stored.folder), stored.files, {}, named=False)
+
+
 def check(folders: Sequence[Path]) -> list[CheckResult]:
     ranked, bundled = ranked_datasets(), runfiles.bundled_systems()
     reports = {folder: CheckResult(folder) for folder in folders}
     names = [report.name for report in reports.values()]
-    sharing_oracle = set()
     by_dataset: dict[str, list[StoredRun]] = defaultdict(list)
     for folder, report in reports.items():
         report.problems += name_problems(report, sorted({*bundled, *names}))
@@ -81,8 +78,6 @@ def check(folders: Sequence[Path]) -> list[CheckResult]:
             continue
         table, problems = declared(folder)
         report.problems += [*problems, *layout_problems(folder, table, ranked)]
-        if table.get("shares_oracle"):
-            sharing_oracle.add(folder)
         for run in stored_runs(folder):
             if run.dataset in ranked and ranked[run.dataset].is_here:
                 by_dataset[run.dataset].append(run)
@@ -93,15 +88,12 @@ def check(folders: Sequence[Path]) -> list[CheckResult]:
     for dataset, own in sorted(by_dataset.items()):
         known = [run for run in theirs if run.dataset == dataset]
         runs = [*own, *(run for run in known if run.system not in names)]
-        _check_runs(runs, known, reports, sharing_oracle)
+        _check_runs(runs, known, reports)
     return list(reports.values())
 
 
 def _check_runs(
-    runs: list[StoredRun],
-    bundled: list[StoredRun],
-    reports: dict[Path, CheckResult],
-    sharing_oracle: set[Path],
+    runs: list[StoredRun], bundled: list[StoredRun], reports: dict[Path, CheckResult]
 ) -> None:
     """Read the runs of one dataset. Those with no report are there to be compared with."""
     try:
@@ -113,8 +105,8 @@ def _check_runs(
                 report, found = reports[run.folder], list(suspicions.of_mistakes(entry))
                 # Files with nothing but failures have no latencies to tell them apart.
                 borrowed = list(_borrowed_trust(run, bundled)) * bool(OK in entry.first.status)
-                if borrowed or trust_of(run.files) == UNVOUCHED:
-                    found += suspicions.of_cheating(entry, run.folder in sharing_oracle)
+                if borrowed or run.trust == UNVOUCHED:
+                    found += suspicions.of_cheating(entry, _shares_oracle(run, suspicions.dataset))
                 report.problems += borrowed
                 report.warnings += [f"{run.files[0]}: {suspicion}" for suspicion in found]
     except InputError:
@@ -123,7 +115,14 @@ def _check_runs(
         if sound == runs:
             raise
         if any(run.folder in reports for run in sound):
-            _check_runs(sound, bundled, reports, sharing_oracle)
+            _check_runs(sound, bundled, reports)
+
+
+def _shares_oracle(run: StoredRun, dataset: Dataset) -> bool:
+    try:
+        return open_system(run.folder).config.shares_oracle_in(dataset.manifest.language)
+    except InputError:
+        return False  # An unsound system.toml is reported as a problem of its own.
 
 
 def _reads(run: StoredRun, report: CheckResult | None) -> bool:
@@ -139,7 +138,7 @@ def _reads(run: StoredRun, report: CheckResult | None) -> bool:
 @contextmanager
 def _suspicions_of(runs: list[StoredRun]) -> Iterator[Suspicions]:
     """Each run is labelled with its place in `runs`."""
-    labelled: list[Run] = [run.as_run(str(n), _records(run)) for n, run in enumerate(runs)]
+    labelled = [replace(as_run(r, str(n)), records=_records(r)) for n, r in enumerate(runs)]
     with load_runs(labelled) as all_loaded:
         for loaded in all_loaded:
             if loaded.dataset.major_id != runs[0].dataset:
@@ -155,11 +154,8 @@ def _records(run: StoredRun) -> dict[Path, dict[str, Any]]:
     """The sound ones. The layout's check reports the others."""
     records = {}
     for file in run.files:
-        try:
-            stated = json.loads(runfiles.record_of(file).read_bytes())
-            records[file] = RunRecord.model_validate(stated).model_dump()
-        except (OSError, ValueError, ValidationError, RecursionError):
-            continue
+        with suppress(OSError, InputError):
+            records[file] = read_record(runfiles.record_of(file)).model_dump()
     return records
 
 
@@ -171,15 +167,11 @@ def _borrowed_trust(run: StoredRun, bundled: list[StoredRun]) -> Iterator[str]:
     for file in run.files:
         if (level := trust_of([file])) != UNVOUCHED:
             for owner in owners:
-                if _digest(file) in map(_digest, owner.files):
+                if sha256_of(file) in map(sha256_of, owner.files):
                     yield (
                         f"{file}: is a copy of the run of {owner.system}@{owner.version}, whose "
                         f"trust ({level}) it would take. Submit a run of your own."
                     )
-
-
-def _digest(file: Path) -> str:
-    return hashlib.sha256(file.read_bytes()).hexdigest()
 
 
 def _for_a_stored_run(problem: str) -> str:

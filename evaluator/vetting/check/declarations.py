@@ -12,7 +12,7 @@ from evaluator.vetting.check.claims import refusal_of
 from groundtruth.errors import InputError, suggest
 from groundtruth.host.toml_files import read_toml
 from submissions.formats.record import RunRecord
-from submissions.registry.folder import ENTRY, open_system
+from submissions.registry.folder import CONFIG_FILE, open_system
 from submissions.registry.problems import line_of
 
 _REQUIRED = {
@@ -25,10 +25,10 @@ _REQUIRED = {
 
 def declared(folder: Path) -> tuple[dict[str, Any], list[str]]:
     """The keys of a folder's system.toml, sound or not, and its problems."""
-    file = folder / ENTRY
+    file = folder / CONFIG_FILE
     if not file.is_file():
         keys = ", ".join(["format", "version", *_REQUIRED])
-        return {}, [f"{folder}: holds no {ENTRY}. Write one, with the keys {keys}."]
+        return {}, [f"{folder}: holds no {CONFIG_FILE}. Write one, with the keys {keys}."]
     try:
         table, text = read_toml(file)
     except InputError as error:

@@ -2,58 +2,19 @@
 
 import os
 import re
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from evaluator.reading.runs import Run
 from evaluator.vetting.check.claims import refusal_of_file
 from evaluator.vetting.check.declarations import record_problems
 from evaluator.vetting.check.result import CheckResult
 from groundtruth.dataset.dataset import Dataset
 from submissions.formats import runfiles
+from submissions.registry.stored_runs import stored_runs
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._+-]{0,63}")
 _PAGE_OF_ALL_SYSTEMS = "index"
-_TYPES = r"\.(jsonl|ndjson|json|parquet|csv|tsv|trec|run)(\.gz)?"
-_RUN_FILE = re.compile(
-    rf"(?P<dataset>[^@]+@\d+)(\.shard-\d+-of-\d+)?((\.repeat-\d+)?{_TYPES}|\.run\.json)"
-)
-
-
-@dataclass(frozen=True)
-class StoredRun:
-    """One version of one system, on one dataset."""
-
-    folder: Path
-    """The system's."""
-    version: str
-    dataset: str
-    """DATASET@MAJOR, by the names of its files."""
-    files: tuple[Path, ...]
-
-    @property
-    def system(self) -> str:
-        return self.folder.resolve().name
-
-    def as_run(self, label: str, records: dict[Path, dict[str, Any]] | None = None) -> Run:
-        # Not `named`, so that reading it prints no warnings of its own.
-        return Run(label, self.system, str(self.folder), self.files, records or {}, named=False)
-
-
-def stored_runs(folder: Path, newest_only: bool = False) -> list[StoredRun]:
-    """Those whose files are named as they should be, oldest version first."""
-    found = []
-    for version in runfiles.stored_versions(folder)[-1 if newest_only else 0 :]:
-        files = defaultdict(list)
-        for file in sorted(version.iterdir()):
-            named = _RUN_FILE.fullmatch(file.name)
-            if named and file.is_file() and not file.name.startswith(".") and not _is_record(file):
-                files[named["dataset"]].append(file)
-        found += [StoredRun(folder, version.name, d, tuple(own)) for d, own in files.items()]
-    return found
 
 
 def entries_of(folder: Path) -> Iterator[Path]:
@@ -113,22 +74,22 @@ def layout_problems(
 
 
 def _of_run_file(file: Path, ranked: dict[str, Dataset]) -> Iterator[str]:
-    named = _RUN_FILE.fullmatch(file.name)
+    named = runfiles.dataset_of(file)
     if not named:
         cause = _never_stored(file) or (
             "is not named for a dataset. Keep one dataset a file, named as its query ids begin, "
             "such as symbol-python@1.jsonl."
         )
         yield f"{file}: {cause}"
-    elif named["dataset"] not in ranked:
+    elif named not in ranked:
         yield (
-            f"{file}: {named['dataset']} has no board. Remove the file, or run one of the "
+            f"{file}: {named} has no board. Remove the file, or run one of the "
             "datasets in `groundtruth list` that is not a -dev twin."
         )
-    elif _is_record(file):
+    elif runfiles.is_record(file):
         system, version = file.parents[2].resolve().name, file.parent.name
-        yield from record_problems(file, name=system, version=version, dataset=named["dataset"])
-        beside = (other for other in file.parent.iterdir() if not _is_record(other))
+        yield from record_problems(file, name=system, version=version, dataset=named)
+        beside = (other for other in file.parent.iterdir() if not runfiles.is_record(other))
         if file not in map(runfiles.record_of, beside):
             yield f"{file}: describes a run whose predictions are not here. Add them, or remove it."
 
@@ -136,7 +97,7 @@ def _of_run_file(file: Path, ranked: dict[str, Dataset]) -> Iterator[str]:
 def _of_other_file(file: Path, home: Path) -> Iterator[str]:
     if cause := _never_stored(file):
         yield f"{file}: {cause}"
-    elif _RUN_FILE.fullmatch(file.name):
+    elif runfiles.dataset_of(file):
         yield f"{file}: the boards do not look here. Move it to {home / file.name}"
     elif home.parent in file.parents or _holds_predictions(file):
         yield f"{file}: the boards do not look here. Predictions go in {home}/DATASET@MAJOR.jsonl"
@@ -149,11 +110,7 @@ def _never_stored(file: Path) -> str | None:
 
 
 def _holds_predictions(file: Path) -> bool:
-    if not re.search(f"{_TYPES}$", file.name):
+    if Path(file.name.removesuffix(".gz")).suffix[1:] not in runfiles.PREDICTION_TYPES:
         return False
     with file.open("rb") as stream:
         return b"query_id" in stream.read(4096) or file.name.endswith(".jsonl.gz")
-
-
-def _is_record(file: Path) -> bool:
-    return file.name.endswith(runfiles.RECORD_ENDING)

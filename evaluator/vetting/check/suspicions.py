@@ -12,9 +12,10 @@ import numpy as np
 from evaluator.matching.database import MATCHING, read_steps
 from evaluator.matching.grading import grade
 from evaluator.matching.loading import LoadedRuns
-from evaluator.matching.outcomes import MISSING, OK, Floats, GradedRun
+from evaluator.matching.outcomes import Floats, GradedRun
 from evaluator.measures import parse_measure
-from evaluator.reading.problems import quoted
+from evaluator.reading.fields import MISSING, OK
+from groundtruth.host.reading.problems import quoted
 
 CHECK = read_steps(__file__, "check.sql")
 
@@ -30,6 +31,7 @@ class Suspicions:
 
     def __init__(self, loaded: LoadedRuns) -> None:
         self.graded = grade(loaded)
+        self.dataset = loaded.dataset
         self._loaded = loaded
         self._has_hits = self.graded.scored_as != "script"
         headline = parse_measure(self.graded.headline)
@@ -52,7 +54,7 @@ class Suspicions:
                 yield f"it looks like a copy of {other.run.system}: {sign}. Submit your own run."
         right = int((self._scores[entry.run.label] == 1).sum())
         total = int((entry.first.status != MISSING).sum())
-        favoured = shares_oracle and self._loaded.dataset.task.uses_call_graph
+        favoured = shares_oracle and self.dataset.task.uses_call_graph
         share = 1 if favoured or self.graded.scored_as == "lines" else 0.99
         if right >= max(share * total, _ENOUGH):
             yield (
@@ -92,7 +94,7 @@ class Suspicions:
     def _outside_corpus(self, entry: GradedRun) -> Iterator[str]:
         rows = [row for row in self._paths_outside if row[0] == self._number(entry)]
         hits, outside = sum(row[2] for row in rows), sum(row[3] for row in rows)
-        if 2 * outside > hits and not self._loaded.dataset.task.outside_is_neutral:
+        if 2 * outside > hits and not self.dataset.task.outside_is_neutral:
             example = next(row[4] for row in rows if row[4])
             yield (
                 f"{outside:,} of {hits:,} hits have a path outside the corpus, such as "

@@ -10,17 +10,18 @@ from pathlib import Path
 import numpy as np
 
 import groundtruth
-from evaluator.statistics.intervals import Estimate, estimate
+from evaluator.statistics.intervals import Estimate, Z, estimate, independent_difference
 from evaluator.statistics.significance import ALPHA, adjusted_p
 from evaluator.vetting.verify.reruns import SampledRun, rerun, stored_answers
 from groundtruth.dataset.dataset import Dataset
 from groundtruth.errors import InputError, needs_extra
 from groundtruth.host.console import progress, warn
 from groundtruth.host.sampling import SeededRandom
+from submissions.formats.request import STORED_FIELDS
 from submissions.registry.folder import SystemFolder
 
 _FEWEST = 20
-_Z = 1.959963984540054
+_PLACE_IN_SCRIPT = ("query_id", "scene", "position")
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,9 @@ def _build(dataset: Dataset, seed: int, folder: Path) -> Dataset:
         manifest = dataset.manifest
         with progress(f"building {manifest.name} with seed {seed}"):
             if repo := manifest.given.get("repo"):
-                contents = build_from_folder(manifest.task, Path(repo), seed)
+                contents = build_from_folder(
+                    manifest.task, Path(repo), seed, language=manifest.language
+                )
             else:
                 contents = build_pinned(manifest.name.removesuffix(f"-seed{manifest.seed}"), seed)
     write_contents(contents, folder)
@@ -96,36 +99,41 @@ def _pairs(public: Dataset, fresh: Dataset, answered: set[str]) -> list[tuple[st
     A second draw repeats many public queries, which would hide a drop. Small strata repeat most,
     so merely leaving those out would change the mix, and show a drop where there is none.
     """
-    old, new = _by_request(public), _by_request(fresh)
+    old, new = _questions(public), _questions(fresh)
+    shared = set(old.values()) & set(new.values())
     cells: dict[tuple[str, str], tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
-    for side, (own, others) in enumerate([(old, new), (new, old)]):
-        for request, query in own.items():
-            if request not in others and (own is new or query["query_id"] in answered):
-                cells[query["corpus"], query["stratum"]][side].append(query["query_id"])
+    for side, (dataset, questions) in enumerate([(public, old), (fresh, new)]):
+        for query in dataset.queries.to_pylist():
+            query_id = query["query_id"]
+            if questions[query_id] not in shared and (dataset is fresh or query_id in answered):
+                cells[query["corpus"], query["stratum"]][side].append(query_id)
     return [pair for olds, news in cells.values() for pair in zip(olds, news, strict=False)]
 
 
-def _by_request(dataset: Dataset) -> dict[tuple, dict]:
-    asked = ("corpus", "name", "scope", "text", "path", "line")
-    return {tuple(query.get(key) for key in asked): query for query in dataset.queries.to_pylist()}
+def _questions(dataset: Dataset) -> dict[str, tuple]:
+    """Map each query's id to what it asks: its corpus, its request, and its steps in a script."""
+    steps = defaultdict(list)
+    for step in dataset.steps.to_pylist() if dataset.steps else []:
+        steps[step["query_id"]].append(tuple(step[k] for k in step if k not in _PLACE_IN_SCRIPT))
+    asked = [key for key in ("corpus", *STORED_FIELDS) if key != "query_id"]
+    return {
+        query["query_id"]: (*map(query.get, asked), *steps[query["query_id"]])
+        for query in dataset.queries.to_pylist()
+    }
 
 
 def _drop(public: SampledRun, fresh: SampledRun) -> Drop:
-    """Newcombe's interval, which joins those of the two scores and so holds near 0 and 1."""
-    old, old_below, old_above = _score(public)
-    new, new_below, new_above = _score(fresh)
-    below, above = math.hypot(old_below, new_above), math.hypot(old_above, new_below)
-    drop = old - new
-    towards_zero = below if drop > 0 else above
-    p = math.erfc(_Z * abs(drop) / towards_zero / math.sqrt(2)) if towards_zero else 1.0
-    interval = Estimate(drop, drop - below, drop + above)
-    failures = public.failures, fresh.failures
-    graded = public.graded
-    return Drop(graded.name, graded.headline, len(public.ids), old, new, interval, p, failures)
+    old, new = _score(public), _score(fresh)
+    drop = independent_difference(old, new)
+    value, low, high = vars(drop).values()
+    towards_zero = value - low if value > 0 else high - value
+    p = math.erfc(Z * abs(value) / towards_zero / math.sqrt(2)) if towards_zero else 1.0
+    graded, failures = public.graded, (public.failures, fresh.failures)
+    scores = old.value or 0.0, new.value or 0.0
+    return Drop(graded.name, graded.headline, len(public.ids), *scores, drop, p, failures)
 
 
-def _score(answers: SampledRun) -> tuple[float, float, float]:
-    """The headline, and how far its interval reaches below and above it."""
-    [score] = estimate(answers.design, [answers.headline])
-    value = score.value or 0.0
-    return value, value - (score.low or 0.0), (1.0 if score.high is None else score.high) - value
+def _score(run: SampledRun) -> Estimate:
+    """Estimate the headline. An unknown bound is taken to be as wide as it can be."""
+    [score] = estimate(run.design, [run.headline])
+    return Estimate(score.value or 0.0, score.low or 0.0, 1.0 if score.high is None else score.high)

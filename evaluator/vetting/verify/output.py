@@ -1,12 +1,11 @@
 """What running a system again showed."""
 
-import hashlib
-
 from evaluator.scoring.figures import figure, interval, p_value
 from evaluator.vetting.check.checking import UNVOUCHED
 from evaluator.vetting.verify.fresh import Drop
 from evaluator.vetting.verify.sample import Reproduction
 from groundtruth.host.printing import Column, section
+from groundtruth.host.sources import sha256_of
 from submissions.registry.trust import trust_of
 
 
@@ -31,9 +30,7 @@ def render_reproductions(system: str, rows: list[Reproduction], whole: bool) -> 
     if vouchable and whole and not any(row.faults for row in rows):
         notes += ["", "A maintainer who ran this may add to submissions/trust.toml:"]
         notes += [
-            f'"{hashlib.sha256(file.read_bytes()).hexdigest()}" = "reproduced"'
-            f"  # {system} {file.name}"
-            for file in vouchable
+            f'"{sha256_of(file)}" = "reproduced"  # {system} {file.name}' for file in vouchable
         ]
     return section(f"{system}, on a sample asked again", _keys(rows), values, notes, False)
 

@@ -11,18 +11,19 @@ import pyarrow as pa
 
 import groundtruth
 from evaluator.matching.grading import grade_runs
-from evaluator.matching.outcomes import MISSING, OK, Flags, Graded, Outcomes
+from evaluator.matching.outcomes import Flags, Graded, Outcomes
 from evaluator.measures import parse_measure
 from evaluator.measures.sample import Sample
+from evaluator.reading.fields import MISSING, OK
 from evaluator.reading.runs import find_runs
 from evaluator.statistics.jackknife import Design
-from evaluator.vetting.check.checking import ranked_datasets
-from evaluator.vetting.check.layout import StoredRun, stored_runs
+from evaluator.vetting.check.checking import as_run, ranked_datasets
 from groundtruth.dataset.dataset import Dataset
 from groundtruth.errors import InputError, suggest
 from groundtruth.host.console import warn
 from submissions.formats.record import Selection
-from submissions.registry.folder import ENTRY, SystemFolder
+from submissions.registry.folder import CONFIG_FILE, SystemFolder
+from submissions.registry.stored_runs import StoredRun, stored_runs
 from submissions.runner.loop import run_system
 
 
@@ -86,10 +87,10 @@ def stored_answers(
     system: SystemFolder, datasets: Sequence[str], corpora: Sequence[str]
 ) -> list[StoredAnswers]:
     """On the datasets named or, with none, on each board that it has entered."""
-    version = system.entry.version
-    if system.entry.server is None:
+    version = system.config.version
+    if system.config.server is None:
         raise InputError(
-            f"{system.path / ENTRY}: has no [server], so it cannot be run again, and stays "
+            f"{system.path / CONFIG_FILE}: has no [server], so it cannot be run again, and stays "
             "self-reported. Add how to install and ask the tool."
         )
     runs = {run.dataset: run for run in stored_runs(system.path) if run.version == version}
@@ -109,7 +110,7 @@ def stored_answers(
         if not dataset.is_here:
             warn(f"skipping {name}. Build it first: groundtruth build {dataset.manifest.name}")
             continue
-        graded, *_ = grade_runs([runs[name].as_run("stored")], [dataset.folder])
+        graded, *_ = grade_runs([as_run(runs[name], "stored")], [dataset.folder])
         if graded.entries[0].takes_part:
             all_stored.append(StoredAnswers(dataset, runs[name], SampledRun(graded)))
     if not all_stored:

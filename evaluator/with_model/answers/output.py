@@ -2,8 +2,7 @@
 
 from itertools import groupby
 
-from evaluator.scoring.figures import p_value
-from evaluator.statistics.intervals import Estimate
+from evaluator.scoring.figures import p_value, with_interval
 from evaluator.with_model.answers.scoring import ArmScore
 from groundtruth.host.printing import Column, Format, csv_text, json_text, section
 
@@ -22,6 +21,7 @@ def _tables(scores: list[ArmScore], as_markdown: bool) -> str:
     title = ", ".join(filter(None, [first.dataset, first.group, first.model]))
     rows = [(score, measure) for measure in first.measures for score in scores]
     changes = [score.changes.get(measure) for score, measure in rows]
+    differences = [with_interval(c.difference, "+.3f") if c else "" for c in changes]
     measures = section(
         f"{title}: {first.queries:,} queries",
         [
@@ -29,8 +29,8 @@ def _tables(scores: list[ArmScore], as_markdown: bool) -> str:
             Column("context", [score.system for score, _ in rows], numeric=False),
         ],
         [
-            Column("score (95%)", [_estimate(score.measures[name]) for score, name in rows]),
-            Column("change (95%)", [_estimate(c.difference, "+") if c else "" for c in changes]),
+            Column("score (95%)", [with_interval(s.measures[name]) for s, name in rows]),
+            Column("change (95%)", differences),
             Column("p", [p_value(c.p_adjusted) if c else "" for c in changes]),
         ],
         ["Only the queries that every arm answered count. This is not comparable with a board."]
@@ -50,11 +50,3 @@ def _tables(scores: list[ArmScore], as_markdown: bool) -> str:
         as_markdown,
     )
     return f"{measures}\n\n{counts}"
-
-
-def _estimate(estimate: Estimate, sign: str = "") -> str:
-    if estimate.value is None:
-        return "-"
-    if estimate.low is None:
-        return f"{estimate.value:{sign}.3f}"
-    return f"{estimate.value:{sign}.3f} ({estimate.low:{sign}.3f} to {estimate.high:{sign}.3f})"

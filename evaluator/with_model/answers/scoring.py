@@ -106,7 +106,7 @@ def scores_of(
 ) -> list[ArmScore]:
     """Over the queries that every arm has. `by` is stratum or corpus."""
     rows = _shared(dataset, arms)
-    queries = _queries(rows)
+    queries = Queries.of([(r["query_id"], r["corpus"], r["stratum"], r["cluster"]) for r in rows])
     partial = len(rows) < dataset.manifest.query_count
     samples = {
         arm.name: {
@@ -152,15 +152,6 @@ def _shared(dataset: Dataset, arms: Sequence[Arm]) -> list[dict[str, Any]]:
         for row in dataset.stored_queries.sort_by("query_id").to_pylist()
         if row["stratum"] != WITHDRAWN and all(row["query_id"] in arm.answers for arm in arms)
     ]
-
-
-def _queries(rows: list[dict[str, Any]]) -> Queries:
-    ids, corpora, strata, clusters = (
-        np.array([row[key] for row in rows], object)
-        for key in ("query_id", "corpus", "stratum", "cluster")
-    )
-    numbers = (np.unique(column, return_inverse=True)[1] for column in (corpora, clusters))
-    return Queries(ids, corpora, strata, *numbers)
 
 
 def _changes(

@@ -12,8 +12,10 @@ from pydantic import BaseModel, FiniteFloat
 from groundtruth.dataset.dataset import Dataset
 from groundtruth.errors import InputError
 from groundtruth.host.console import progress
+from groundtruth.host.text import read_text
 from groundtruth.host.writing import write_whole
-from submissions.with_model.generation.arms import Answer, Arm, parsed, text_of
+from submissions.formats.written import read_written
+from submissions.with_model.generation.arms import Arm, ModelAnswer
 
 ENDING = ".verdicts.json"
 
@@ -21,7 +23,7 @@ ENDING = ".verdicts.json"
 class AnswerToGrade(NamedTuple):
     """An answer, with its query's text and gold."""
 
-    answer: Answer
+    answer: ModelAnswer
     text: str
     target: str | None
     """A symbol id; None where nothing is right."""
@@ -75,7 +77,8 @@ def keep(dataset: Dataset, arm: Arm, verdicts: AnswerVerdicts) -> None:
 
 def kept(dataset: Dataset, arm: Arm) -> AnswerVerdicts:
     path = file_of(arm)
-    file = parsed(_File, text_of(path), str(path), "evaluator answers") if path.exists() else None
+    remedy = "Run `evaluator answers` again to write it anew."
+    file = read_written(_File, read_text(path), path, remedy) if path.exists() else None
     now = _digest(arm), dataset.manifest.gold_digest, arm.answers.keys()
     if file is None or (file.answers_digest, file.gold_digest, file.verdicts.keys()) != now:
         raise InputError(

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import groundtruth
 from evaluator.matching.grading import grade
-from evaluator.matching.loading import load_runs
+from evaluator.matching.loading import load_runs, on_dataset
 from evaluator.reading.runs import Run, find_runs
 from evaluator.with_model.judge.calibration import FEWEST_QUERIES, MOST_QUERIES, agreement, faults
 from evaluator.with_model.judge.cases import Case, Cases
@@ -43,7 +42,7 @@ def judge_runs(
         )
     runs = find_runs([*addresses, *prose])
     as_prose = {run.label for run in runs[len(runs) - len(find_runs(prose)) :]}
-    runs = [replace(run, files=files_of(run, dataset)) for run in runs]
+    runs = [on_dataset(run, dataset.major_id) for run in runs]
     calibration, cases = _cases(runs, as_prose, dataset, limit)
     systems = [
         JudgedRun(
@@ -82,15 +81,8 @@ def judge_runs(
     return file
 
 
-def files_of(run: Run, dataset: Dataset) -> tuple[Path, ...]:
-    """Without those whose names say that they answer another dataset."""
-    return tuple(
-        file
-        for file in run.files
-        if not (named := re.match(r".+?@\d+", file.name))
-        or named[0] == dataset.major_id
-        or not (run.bundled or file in run.records)
-    )
+def files_of(run: Run, dataset: Dataset) -> tuple[Path, ...]:  # OLD NAME
+    return on_dataset(run, dataset.major_id).files
 
 
 def _operations(dataset: Dataset) -> set[str]:

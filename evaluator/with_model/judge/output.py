@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from evaluator.statistics.intervals import Estimate
+from evaluator.scoring.figures import number, with_interval
 from evaluator.with_model.judge.calibration import FLOORS, MOST_UNREADABLE
 from evaluator.with_model.judge.report import MEASURES, JudgeReport
 from groundtruth.host.printing import Column, Format, json_text, section
@@ -14,9 +14,12 @@ OUTCOMES = ("won", "tied", "lost", "unreadable")
 def render_judgements(reports: list[JudgeReport], format: Format, by_query: bool) -> str:
     if format == "json":
         return json_text([_record(report) for report in reports])
-    parts = [_agreement, _scores, _wins_by_query if by_query else _wins]
-    sections = (part(report, format == "md") for report in reports for part in parts)
-    return "\n\n".join(filter(None, sections))
+    sections = []
+    for report in reports:
+        sections += [_agreement(report, format == "md"), _scores(report, format == "md")]
+        if report.contests:
+            sections.append(_wins(report, by_query, format == "md"))
+    return "\n\n".join(sections)
 
 
 def _record(report: JudgeReport) -> dict[str, Any]:
@@ -42,7 +45,7 @@ def _title(report: JudgeReport, what: str) -> str:
 def _agreement(report: JudgeReport, as_markdown: bool) -> str:
     columns = [Column("needs", [*map(str, FLOORS.values()), f"<= {MOST_UNREADABLE:.0%}", ""])]
     for heading, found in {"calibration": report.calibration, "runs": report.runs}.items():
-        cells = [_figure(found.figures[name]) for name in FLOORS]
+        cells = [number(found.figures[name]) for name in FLOORS]
         cells += [f"{found.unreadable:,} of {found.verdicts:,}", f"{found.queries:,}"]
         columns.append(Column(heading, cells))
     keys = [Column("check", [*FLOORS, "unreadable", "queries"], numeric=False)]
@@ -53,7 +56,7 @@ def _agreement(report: JudgeReport, as_markdown: bool) -> str:
 def _scores(report: JudgeReport, as_markdown: bool) -> str:
     columns, notes = [], []
     for judged in report.systems:
-        cells = [_estimate(judged.measures[name]) for name in MEASURES]
+        cells = [with_interval(judged.measures[name], bounds_spec=".2f") for name in MEASURES]
         columns.append(Column(judged.system + " (prose)" * judged.prose, cells))
         if failed := [f"{n} {status}" for status, n in judged.status.items() if status != "ok"]:
             notes.append(f"{judged.system}: {', '.join(failed)}, scored 0.")
@@ -66,27 +69,14 @@ def _scores(report: JudgeReport, as_markdown: bool) -> str:
     return section(_title(report, "Scores"), keys, columns, notes, as_markdown)
 
 
-def _wins(report: JudgeReport, as_markdown: bool) -> str:
-    if not (contests := report.contests):
-        return ""
-    keys = [Column("pair", [f"{c.a} against {c.b}" for c in contests], numeric=False)]
-    columns = [Column(name, [str(c.count(name)) for c in contests]) for name in OUTCOMES]
-    columns.append(Column("share", [_estimate(contest.share) for contest in contests]))
-    return section(_title(report, "Wins"), keys, columns, [], as_markdown)
-
-
-def _wins_by_query(report: JudgeReport, as_markdown: bool) -> str:
-    if not (contests := report.contests):
-        return ""
-    keys = [Column("query", list(contests[0].outcomes), numeric=False)]
-    columns = [Column(f"{c.a} against {c.b}", list(c.outcomes.values()), False) for c in contests]
-    return section(_title(report, "Wins"), keys, columns, [], as_markdown)
-
-
-def _figure(value: float | None) -> str:
-    return "-" if value is None else f"{value:.3f}"
-
-
-def _estimate(estimate: Estimate) -> str:
-    span = "" if estimate.low is None else f" ({estimate.low:.2f} to {estimate.high:.2f})"
-    return _figure(estimate.value) + span
+def _wins(report: JudgeReport, by_query: bool, as_markdown: bool) -> str:
+    pairs = {f"{contest.a} against {contest.b}": contest for contest in report.contests}
+    if by_query:
+        key = Column("query", list(report.contests[0].outcomes), numeric=False)
+        columns = [Column(pair, [*c.outcomes.values()], numeric=False) for pair, c in pairs.items()]
+    else:
+        key = Column("pair", list(pairs), numeric=False)
+        columns = [Column(name, [str(c.count(name)) for c in pairs.values()]) for name in OUTCOMES]
+        shares = [with_interval(contest.share, bounds_spec=".2f") for contest in pairs.values()]
+        columns.append(Column("share", shares))
+    return section(_title(report, "Wins"), [key], columns, [], as_markdown)

@@ -71,7 +71,8 @@ def report_of(file: VerdictFile) -> JudgeReport:
     lines = sorted((one for one in file.lines if not one.calibration), key=lambda v: v.query_id)
     calibration = agreement([line for line in file.lines if line.calibration])
     runs = agreement(lines)
-    design = Design.of(_queries(lines), pooled=file.header.pooled)
+    queries = Queries.of([(line.query_id, line.corpus, None, line.cluster) for line in lines])
+    design = Design.of(queries, pooled=file.header.pooled)
     names = [run.name for run in file.header.systems]
     return JudgeReport(
         file.header,
@@ -80,21 +81,6 @@ def report_of(file: VerdictFile) -> JudgeReport:
         faults(calibration, runs),
         [_judged(run.name, run.prose, lines, design) for run in file.header.systems],
         [_contest(a, b, lines, design) for a, b in combinations(names, 2)],
-    )
-
-
-def _queries(lines: list[JudgedQuery]) -> Queries:
-    def numbered(keys: list) -> np.ndarray:
-        numbers = {key: number for number, key in enumerate(sorted(set(keys)))}
-        return np.array([numbers[key] for key in keys], np.int64)
-
-    corpora = [line.corpus for line in lines]
-    return Queries(
-        ids=np.array([line.query_id for line in lines], object),
-        corpus=np.array(corpora, object),
-        stratum=np.full(len(lines), None),
-        corpus_number=numbered(corpora),
-        cluster_number=numbered([(line.corpus, line.cluster) for line in lines]),
     )
 
 

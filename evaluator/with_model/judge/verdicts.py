@@ -11,9 +11,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from evaluator.reading.json_records import json_lines
-from evaluator.reading.problems import Problems
-from evaluator.reading.source import open_source
+from groundtruth.host.reading.json_records import json_lines
+from groundtruth.host.reading.problems import Problems
+from groundtruth.host.reading.source import open_source
+from groundtruth.host.sources import sha256_of
 from groundtruth.host.writing import write_whole
 
 CRITERIA = ("relevance", "completeness", "specificity", "faithfulness")
@@ -97,7 +98,7 @@ class VerdictFile:
 
 
 def predictions_digest(files: Iterable[Path]) -> str:
-    digests = sorted(hashlib.sha256(file.read_bytes()).hexdigest() for file in files)
+    digests = sorted(map(sha256_of, files))
     return hashlib.sha256("".join(digests).encode()).hexdigest()
 
 

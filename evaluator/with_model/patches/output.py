@@ -3,9 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
-from evaluator.scoring.figures import p_value
+from evaluator.scoring.figures import number, p_value, with_interval
 from evaluator.statistics.discordant import POWER
-from evaluator.statistics.intervals import Estimate
 from evaluator.with_model.patches.report import ArmDifference, PatchReport, PatchScore
 from groundtruth.host.printing import Column, Format, csv_text, json_text, section
 
@@ -37,7 +36,7 @@ def _arms(report: PatchReport, as_markdown: bool) -> str:
     arms = report.arms
     columns = [
         Column("resolved", [str(arm.status["resolved"]) for arm in arms]),
-        Column("share", [_shown(arm.resolved, ".3f") for arm in arms]),
+        Column("share", [with_interval(arm.resolved) for arm in arms]),
         *(
             Column(status, [str(arm.status[status]) for arm in arms])
             for status in ("unresolved", "empty", "error", "missing")
@@ -45,11 +44,11 @@ def _arms(report: PatchReport, as_markdown: bool) -> str:
     ]
     if any(arm.tokens.value is not None for arm in arms):
         columns += [
-            Column("tokens a task", [_shown(arm.tokens, ",.0f") for arm in arms]),
-            Column("seconds a task", [_shown(arm.seconds, ",.1f") for arm in arms]),
-            Column("indexing", [_shown(Estimate(a.index_seconds), ",.1f") for a in arms]),
-            Column("tool calls", [_shown(Estimate(arm.tool_calls), ",") for arm in arms]),
-            Column("system errors", [_shown(Estimate(a.system_errors), ",") for a in arms]),
+            Column("tokens a task", [with_interval(arm.tokens, ",.0f") for arm in arms]),
+            Column("seconds a task", [with_interval(arm.seconds, ",.1f") for arm in arms]),
+            Column("indexing", [number(a.index_seconds, ",.1f") for a in arms]),
+            Column("tool calls", [number(arm.tool_calls, ",") for arm in arms]),
+            Column("system errors", [number(a.system_errors, ",") for a in arms]),
         ]
     title = f"{arms[0].instances} instances" + (f", {report.model}" if report.model else "")
     notes = [
@@ -69,16 +68,18 @@ def _gap(arm: PatchScore) -> str | None:
 def _changes(first: str, named: list[tuple[str, ArmDifference]], as_markdown: bool) -> str:
     changes = [change for _, change in named]
     columns = [
-        Column("share", [_shown(change.resolved, "+.3f") for change in changes]),
+        Column("share", [with_interval(change.resolved, "+.3f") for change in changes]),
         Column("gained", [str(change.gained) for change in changes]),
         Column("lost", [str(change.lost) for change in changes]),
         Column("p", [p_value(change.p_adjusted) for change in changes]),
-        Column("detectable", [_shown(Estimate(c.smallest_detectable), ".3f") for c in changes]),
+        Column("detectable", [number(c.smallest_detectable) for c in changes]),
     ]
     if any(change.tokens.value is not None for change in changes):
         columns += [
-            Column("tokens a task", [_shown(change.tokens, "+,.0f") for change in changes]),
-            Column("seconds a task", [_shown(change.seconds, "+,.1f") for change in changes]),
+            Column("tokens a task", [with_interval(change.tokens, "+,.0f") for change in changes]),
+            Column(
+                "seconds a task", [with_interval(change.seconds, "+,.1f") for change in changes]
+            ),
         ]
     notes = [
         "p is McNemar's exact test" + (", with Holm's correction." if len(changes) > 1 else "."),
@@ -92,9 +93,9 @@ def _changes(first: str, named: list[tuple[str, ArmDifference]], as_markdown: bo
 def _transfers(named: list[tuple[str, ArmDifference]], as_markdown: bool) -> str:
     transfers = [(name, change.transfer) for name, change in named if change.transfer]
     columns = [
-        Column("earlier half", [_shown(t.earlier, "+.3f") for _, t in transfers]),
-        Column("later half", [_shown(t.later, "+.3f") for _, t in transfers]),
-        Column("growth", [_shown(t.growth, "+.3f") for _, t in transfers]),
+        Column("earlier half", [with_interval(t.earlier, "+.3f") for _, t in transfers]),
+        Column("later half", [with_interval(t.later, "+.3f") for _, t in transfers]),
+        Column("growth", [with_interval(t.growth, "+.3f") for _, t in transfers]),
     ]
     title = "That change in share, along each repository's order"
     return section(title, [_names([name for name, _ in transfers])], columns, [], as_markdown)
@@ -102,13 +103,6 @@ def _transfers(named: list[tuple[str, ArmDifference]], as_markdown: bool) -> str
 
 def _names(names: list[str]) -> Column:
     return Column("arm", names, numeric=False)
-
-
-def _shown(estimate: Estimate, shape: str) -> str:
-    if estimate.value is None:
-        return "-"
-    bounds = "" if estimate.low is None else f" ({estimate.low:{shape}} to {estimate.high:{shape}})"
-    return f"{estimate.value:{shape}}{bounds}"
 
 
 def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:

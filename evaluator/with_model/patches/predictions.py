@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from groundtruth.host.records import Record, read_records
-from submissions.with_model.agent.files import Cost, read_written
+from submissions.formats.written import read_written
+from submissions.with_model.agent.files import Cost
 
 _COLUMNS = ("instance_id", "model_name_or_path", "model_patch")
 

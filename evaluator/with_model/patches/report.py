@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import get_args
@@ -11,7 +11,7 @@ import numpy as np
 
 from evaluator.matching.outcomes import Floats
 from evaluator.statistics import discordant
-from evaluator.statistics.intervals import Estimate, t_quantile, wilson
+from evaluator.statistics.intervals import Estimate, independent_difference, t_quantile, wilson
 from evaluator.statistics.paired import mcnemar
 from evaluator.statistics.significance import adjusted_p
 from evaluator.with_model.patches.verdicts import (
@@ -22,7 +22,6 @@ from evaluator.with_model.patches.verdicts import (
     read_verdicts,
 )
 from groundtruth.errors import InputError
-from submissions.with_model.agent.files import Cost
 
 _HELD_EQUAL = ("model", "scaffold", "steps")
 
@@ -122,8 +121,8 @@ def _score(name: str, run: PatchVerdicts, change: ArmDifference | None) -> Patch
         instances=len(verdicts),
         status={status: counts[status] for status in get_args(Status)},
         resolved=Estimate(share, *wilson(share, len(verdicts))),
-        tokens=_mean(_amounts(verdicts, _tokens), least=0),
-        seconds=_mean(_amounts(verdicts, _seconds), least=0),
+        tokens=_mean(_tokens(verdicts), least=0),
+        seconds=_mean(_seconds(verdicts), least=0),
         index_seconds=math.fsum(c.index_seconds for c in costs) / len(costs) if costs else None,
         tool_calls=sum(cost.tool_calls for cost in costs) if costs else None,
         system_errors=sum(cost.system_errors for cost in costs) if costs else None,
@@ -143,8 +142,8 @@ def _change(first: PatchVerdicts, run: PatchVerdicts) -> ArmDifference:
         p=p,
         p_adjusted=p,
         smallest_detectable=discordant.smallest_detectable(len(a), gained + lost),
-        tokens=_mean(_amounts(after, _tokens) - _amounts(before, _tokens)),
-        seconds=_mean(_amounts(after, _seconds) - _amounts(before, _seconds)),
+        tokens=_mean(_tokens(after) - _tokens(before)),
+        seconds=_mean(_seconds(after) - _seconds(before)),
         transfer=_transfer(dict(zip(run.instances, b - a, strict=True)), run),
     )
 
@@ -160,30 +159,20 @@ def _transfer(gaps: dict[str, float], run: PatchVerdicts) -> Transfer | None:
     if not later:
         return None
     first, second = _difference(np.array(earlier)), _difference(np.array(later))
-    return Transfer(first, second, _less(second, first))
+    return Transfer(first, second, independent_difference(second, first))
 
 
 def _difference(gaps: Floats) -> Estimate:
     return discordant.difference(int(np.sum(gaps > 0)), int(np.sum(gaps < 0)), len(gaps))
 
 
-def _less(a: Estimate, b: Estimate) -> Estimate:
-    """Of two independent estimates, with their distances to each bound added in squares."""
-    (x, x_low, x_high), (y, y_low, y_high) = vars(a).values(), vars(b).values()
-    below, above = math.hypot(x - x_low, y_high - y), math.hypot(x_high - x, y - y_low)
-    return Estimate(x - y, x - y - below, x - y + above)
+def _tokens(verdicts: list[PatchVerdict]) -> Floats:
+    costs = (verdict.cost for verdict in verdicts)
+    return np.array([cost and cost.input_tokens + cost.output_tokens for cost in costs], float)
 
 
-def _amounts(verdicts: list[PatchVerdict], of: Callable[[Cost], float]) -> Floats:
-    return np.array([of(verdict.cost) if verdict.cost else np.nan for verdict in verdicts], float)
-
-
-def _tokens(cost: Cost) -> float:
-    return cost.input_tokens + cost.output_tokens
-
-
-def _seconds(cost: Cost) -> float:
-    return cost.seconds
+def _seconds(verdicts: list[PatchVerdict]) -> Floats:
+    return np.array([verdict.cost and verdict.cost.seconds for verdict in verdicts], float)
 
 
 def _mean(values: Floats, least: float = -math.inf) -> Estimate:

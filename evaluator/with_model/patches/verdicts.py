@@ -7,9 +7,10 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from groundtruth.errors import InputError
-from groundtruth.host.records import decoded
+from groundtruth.host.text import read_text
 from groundtruth.host.writing import write_whole
-from submissions.with_model.agent.files import Arm, Cost, read_written
+from submissions.formats.written import read_written
+from submissions.with_model.agent.files import AgentArm, Cost
 
 Scorer = Literal["local", "harness"]
 Status = Literal["resolved", "unresolved", "empty", "error", "missing"]
@@ -28,7 +29,7 @@ class PatchVerdicts(BaseModel):
     format: Literal[1] = 1
     name: str
     scorer: Scorer
-    arm: Arm | None = None
+    arm: AgentArm | None = None
     """None for patches or verdicts that were made elsewhere."""
     instances: Mapping[str, PatchVerdict] = Field(min_length=1)
 
@@ -52,7 +53,7 @@ def read_verdicts(path: Path) -> PatchVerdicts:
             raise InputError(f"{path}: holds two scorers' verdicts. Name one, such as {files[0]}")
         (path,) = files
     remedy = "Name a file that `evaluator patches score` or `evaluator patches import` wrote."
-    return read_written(PatchVerdicts, decoded(path, path.read_bytes()), path, remedy)
+    return read_written(PatchVerdicts, read_text(path), path, remedy)
 
 
 Verdict, Verdicts = PatchVerdict, PatchVerdicts  # OLD NAME

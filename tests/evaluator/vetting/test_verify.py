@@ -46,7 +46,7 @@ def public(code):
 
 def stored(folder, dataset):
     system = open_system(folder)
-    run_system(system, [dataset], Selection(), folder / "runs" / system.entry.version)
+    run_system(system, [dataset], Selection(), folder / "runs" / system.config.version)
     for trace in folder.glob("runs/*/*.trace.jsonl"):
         trace.unlink()
     return folder

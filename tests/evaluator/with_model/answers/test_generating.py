@@ -5,8 +5,7 @@ import re
 import shutil
 
 import pytest
-from click.testing import CliRunner as ClickRunner
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import evaluator
 import groundtruth
@@ -35,7 +34,7 @@ def generate(server, out, *options, dataset=GROUNDING):
 
 def score(out, *options):
     command = ["answers", str(out), *options]
-    return ClickRunner().invoke(evaluator_app, command, catch_exceptions=False).stdout
+    return CliRunner().invoke(evaluator_app, command, catch_exceptions=False).stdout
 
 
 def scores(out):

@@ -32,7 +32,7 @@ def store_answers(folder, right, answered=200):
     settings = settings_of(dataset, HOSTILE, 1024, 4000, False)
     record = arms.ArmRecord(settings=settings, plumbrank="0", date="")
     for name in right:
-        arms.write_arm(folder, name, record, [arms.Answer(query_id=id, text="") for id in ids])
+        arms.write_arm(folder, name, record, [arms.ModelAnswer(query_id=id, text="") for id in ids])
     for arm in arms.arms_in(folder):
         scores = {id: float(int(id[-4:]) <= right[arm.name]) for id in ids}
         found = {

@@ -11,7 +11,7 @@ from groundtruth.builders.with_model.proofs import stored_proofs
 from groundtruth.corpora.bodies import STUB, code_of, function_in, statements
 from groundtruth.corpora.corpus import open_corpus, pinned_corpus
 from groundtruth.host import confined
-from submissions.with_model.generation.arms import Answer
+from submissions.with_model.generation.arms import ModelAnswer
 from tests.evaluator.with_model.answers.test_generating import right_answer
 
 
@@ -22,7 +22,7 @@ def rows_of(dataset, corpus):
 
 
 def case(query, gold, reply):
-    answer = Answer(query_id=query["query_id"], text=reply)
+    answer = ModelAnswer(query_id=query["query_id"], text=reply)
     return AnswerToGrade(answer, query["text"], gold and gold["symbol_id"], gold and gold["why"])
 
 

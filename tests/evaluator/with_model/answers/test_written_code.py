@@ -14,7 +14,7 @@ from groundtruth.corpora.bodies import STUB, with_body
 from groundtruth.errors import InputError
 from groundtruth.host import confined
 from groundtruth.languages.python.suites import installed, suite_of
-from submissions.with_model.generation.arms import Answer
+from submissions.with_model.generation.arms import ModelAnswer
 from tests.groundtruth.samples import write_folder
 
 PROJECT = {
@@ -129,7 +129,9 @@ def test_a_function_whose_tests_pass_when_it_is_empty_is_no_task(bench):
 
 
 def verdicts(bench, tests, *replies):
-    cases = [AnswerToGrade(Answer(query_id="q", text=reply), "", DOUBLE, "") for reply in replies]
+    cases = [
+        AnswerToGrade(ModelAnswer(query_id="q", text=reply), "", DOUBLE, "") for reply in replies
+    ]
     return [(v.name, v.measures["pass_rate"]) for v in graded_on(bench, {DOUBLE: tests}, cases)]
 
 

@@ -1,4 +1,4 @@
-"""Predictions and gold in; scores, intervals, comparisons and explanations out."""
+"""The evaluator scores predictions against the gold, and compares and explains the results."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -1,4 +1,4 @@
-"""The option that most commands share."""
+"""These are the options that several commands share."""
 
 import click
 

@@ -1,1 +1,1 @@
-"""Why queries failed: one class for each, and the whole detail of any one."""
+"""This package explains why queries failed, by class or one query in detail."""

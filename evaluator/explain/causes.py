@@ -1,4 +1,4 @@
-"""The rules that put each failed query into one class. The first rule that fits decides."""
+"""These rules put each failed query into one class. The first rule that fits decides."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -45,7 +45,7 @@ class Failure(Heading):
 
 
 class _Evidence(NamedTuple):
-    """A row of the step `evidence`."""
+    """This is a row of the SQL step `evidence`."""
 
     query: int
     first: str | None
@@ -84,7 +84,7 @@ class Explainer:
         self._votes = cache(self._count_votes)
 
     def failures(self, entry: GradedRun) -> Iterator[Failure]:
-        """The queries that score under 1 on the headline."""
+        """List the queries that score under 1 on the headline."""
         label, queries = entry.run.label, self.graded.queries
         scores = parse_measure(self.graded.headline).sample(entry.first).values
         replies = self.loaded.attempts[label, 1].replies
@@ -103,7 +103,7 @@ class Explainer:
                 yield Failure(*self.heading(entry, query), cause, reason)
 
     def heading(self, entry: GradedRun, query: int) -> tuple[str, str, str, str, str]:
-        """System, dataset, query id, stratum, and the question cut to one short line."""
+        """Give the system, dataset, query id and stratum, and the question cut to one line."""
         question = " ".join(self.questions[query].split())
         if len(question) > _QUESTION_LENGTH:
             question = question[: _QUESTION_LENGTH - 3] + "..."
@@ -190,7 +190,7 @@ def _first_given(reply: PredictionLine, seen: _Evidence) -> str:
 
 
 def _wrong_lines(entry: GradedRun, seen: _Evidence) -> str | None:
-    """Where lines are scored: how a reply that reached the definition failed to show just that."""
+    """In a lines task, say how a reply reached the definition but did not show exactly that."""
     overlap = entry.first.rankings[""].overlap
     if overlap is None:
         return None

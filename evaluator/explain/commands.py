@@ -1,4 +1,4 @@
-"""The command `evaluator explain`."""
+"""This module defines the command `evaluator explain`."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""One query in full: question, gold, how each hit was matched, and how to dispute the label."""
+"""This module describes one query: its gold, how each hit matched, and how to dispute a label."""
 
 import json
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class GoldRow:
 
 @dataclass(frozen=True)
 class Match:
-    """One thing that a hit stands for."""
+    """A match is one thing that a hit stands for."""
 
     hit: int
     given: str
@@ -42,7 +42,7 @@ class Match:
     stands_for: str | None
     label: str
     rank: int | None
-    """None if it is neutral, or repeats an earlier one."""
+    """The rank is None for a neutral hit, and for a repeat of an earlier one."""
 
 
 @dataclass(frozen=True)
@@ -52,15 +52,15 @@ class QueryDetail(Heading):
     gold: list[GoldRow]
     matches: list[Match]
     calls: list[dict[str, Any]] | None
-    """The requests and raw replies, where a trace is at hand."""
+    """These are the requests and raw replies, or None if there is no trace."""
     erratum: str
     scored_as: ScoredAs = "ranked"
     missed: tuple[str, ...] = ()
-    """Of a set or a search: the answers that it lacks."""
+    """These are the answers that a set or a search lacks."""
 
 
 class _Claim(NamedTuple):
-    """A row of the step `hits`."""
+    """This is a row of the SQL step `hits`."""
 
     position: int
     path: str
@@ -119,7 +119,7 @@ def _match(claim: _Claim) -> Match:
 
 
 def traced_calls(trace: Path, query_id: str) -> list[dict[str, Any]] | None:
-    """The last trace of the query, since a resumed run may have asked it twice."""
+    """Read the last trace of the query, since a resumed run may have asked it twice."""
     if not trace.is_file():
         return None
     found = None
@@ -140,7 +140,7 @@ def traced_calls(trace: Path, query_id: str) -> list[dict[str, Any]] | None:
 def _disputed(
     explainer: Explainer, entry: GradedRun, query: int, matches: list[Match]
 ) -> str | None:
-    """The first rejected definition that costs the reply; in a set, one that others give too."""
+    """Find the first wrong definition that lowers the score. In a set, prefer a popular one."""
     if explainer.graded.scored_as not in ("ranked", "set"):
         return None  # Such a query can only be withdrawn.
     if explainer.sets and (agreed := explainer.sets.agreed_on(entry, query)):
@@ -152,7 +152,7 @@ def _disputed(
 
 
 def erratum_for(query_id: str, symbol_id: str | None) -> str:
-    """A claim that a rejected definition is right; with none, that the query is unsound."""
+    """Draft an erratum that calls a definition right or, with none, withdraws the query."""
     fields = {"query_id": query_id, "action": "withdraw"}
     if symbol_id:
         fields |= {"action": "relabel", "symbol_id": symbol_id, "label": "right"}

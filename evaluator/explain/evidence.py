@@ -1,11 +1,11 @@
-"""How much evidence the classes of failure ask for."""
+"""This module holds the SQL that gathers evidence on failures, and how much is enough."""
 
 from evaluator.matching.database import read_steps
 
 EXPLAIN = read_steps(__file__, "explain.sql")
 
 FEWEST_NEEDS = 3
-"""The queries that must need a file, before its absence from a run says that it is not indexed."""
+"""A file that a run never returns counts as unindexed only if this many queries need it."""
 
 _FEWEST_SYSTEMS = 3
 

@@ -1,4 +1,4 @@
-"""Failures and query_details in the four formats."""
+"""This module prints failures and the details of a query, in the four formats."""
 
 import json
 from collections import Counter
@@ -19,7 +19,7 @@ _REPLY_LENGTH = 10_000
 def render_failures(
     failures: Sequence[Failure | ReplayCase], format: Format, cause: str | None
 ) -> str:
-    """With a `cause`, every failure of that class; else the counts, and a few examples of each."""
+    """List the failures of one `cause`. With none, count each class and give a few examples."""
     failures = [failure for failure in failures if cause in (None, failure.cause)]
     if format in ("json", "csv"):
         records = list(map(_record, failures))
@@ -79,7 +79,7 @@ def _overview(failures: list[Failure | ReplayCase], as_markdown: bool) -> str:
 
 
 def _replay(cases: list[ReplayCase], as_markdown: bool) -> str:
-    """For each class first given to a case, what has become of those cases."""
+    """Tabulate what has become of the cases, by the class with which they were logged."""
     groups = {name: [c for c in cases if c.logged_class == name] for name in [*CAUSES, None]}
     rows = {name or "none logged": own for name, own in groups.items() if own} | {"all": cases}
     columns = [Column("cases", [f"{len(own):,}" for own in rows.values()])]
@@ -100,7 +100,7 @@ def _replay(cases: list[ReplayCase], as_markdown: bool) -> str:
 
 
 def _listing(failures: Sequence[Failure | ReplayCase], as_markdown: bool) -> str:
-    """A line for each query and reason, which systems share."""
+    """Make one row for each query and reason, with the systems that share it."""
     systems: dict[tuple[str, ...], list[str]] = {}
     for f in sorted(failures, key=lambda failure: failure.query_id):
         systems.setdefault((f.query_id, f.stratum, f.question, f.reason), []).append(f.system)

@@ -1,4 +1,4 @@
-"""What has become of a user's logged cases."""
+"""This module says whether each of a user's logged cases still fails."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,13 +7,13 @@ from evaluator.explain.causes import Explainer, Heading
 from evaluator.matching.outcomes import GradedRun
 
 OUTCOMES = {"resolved": "resolved", "unchanged": "unchanged", "other_cause": "another cause"}
-"""With their headings."""
+"""This maps each outcome to its heading."""
 
 
 @dataclass(frozen=True)
 class ReplayCase(Heading):
     cause: str | None
-    """Why it fails now; None if it does not."""
+    """This is why the case fails now, or None if it does not."""
     reason: str
     logged_class: str | None
     outcome: str

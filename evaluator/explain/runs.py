@@ -1,4 +1,4 @@
-"""Explaining named runs, with the bundled systems as witnesses to the gold's blind spots."""
+"""This module explains runs. It loads the bundled ones too, to see where systems agree."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -20,7 +20,7 @@ from groundtruth.host.reading.problems import quoted
 def failures(
     runs: Sequence[Address], datasets: Sequence[Address] = (), strip_prefixes: Sequence[str] = ()
 ) -> list[Failure | ReplayCase]:
-    """Every failed query of these runs; with none named, of every bundled system.
+    """List every failed query of these runs or, with none named, of every bundled system.
 
     Of a replay it gives every case, since those that no longer fail are its point.
     """
@@ -88,7 +88,7 @@ def _explained(
 
 
 def _quoted_texts(dataset: Dataset) -> dict[str, str]:
-    """The classes do not depend on them, so explaining goes on where they cannot be fetched."""
+    """Fetch the quoted questions. No class depends on them, so a failure is only a warning."""
     if dataset.task.scored_as == "script" or "quote" not in dataset.stored_queries.column_names:
         return {}
     try:

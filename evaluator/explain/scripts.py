@@ -1,4 +1,4 @@
-"""The failures and query_details of a script task, whose verdicts already say what went wrong."""
+"""This module explains a script task, whose verdicts already say what went wrong."""
 
 from collections.abc import Iterator
 
@@ -24,7 +24,7 @@ class ScriptExplainer:
         self.loaded, self.graded, self._script = loaded, graded, Script(loaded)
 
     def failures(self, entry: GradedRun) -> Iterator[Failure]:
-        """Those that count against the headline, so not the ones that failed before the change."""
+        """List the failures, but not the queries that had failed before the change."""
         replies = self.loaded.attempts[entry.run.label, 1].replies
         for number, verdict in enumerate(entry.first.verdicts):
             if cause := _CAUSES.get(verdict.name):
@@ -59,7 +59,7 @@ class ScriptExplainer:
         return entry.run.label, self.graded.name, query.query_id, query.stratum, question
 
     def _gold(self, number: int) -> Iterator[GoldRow]:
-        """What a change took away is shown where it last stood."""
+        """List the gold. A definition that a change removed is shown where it last stood."""
         query, states = self._script.queries[number], self._script.states
         for row in self._script.gold[query.query_id]:
             files = (states.file(query.corpus, row.path, s) for s in range(row.state, -1, -1))

@@ -1,4 +1,4 @@
-"""Why a search falls short: which answer came too late or never, and how near the reply came."""
+"""This module says why a search failed: which answer came late or never, and how near it was."""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -11,7 +11,7 @@ _BLIND_TO_ORDER = {"recall", "all_found"}
 
 
 class _GoldAnswer(NamedTuple):
-    """A row of the step `answers`."""
+    """This is a row of the SQL step `answers`."""
 
     symbol_id: str
     rank: int | None
@@ -31,7 +31,7 @@ class SearchFaults:
         self._by_attempt: dict[int, dict[int, list[_GoldAnswer]]] = {}
 
     def first_hit_decides(self, label: str | None) -> bool:
-        """Whether a first hit with this label is by itself enough to fail a query."""
+        """Say whether a first hit with this label is enough to fail a query."""
         if self._measure == "discrimination":
             return label == "decoy"
         return self._measure not in _BLIND_TO_ORDER
@@ -39,7 +39,7 @@ class SearchFaults:
     def cause(
         self, attempt: int, query: int, gave: str, *, signals_gap: bool, no_hits: bool
     ) -> tuple[str, str] | None:
-        """None if the query has no answer. `no_hits` says that the whole corpus got no hit."""
+        """Give None if the query has no answer. `no_hits` means that its corpus got no hit."""
         if not (answers := self._answers(attempt)[query]):
             return None
         due = self._due(answers)
@@ -60,7 +60,7 @@ class SearchFaults:
         return [answer.symbol_id for answer in self._answers(attempt)[query] if not answer.rank]
 
     def _due(self, answers: list[_GoldAnswer]) -> int:
-        """The last rank at which an answer costs nothing."""
+        """Give the last rank at which an answer costs nothing."""
         if self._measure == "discrimination":
             return answers[0].hits_to_decoy or 0
         if self._measure == "ndcg":
@@ -68,7 +68,7 @@ class SearchFaults:
         return self._cutoff or 1
 
     def _answers(self, attempt: int) -> dict[int, list[_GoldAnswer]]:
-        """By query, best placed first."""
+        """Map each query to its answers, best placed first."""
         if attempt not in self._by_attempt:
             found = self._by_attempt[attempt] = defaultdict(list)
             for query, *row in self._database.run(EXPLAIN["answers"], attempt=attempt).fetchall():

@@ -1,4 +1,4 @@
-"""Why a set falls short: what it lacks, what it wrongly holds, and where systems agree."""
+"""This module says why a set failed: what it lacks, what is wrong in it, and who agrees."""
 
 from collections import Counter, defaultdict
 from functools import cache
@@ -12,7 +12,7 @@ from evaluator.reading.fields import OK
 
 
 class _Wrong(NamedTuple):
-    """A row of the step `wrong_claims`."""
+    """This is a row of the SQL step `wrong_claims`."""
 
     target: str | None
     path: str
@@ -21,7 +21,7 @@ class _Wrong(NamedTuple):
 
 
 class _Missed(NamedTuple):
-    """A row of the step `missed_answers`."""
+    """This is a row of the SQL step `missed_answers`."""
 
     symbol_id: str
     file_misread: bool
@@ -44,7 +44,7 @@ class SetFaults:
                 self._missed[label, query].append(_Missed(*row))
 
     def cause(self, entry: GradedRun, query: int) -> tuple[str, str]:
-        """Of an `ok` reply whose F1 is under 1."""
+        """Give the class and the reason for an `ok` reply whose F1 is under 1."""
         wrong, missed = self._wrong[entry.run.label, query], self._missed[entry.run.label, query]
         if agreed := self.agreed_on(entry, query):
             votes, voters = self._votes(query)
@@ -69,7 +69,7 @@ class SetFaults:
         return [answer.symbol_id for answer in self._missed[entry.run.label, query]]
 
     def agreed_on(self, entry: GradedRun, query: int) -> list[str]:
-        """The rejected definitions of this reply that most systems give too; most votes first."""
+        """List this reply's wrong definitions that most systems give too, most votes first."""
         votes, voters = self._votes(query)
         targets = _targets(self._wrong[entry.run.label, query])
         agreed = [target for target in targets if is_majority(votes[target], voters)]

@@ -1,1 +1,1 @@
-"""Matching the hits of a run to the gold, in DuckDB."""
+"""This package matches the hits of a run to the gold, in DuckDB."""

@@ -1,4 +1,4 @@
-"""Noticing paths and lines that follow another convention, which would score low in silence."""
+"""This module notices paths and lines in another convention, which would silently score low."""
 
 import shlex
 from itertools import groupby

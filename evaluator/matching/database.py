@@ -1,4 +1,4 @@
-"""A locked-down DuckDB that sees one private folder, and runs the named steps of our .sql files."""
+"""This module opens a DuckDB that sees one private folder, and reads the steps of .sql files."""
 
 import os
 import re
@@ -38,7 +38,7 @@ class Database:
 
     @contextmanager
     def branch(self) -> Iterator["Database"]:
-        """A connection with temporary tables of its own, which another thread may query."""
+        """Open a connection with its own temporary tables, which another thread may query."""
         with self.connection.cursor() as connection:
             yield Database(connection, self._folder)
 
@@ -46,7 +46,7 @@ class Database:
         return self._folder / str(next(_numbers))
 
     def admit(self, path: Path) -> str:
-        """Bring a file within reach, under a name that DuckDB cannot take for a glob."""
+        """Link a file into the private folder, under a name that cannot be taken for a glob."""
         if path.parent == self._folder:
             return str(path)
         inside = self.scratch_file()

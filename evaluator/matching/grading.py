@@ -1,4 +1,4 @@
-"""Running matching.sql on a staged dataset, and turning its tables into outcomes."""
+"""This module runs matching.sql on loaded runs, and turns its tables into outcomes."""
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -37,7 +37,7 @@ PIECE_LINES = 50
 T = TypeVar("T")
 Columns = dict[str, Any]
 Matched = tuple[Columns, list[Columns]]
-"""The right hits, and the overlap with the gold in each form that has one."""
+"""This holds the right hits, and the overlap with the gold in each form that has one."""
 
 
 def grade_runs(
@@ -68,7 +68,7 @@ def for_each_dataset(
 
 
 def grade(loaded: LoadedRuns) -> Graded:
-    """Match every attempt of a dataset. The tables stay in the loaded's database."""
+    """Match every attempt at a dataset. The SQL tables stay in `loaded.database()`."""
     dataset = loaded.dataset
     if dataset.task.scored_as == "script":
         script = Script(loaded)
@@ -171,7 +171,7 @@ def _overlap(size: int, rows: Columns) -> Overlap:
 
 
 def _rows(table: Columns, **wanted: int) -> Columns:
-    """The rows with one value in a column by which the table is sorted."""
+    """Select the rows with one value in a column by which the table is sorted."""
     [(key, value)] = wanted.items()
     start, end = np.searchsorted(table[key], [value, value + 1])
     return {name: column[start:end] for name, column in table.items()}

@@ -1,4 +1,4 @@
-"""Reading runs once, and sorting their predictions by the dataset that they answer."""
+"""This module reads runs once, and sorts their predictions by the dataset that they answer."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=
 
 
 class PredictionLine(NamedTuple):
-    """A prediction without its hits, which wait on disk."""
+    """This is a prediction without its hits, which are written to a file for DuckDB."""
 
     file: Path
     line: int
@@ -49,7 +49,7 @@ class PredictionLine(NamedTuple):
 
 @dataclass
 class Attempt:
-    """A run's first answers to a dataset, or one repeat of them."""
+    """An attempt is a run's first answers to a dataset, or one repeat of them."""
 
     number: int
     run: Run
@@ -72,7 +72,7 @@ class Attempt:
 
 
 class LoadedRuns:
-    """The attempts of one dataset, and a file of all their hits for DuckDB to load."""
+    """This holds every attempt at one dataset, and a file of their hits for DuckDB to load."""
 
     def __init__(self, shared: Database, dataset: Dataset) -> None:
         self.dataset = dataset
@@ -89,7 +89,7 @@ class LoadedRuns:
             self.queries = Queries(**columns.fetchnumpy())  # pyright: ignore[reportArgumentType]
             withdrawn = database.run(MATCHING["list_withdrawn"], files=files["queries"]).fetchall()
         self.withdrawn = {query_id for (query_id,) in withdrawn}
-        """Taken out by errata. A prediction for one is in order, and is passed over."""
+        """Errata took these queries out. A prediction for one is allowed, and is skipped."""
         self.numbers = {query_id: number for number, query_id in enumerate(self.queries.ids)}
         # JSON can spell half of a surrogate pair, which UTF-8 cannot.
         self._hits = Path(self.hits_file).open("w", encoding="utf-8", errors="replace")  # noqa: SIM115
@@ -98,7 +98,7 @@ class LoadedRuns:
         self._loading = self._held.enter_context(ThreadPoolExecutor(1)).submit(self._load, files)
 
     def database(self) -> Database:
-        """Call it once every prediction is added."""
+        """Wait until the gold is loaded. Call this after every prediction has been added."""
         self._hits.close()
         self._loading.result()
         return self._database
@@ -169,7 +169,7 @@ def on_dataset(run: Run, major_id: str) -> Run:
 def load_runs(
     runs: list[Run], datasets: Iterable[Address] = (), strip_prefixes: Iterable[str] = ()
 ) -> Iterator[list[LoadedRuns]]:
-    """One loaded for each dataset that the runs answer, in order of name.
+    """Load the runs, grouped by the dataset that they answer, in order of its name.
 
     If some runs are named, the others are read only on the datasets of those.
     """
@@ -236,7 +236,7 @@ class _Loader:
                 source.report(prediction.line, fault)
 
     def lack_of(self, major_id: str) -> str | None:
-        """Why a dataset is not at hand and what to do about it; None if it is."""
+        """Say why a dataset is not at hand and what to do about it, or give None if it is."""
         name = major_id.rpartition("@")[0]
         if major_id in self._known:
             if self._known[major_id].task.needs_model:

@@ -1,4 +1,4 @@
-"""What matching leaves for the measures: a few numbers about each query, as arrays."""
+"""Outcomes are what matching hands to the measures: arrays with a number for each query."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ Flags = NDArray[np.bool_]
 ScoredAs = Literal["ranked", "set", "lines", "script"]
 
 FORMS = ("", "file_", "exact_")
-"""The ways to match a hit, as the prefixes of measures."""
+"""The forms are the ways to match a hit. Each is the prefix of a measure's name."""
 
 FORMS_OF: dict[ScoredAs, tuple[str, ...]] = {
     "ranked": FORMS,
@@ -38,14 +38,14 @@ def kind_of(task: Task) -> ScoredAs:
 
 @dataclass(frozen=True)
 class Queries:
-    """A dataset's queries in order of their ids. Every other array follows this order."""
+    """These are a dataset's queries in order of their ids. Every other array follows it."""
 
     ids: NDArray[np.object_]
     corpus: NDArray[np.object_]
     stratum: NDArray[np.object_]
     corpus_number: Integers
     cluster_number: Integers
-    """Rises with the corpus's number, and is never shared by two corpora."""
+    """This number rises with the corpus's, and is never shared by two corpora."""
 
     @classmethod
     def of(cls, rows: list[tuple[str, str, str | None, Any]]) -> Queries:
@@ -61,7 +61,7 @@ class Queries:
 
 @dataclass(frozen=True)
 class RightHits:
-    """Where the right answers stand, sorted by query and then by rank."""
+    """These are the ranks of the right answers, sorted by query and then by rank."""
 
     queries: int
     query: Integers
@@ -70,32 +70,32 @@ class RightHits:
 
     @classmethod
     def ideal(cls, queries: int, query: Integers, grade: Integers) -> RightHits:
-        """Every answer of the gold, at its best rank."""
+        """Place every answer of the gold, at its best rank."""
         order = np.lexsort((-grade, query))
         return cls(queries, query[order], _count_within(query[order]), grade[order])
 
     @cached_property
     def ordinal(self) -> Integers:
-        """1 for a query's first right hit, 2 for its second, and so on."""
+        """Number each query's right hits from 1."""
         return _count_within(self.query)
 
     def total(self, weights: Any = 1, k: float = np.inf) -> Floats:
-        """For each query, the sum of `weights` over its right hits among the first k."""
+        """For each query, add up `weights` over its right hits among the first k."""
         weights = np.where(self.rank <= k, weights, 0.0)
         return np.bincount(self.query, weights, self.queries).astype(np.float64, copy=False)
 
 
 @dataclass(frozen=True)
 class Ranking:
-    """A system's hits in one form, once neutral ones are removed and repeats have collapsed."""
+    """A ranking is a system's hits in one form, without neutral hits and repeats."""
 
     right: RightHits
     ideal: RightHits
     length: Integers
     misled: Flags
-    """Whether a decoy comes before the first right hit."""
+    """This is true where a decoy comes before the first right hit."""
     overlap: Overlap | None = None
-    """None in a ranked task."""
+    """A ranked task has no overlap."""
 
     @cached_property
     def answers(self) -> Floats:
@@ -103,36 +103,36 @@ class Ranking:
 
     @cached_property
     def first_right(self) -> Floats:
-        """Its rank; infinite where there is none."""
+        """Give the rank of the first right hit, or infinity where there is none."""
         rank = self.right.total(self.right.rank * (self.right.ordinal == 1))
         return np.where(rank > 0, rank, np.inf)
 
 
 @dataclass(frozen=True)
 class Overlap:
-    """How much of the gold each reply holds, counted in answers, files or lines."""
+    """The overlap is how much of the gold each reply holds, in answers, files or lines."""
 
     found: Floats
     given: Floats
-    """Found or wrong; what is neutral is not among it."""
+    """This counts what is found or wrong, but not what is neutral."""
     owed: Floats
-    """Not counted for a reply that shows nothing."""
+    """This is the size of the gold. It is 0 for a reply that shows nothing."""
     neutral: Floats
 
 
 @dataclass(frozen=True)
 class ScriptVerdict:
-    """Each rate is None where the query does not count towards it."""
+    """This is the result of a script's query. A rate that it does not count towards is None."""
 
     name: str
-    """"right", or a key of MEANINGS in scripts/verdicts.py."""
+    """The name is "right", or a key of MEANINGS in scripts/verdicts.py."""
     not_stale: bool | None = None
     fresh: bool | None = None
     stable: bool | None = None
     stopped: bool | None = None
     allowed: bool | None = None
     ms: float | None = None
-    """From the write to the answer that stayed right, where one had to change; else infinite."""
+    """This is the time from the write to a lasting right answer, or infinite if none came."""
 
     @property
     def failed_before(self) -> bool:
@@ -149,26 +149,26 @@ class ScriptVerdict:
 
 @dataclass(frozen=True)
 class Outcomes:
-    """How one attempt of a dataset went."""
+    """The outcomes say how one attempt at a dataset went."""
 
     status: Integers
-    """Indexes STATUSES."""
+    """Each status is an index into STATUSES."""
     tokens: Floats
     latency_ms: Floats
     hits: Integers
     neutral_hits: Integers
     rankings: dict[str, Ranking]
-    """By form."""
+    """There is one ranking for each form."""
     fingerprint: Integers
-    """Equal for equal answers."""
+    """Equal answers have equal fingerprints."""
     rewards_silence: bool = True
-    """Whether no hits is the right reply to a query with no answer. trec_eval gives it 0."""
+    """If true, no hits is the right reply to a query with no answer. trec_eval gives it 0."""
     grep_tokens: Floats | None = None
-    """What grep and cat would read to answer each query."""
+    """This is what grep and cat would read to answer each query."""
     verdicts: list[ScriptVerdict] = field(default_factory=list)
-    """In a script task, what became of each query."""
+    """A script task has a verdict for each query."""
     classes: NDArray[np.object_] | None = None
-    """The class of each query, where the headline gives each class one weight."""
+    """Each query has a class if the headline gives each class one weight."""
 
     @property
     def answerable(self) -> Flags:
@@ -177,13 +177,13 @@ class Outcomes:
 
 @dataclass(frozen=True)
 class GradedRun:
-    """One system on one dataset."""
+    """This holds the outcomes of one system on one dataset."""
 
     run: Run
     first: Outcomes
     repeats: list[Outcomes] = field(default_factory=list)
     records: list[dict[str, Any]] = field(default_factory=list)
-    """The run.json of each shard."""
+    """These are the run.json of each shard."""
 
     @property
     def takes_part(self) -> bool:
@@ -192,11 +192,11 @@ class GradedRun:
 
 @dataclass(frozen=True)
 class Graded:
-    """Every system on one dataset."""
+    """This holds the outcomes of every system on one dataset."""
 
     name: str
     dataset: Dataset | None
-    """None for qrels."""
+    """There is no dataset when runs are graded against qrels."""
     headline: str
     queries: Queries
     entries: list[GradedRun]

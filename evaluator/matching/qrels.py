@@ -1,4 +1,4 @@
-"""Grading TREC runs against TREC or BEIR qrels, by trec_eval's rules."""
+"""This module grades TREC runs against TREC or BEIR qrels, by trec_eval's rules."""
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -65,7 +65,7 @@ def _topics_and_answers(database: Database, qrels: Source) -> tuple[Queries, Rig
 
 
 def _load_qrels(database: Database, source: Source) -> None:
-    """At DuckDB's speed if the file is regular; else by way of a copy checked line by line."""
+    """Load a regular file directly, and any other through a copy checked line by line."""
     file, delimiter = trec.with_one_delimiter(source, database.scratch_file())
     with suppress(*_IRREGULAR):
         database.run(QRELS["load_qrels"], file=database.admit(file), delimiter=delimiter)
@@ -76,7 +76,7 @@ def _load_qrels(database: Database, source: Source) -> None:
 
 
 def _load_run(database: Database, sources: list[Source], regular: list[tuple[Path, str]]) -> None:
-    """As for qrels. Afterwards each topic's rows are together, and best first."""
+    """Load a run as qrels are loaded. Afterwards each topic's rows are together, best first."""
 
     def load(files: list[Path], delimiter: str) -> None:
         database.run(QRELS["load_run"], files=list(map(database.admit, files)), delimiter=delimiter)
@@ -132,7 +132,7 @@ def _outcomes(database: Database, run: Run, sources: list[Source], ideal: RightH
 
 
 def _repeated(database: Database, first_rows: Integers, rows: int) -> list[tuple[str, str]]:
-    """Some documents that a topic lists twice. Sorted hashes find them faster than SQL does."""
+    """Find documents that a topic lists twice. Sorted hashes find them faster than SQL does."""
 
     def within(bounds: tuple[int, int]) -> list[tuple[str, str]]:
         start, stop = bounds

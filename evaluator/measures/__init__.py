@@ -1,4 +1,4 @@
-"""Measures by name, such as `file_success@5`, and which of them are reported."""
+"""This package defines the measures, and finds one by a name such as `file_success@5`."""
 
 import math
 import re
@@ -15,7 +15,7 @@ from groundtruth.errors import InputError, suggest
 __all__ = ["ANSWERABLE", "Measure", "definition_of", "parse_measure", "reference_markdown"]
 
 ANSWERABLE = "answerable_"
-"""The prefix that leaves out the queries with no answer."""
+"""This prefix leaves out the queries that have no answer."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,6 @@ def parse_measure(text: str) -> Measure:
 
 
 def definition_of(name: str, cut: bool) -> Definition | None:
-    """`precision` and `recall` have two each: of a ranking with a cutoff, of a set without."""
+    """Find a definition. `precision` and `recall` mean a ranking's if `cut`, else a set's."""
     named = [definition for definition in DEFINITIONS if definition.name == name]
     return min(named, key=lambda definition: (definition.cutoff == "none") == cut, default=None)

@@ -1,4 +1,4 @@
-"""Which of the measures that the user asked for fit each dataset."""
+"""This module chooses the measures to report on each dataset."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -21,7 +21,7 @@ _WITH_AND_WITHOUT_CUTOFF = ("precision", "recall")
 
 
 def usual_measures(graded: Graded) -> list[Measure]:
-    """The headline first."""
+    """List the measures that are reported when none is asked for, the headline first."""
     if graded.dataset is None:
         return [parse_measure(name) for name in _FOR_QRELS]
     if graded.scored_as == "script":
@@ -39,7 +39,7 @@ def _reported(family: str, graded: Graded) -> list[str]:
 
 
 def chosen_measures(asked: Iterable[Measure], headline: str) -> list[Measure]:
-    """Those asked for; with recall beside precision, and correctness beside cost."""
+    """List those asked for, with recall beside precision, and correctness beside cost."""
     chosen = []
     for measure in asked:
         chosen.append(measure)
@@ -51,7 +51,7 @@ def chosen_measures(asked: Iterable[Measure], headline: str) -> list[Measure]:
 
 
 def fitted(datasets: Iterable[Graded], asked: list[Measure]) -> list[tuple[Graded, list[Measure]]]:
-    """Each dataset with the measures that fit it. One that none fits is left out, with a warning.
+    """Pair each dataset with the measures that fit it. Warn of one that none fits, and drop it.
 
     A measure that fits no dataset is refused.
     """

@@ -1,4 +1,4 @@
-"""The columns that a board shows beside its headline, gathered from the measures' definitions."""
+"""This module gathers a board's columns from the definitions of the measures."""
 
 from typing import NamedTuple
 
@@ -11,11 +11,11 @@ class BoardColumn(NamedTuple):
     measure: str
     meaning: str
     terminal: str | None
-    """The heading in `evaluator score`, or None if the column is on the site only."""
+    """This is the heading in `evaluator score`, or None if only the site has the column."""
     unit: Unit = "share"
     low_first: bool = False
     is_time: bool = False
-    """True if the figures of two machines cannot be compared."""
+    """This is true if the figures of two machines cannot be compared."""
 
 
 def board_columns(scored_as: str, headline: str) -> list[BoardColumn]:

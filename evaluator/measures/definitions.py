@@ -1,4 +1,4 @@
-"""Every measure: its name, its meaning, its unit, where it is shown, and how it is computed."""
+"""This module defines each measure: its name, meaning, unit, columns and formula."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,16 +16,16 @@ Compute = Callable[[Outcomes, Ranking, float], Sample]
 
 
 class Shown(NamedTuple):
-    """A column that a measure has on the boards. Columns follow the order of the definitions."""
+    """This is a measure's column on the boards. Columns follow the order of the definitions."""
 
     title: str
     legend: str
     k: int | None = None
     form: str = ""
     terminal: str | None = None
-    """The heading in `evaluator score`. A column without one is on the site only."""
+    """This is the heading in `evaluator score`, or None if only the site has the column."""
     timed: bool = False
-    """True for a share that depends on the speed of the machine."""
+    """This is true for a share that depends on the speed of the machine."""
 
 
 @dataclass(frozen=True)
@@ -38,16 +38,16 @@ class Definition:
     unit: Unit = "share"
     lower_is_better: bool = False
     reported_at: tuple[int | None, ...] = (None,)
-    """The cutoffs at which it is reported without being asked for. None stands for no cutoff."""
+    """It is reported at these cutoffs without being asked for. None stands for no cutoff."""
     shown: tuple[Shown, ...] = ()
     note: str | None = None
-    """A sentence that the terminal prints under a table that has this measure."""
+    """The terminal prints this sentence under a table that has the measure."""
     beside: tuple[str, ...] = ()
-    """The measures without which this one would mislead."""
+    """Without these other measures, this one would mislead."""
     only_for: str | None = None
-    """The kind of task that the measure fits, or None if it fits all."""
+    """This is the kind of task that the measure fits, or None if it fits all."""
     operations: tuple[str, ...] = ()
-    """The operations of the script tasks that a script measure fits."""
+    """A script measure fits the tasks that have one of these operations."""
 
     @property
     def is_time(self) -> bool:

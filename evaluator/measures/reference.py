@@ -1,4 +1,4 @@
-"""The manual's page of measures, written from their definitions."""
+"""This module writes the manual's page of measures from their definitions."""
 
 from evaluator.measures.definitions import ALIASES, DEFINITIONS, Definition
 

@@ -1,4 +1,4 @@
-"""What a measure gives the statistics: a value for each query."""
+"""A sample is what a measure hands to the statistics."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ from evaluator.matching.outcomes import Floats
 
 @dataclass(frozen=True)
 class Sample:
-    """A measure's value for each query (NaN where it has none), and how they make one score."""
+    """This holds a measure's value for each query (or NaN), and how they make one score."""
 
     values: Floats
     per: Floats | None = None
@@ -18,7 +18,7 @@ class Sample:
     quantile: float | None = None
     """If given, the score is this quantile of `values`."""
     is_share: bool = False
-    """Whether it lies between 0 and 1."""
+    """A share lies between 0 and 1."""
     classes: NDArray[np.object_] | None = None
     """If given, the score is the mean over these classes of each one's mean."""
 

@@ -1,1 +1,1 @@
-"""Scores, boards and comparisons, and how they are printed."""
+"""This package makes scores, boards and comparisons, and prints them."""

@@ -1,4 +1,4 @@
-"""Boards: the systems of a dataset in order, with the ranks that the evidence supports."""
+"""A board puts the systems of a dataset in order, with the ranks that the evidence supports."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -16,19 +16,19 @@ from groundtruth.dataset.dataset import Dataset
 
 @dataclass(frozen=True)
 class Standing:
-    """One system on a board. Each Score has `measures`, `status` and `neutral_share`."""
+    """A standing is one system's rank and scores on a board."""
 
     system: str
     rank: tuple[int, int]
-    """The best and the worst rank that it may hold."""
+    """These are the best and the worst rank that the system may hold."""
     overall: Score
     answerable: Score
-    """Over the queries that have an answer, with the rank that it holds on those."""
+    """This is its score and its rank on the queries that have an answer."""
     by_corpus: dict[str, Score]
     by_stratum: dict[str, Score]
-    """In the task's order of strata."""
+    """The strata are in the task's order."""
     records: list[dict[str, Any]]
-    """The run.json of each shard; empty if the run has none."""
+    """These are the run.json of each shard that has one."""
 
 
 @dataclass(frozen=True)
@@ -36,18 +36,18 @@ class Board:
     dataset: Dataset
     headline: str
     standings: list[Standing]
-    """Best headline first; equal scores by name."""
+    """The best headline comes first, and equal scores are in order of name."""
     verdicts: list[PairedTest]
-    """On the headline, one for each pair, with Holm's correction. `a` stands above `b`."""
+    """Each pair is tested on the headline, with Holm's correction. `a` stands above `b`."""
     not_offered: list[str]
-    """Systems that answered nothing but `unsupported`."""
+    """These systems answered nothing but `unsupported`."""
     one_machine: bool
-    """Whether the latencies may be compared."""
+    """The latencies may be compared only if this is true."""
 
 
 @dataclass(frozen=True)
 class Order:
-    """The systems that take part, best first."""
+    """This lists the systems that take part, best first."""
 
     entries: list[GradedRun]
     ranks: dict[str, tuple[int, int]]
@@ -55,7 +55,7 @@ class Order:
 
 
 def order(graded: Graded, prefix: str = "") -> Order:
-    """Rank ranges are empty for a dev twin, which is never ranked."""
+    """Sort the systems and test each pair. A development dataset gets no ranks."""
     headline = parse_measure(prefix + graded.headline)
     design = Design.of(graded.queries, pooled=graded.pooled)
     entries = {entry.run.label: entry for entry in graded.entries if entry.takes_part}
@@ -70,7 +70,7 @@ def order(graded: Graded, prefix: str = "") -> Order:
 
 
 def on_one_machine(entries: list[GradedRun]) -> bool:
-    """Whether every run that states its latency is known to come from the same machine."""
+    """Say whether every run that states its latency is known to come from the same machine."""
     timed = [entry for entry in entries if (entry.first.latency_ms >= 0).any()]
     machines = [record.get("machine") for entry in timed for record in entry.records or [{}]]
     return len(machines) < 2 or all(machine and machine == machines[0] for machine in machines)

@@ -1,4 +1,4 @@
-"""The commands that read predictions: score, compare and explain."""
+"""This module defines the commands `evaluator score` and `evaluator compare`."""
 
 import sys
 from typing import Any

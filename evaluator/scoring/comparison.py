@@ -1,4 +1,4 @@
-"""`evaluator.compare`: whether systems really differ, and by how much."""
+"""`evaluator.compare` says whether systems really differ, and by how much."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ TESTS = (CLUSTERED, "bootstrap", "t_test", "wilcoxon", "mcnemar")
 
 @dataclass(frozen=True)
 class Tally:
-    """Where b is better than a, as good, and worse."""
+    """A tally counts where b is better than a, as good, and worse."""
 
     wins: int
     ties: int
@@ -49,7 +49,7 @@ class Tally:
 
 @dataclass(frozen=True)
 class Comparison:
-    """System b against system a, on one measure of one dataset."""
+    """This compares system b with system a, on one measure of one dataset."""
 
     dataset: str
     measure: str
@@ -59,11 +59,11 @@ class Comparison:
     value_a: float
     value_b: float
     difference: Estimate
-    """b minus a, with its clustered interval."""
+    """This is b minus a, with its clustered interval."""
     bootstrap: Estimate
-    """The same, with the percentile interval of the bootstrap."""
+    """This is b minus a, with the percentile interval of the bootstrap."""
     p: dict[str, float]
-    """By test, for those that fit."""
+    """Each test that fits the measure has a p-value."""
     p_adjusted: dict[str, float]
     correction: Correction
     cohens_d: float | None
@@ -71,11 +71,11 @@ class Comparison:
     by_query: Tally
     by_corpus: Tally | None
     comparable: bool
-    """False if missing queries were left out, rather than scored 0."""
+    """This is false if missing queries were left out, rather than scored 0."""
 
     @property
     def better(self) -> str | None:
-        """The system that is really better, by the clustered test; None if neither is."""
+        """Name the system that is really better by the clustered test, if either is."""
         if self.p_adjusted[CLUSTERED] >= ALPHA:
             return None
         lower_is_better = parse_measure(self.measure).definition.lower_is_better
@@ -122,11 +122,11 @@ class Comparisons(list[Comparison]):
 
     @property
     def regressions(self) -> list[Comparison]:
-        """Where a later system is really worse than the first."""
+        """List the comparisons in which a later system is really worse than the first."""
         return [c for c in self if c.a == self.baseline and c.better == self.baseline]
 
     def to_arrow(self) -> pa.Table:
-        """One row for each dataset, measure and pair."""
+        """Make a table with one row for each dataset, measure and pair."""
         import pyarrow as pa
 
         return pa.Table.from_pylist([comparison.to_row() for comparison in self])

@@ -1,4 +1,4 @@
-"""Comparisons in the four formats."""
+"""This module prints comparisons in the four formats."""
 
 from evaluator.scoring.comparison import Comparison, Comparisons, Tally
 from evaluator.scoring.figures import figure, interval, p_value

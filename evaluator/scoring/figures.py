@@ -1,4 +1,4 @@
-"""Formatting numbers, intervals and ranks for a reader."""
+"""This module formats numbers, intervals and ranks for a reader."""
 
 import math
 

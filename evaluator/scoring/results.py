@@ -1,4 +1,4 @@
-"""What scoring returns."""
+"""These are the types that `evaluator.score` returns."""
 
 from __future__ import annotations
 
@@ -13,23 +13,23 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Repeats:
-    """How a system's answers vary, over the queries that it was asked every time."""
+    """This says how a system's answers vary, over the queries that it was asked every time."""
 
     askings: int
-    """The first one included."""
+    """This is how often the queries were asked, the first time included."""
     queries: int
     measure: str
     median: float | None
     iqr: float | None
     changed: int
-    """Queries whose status or hits were not the same every time."""
+    """This counts the queries whose status or hits were not the same every time."""
     latency_p50: float | None
-    """Of the later askings alone, which may be served from a cache."""
+    """This is the median of the repeats alone, which may be served from a cache."""
 
 
 @dataclass(frozen=True)
 class Score:
-    """One system on one dataset, or on one group of its queries."""
+    """A score is one system's result on one dataset, or on one group of its queries."""
 
     system: str
     dataset: str
@@ -37,13 +37,13 @@ class Score:
     queries: int
     status: dict[str, int]
     measures: dict[str, Estimate]
-    """The first is the headline, unless others were asked for."""
+    """The first measure is the headline, unless others were asked for."""
     neutral_share: float | None = None
-    """Of the system's hits."""
+    """This is the share of the system's hits that are neutral."""
     partial: bool = False
-    """Whether the run lacks a line for some query of the dataset."""
+    """A partial run lacks a line for some query of the dataset."""
     comparable: bool = True
-    """False if the missing queries were left out, rather than scored 0."""
+    """This is false if the missing queries were left out, rather than scored 0."""
     rank: tuple[int, int] | None = None
     repeats: Repeats | None = None
 
@@ -52,7 +52,7 @@ class Score:
         return asdict(self) | {"measures": measures}
 
     def to_rows(self) -> list[dict[str, Any]]:
-        """One flat row for each measure."""
+        """Make one flat row for each measure."""
         best, worst = self.rank or (None, None)
         return [
             {"system": self.system, "dataset": self.dataset, "group": self.group, "measure": name}
@@ -66,7 +66,7 @@ class Score:
 
 class Scores(list[Score]):
     def to_arrow(self) -> pa.Table:
-        """One row for each system, dataset, group and measure."""
+        """Make a table with one row for each system, dataset, group and measure."""
         import pyarrow as pa
 
         types = {

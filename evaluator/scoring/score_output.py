@@ -1,4 +1,4 @@
-"""Scores in the four formats. JSON and CSV hold every measure; the tables, what fits."""
+"""This module prints scores. JSON and CSV hold every measure, and the tables hold what fits."""
 
 from collections.abc import Iterable
 from itertools import groupby
@@ -133,7 +133,7 @@ def _notes(scores: list[Score], declining: list[str]) -> list[str]:
 
 
 def _declining(scores: list[Score]) -> list[str]:
-    """The systems that answered nothing but `unsupported`."""
+    """List the systems that answered nothing but `unsupported`."""
     taking_part = {score.system for score in scores if _takes_part(score)}
     refusing = dict.fromkeys(score.system for score in scores if score.status["unsupported"])
     return [system for system in refusing if system not in taking_part]

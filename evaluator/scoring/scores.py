@@ -1,4 +1,4 @@
-"""`evaluator.score`: from addresses to scores."""
+"""`evaluator.score` finds runs, matches them to the gold, measures them and estimates scores."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -65,7 +65,7 @@ def score(
 def grade_all(
     runs: list[Run], dataset: Addresses, qrels: Address | None, strip_prefix: Addresses
 ) -> list[Graded]:
-    """Against the datasets that the runs answer, or against qrels."""
+    """Grade the runs against the datasets that they answer, or against qrels."""
     if qrels is None:
         return grade_runs(runs, listed(dataset), listed(strip_prefix))
     if listed(dataset) or listed(strip_prefix):

@@ -1,4 +1,4 @@
-"""From one system's outcomes to its scores: overall, or by corpus, stratum or query."""
+"""This module turns a system's outcomes into scores, overall or by corpus, stratum or query."""
 
 import math
 from typing import Literal
@@ -32,7 +32,7 @@ class Summary:
         return self._estimated(None, self._counted, repeats=self._repeats())
 
     def answerable(self) -> Score:
-        """Without the queries that have no answer."""
+        """Score only the queries that have an answer."""
         return self._estimated("answerable", self._counted & self._entry.first.answerable)
 
     def by(self, by: By) -> list[Score]:

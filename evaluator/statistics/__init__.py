@@ -1,1 +1,1 @@
-"""How sure a score is, and whether two scores really differ, when queries come in clusters."""
+"""This package estimates intervals and tests differences, for queries that come in clusters."""

@@ -1,4 +1,4 @@
-"""Paired outcomes that are 0 or 1, of which only the pairs that disagree tell anything."""
+"""These statistics are for paired 0-or-1 outcomes, where only the pairs that disagree count."""
 
 import math
 from bisect import bisect_left
@@ -15,7 +15,7 @@ _STEPS = 1000
 
 
 def difference(gained: int, lost: int, pairs: int) -> Estimate:
-    """With Bonett and Price's interval. Student's is too narrow where few pairs disagree."""
+    """Use Bonett and Price's interval, since Student's is too narrow where few pairs disagree."""
     up, down = (gained + 1) / (pairs + 2), (lost + 1) / (pairs + 2)
     half = Z * math.sqrt((up + down - (up - down) ** 2) / (pairs + 2))
     return Estimate(
@@ -24,7 +24,7 @@ def difference(gained: int, lost: int, pairs: int) -> Estimate:
 
 
 def power(pairs: int, gain: float, discordant: float) -> float:
-    """The chance that McNemar's exact test shows a true gain, if this share of pairs disagrees."""
+    """Give the chance that McNemar's test shows a true gain, if this share of pairs disagrees."""
     counts = np.arange(pairs + 1)
     # The most losses among so many disagreements that are still significant.
     most = stats.binom.ppf(ALPHA / 2, counts, 0.5) - 1
@@ -33,7 +33,7 @@ def power(pairs: int, gain: float, discordant: float) -> float:
 
 
 def smallest_detectable(pairs: int, discordant: int) -> float | None:
-    """The least true difference that would be found with POWER; None if none would.
+    """Find the least true difference that would be shown with POWER, or None if none would.
 
     Pairs are taken to disagree as often as these did, or as that difference needs, if more.
     """

@@ -1,4 +1,4 @@
-"""A score with its 95% interval."""
+"""This module estimates a score and its 95% interval."""
 
 import math
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from evaluator.measures.sample import Sample
 from evaluator.statistics.jackknife import Design, Spread, jackknife
 
 Z = 1.959963984540054
-"""The 97.5% point of the normal distribution."""
+"""This is the 97.5% point of the normal distribution."""
 _FEWEST_FOR_STUDENT = 30
 _T_UP_TO_10 = (
     *(12.706204736, 4.302652730, 3.182446305, 2.776445105, 2.570581836),
@@ -21,7 +21,7 @@ _T_UP_TO_10 = (
 
 @dataclass(frozen=True)
 class Estimate:
-    """A value and its 95% interval. Each is None where it cannot be known.
+    """An estimate is a value and its 95% interval. Each is None where it cannot be known.
 
     A time that is past the deadline is infinite.
     """
@@ -37,7 +37,7 @@ class Estimate:
 
 
 def estimate(design: Design, samples: list[Sample]) -> list[Estimate]:
-    """The score of each sample. They go through the jackknife together, which is much faster."""
+    """Estimate each sample's score. One jackknife for all is much faster than one for each."""
     if not len(design.members):
         return [Estimate(None) for _ in samples]
     points, rows = zip(*(_linearised(design, sample) for sample in samples), strict=True)
@@ -49,7 +49,7 @@ def estimate(design: Design, samples: list[Sample]) -> list[Estimate]:
 
 
 def balanced(design: Design, sample: Sample) -> Floats:
-    """With values whose plain mean is that score, and varies as it does.
+    """Give values whose plain mean is the mean over the sample's classes, and varies as it does.
 
     A class none of whose queries has a value scores 0, since nothing shows it to be right.
     """
@@ -73,7 +73,7 @@ def whole_freedom(freedom: float) -> int:
 
 
 def t_quantile(freedom: int) -> float:
-    """The 97.5% point of Student's t. Importing SciPy for it would take as long as the scoring."""
+    """Give the 97.5% point of Student's t. Importing SciPy would take as long as the scoring."""
     if freedom <= len(_T_UP_TO_10):
         return _T_UP_TO_10[freedom - 1]
     # The Cornish-Fisher expansion about the normal quantile.
@@ -102,7 +102,7 @@ def independent_difference(a: Estimate, b: Estimate) -> Estimate:
 
 
 def _linearised(design: Design, sample: Sample) -> tuple[float | None, Floats]:
-    """The score, if it is no mean; and values whose mean varies as the score does."""
+    """Give the score if it is not a mean, and values whose mean varies as the score does."""
     values = balanced(design, sample)
     if sample.per is not None:
         both = np.where(np.isnan(values + sample.per), np.nan, [values, sample.per])

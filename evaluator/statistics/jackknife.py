@@ -1,4 +1,4 @@
-"""The mean over corpora of each corpus's mean, with its leave-one-cluster-out standard error."""
+"""The jackknife gives the standard error of a mean over corpora, by leaving out each cluster."""
 
 from __future__ import annotations
 
@@ -11,14 +11,14 @@ from evaluator.matching.outcomes import Flags, Floats, Integers, Queries
 
 @dataclass(frozen=True)
 class Design:
-    """Some of a dataset's queries, laid out by corpus and cluster."""
+    """A design lays out some of a dataset's queries by corpus and cluster."""
 
     members: Integers
-    """The queries, with those of a cluster together, and the clusters of a corpus together."""
+    """The queries of a cluster are together, and so are the clusters of a corpus."""
     cluster_starts: Integers
-    """Indexes `members`."""
+    """These are indexes into `members`."""
     corpus_starts: Integers
-    """Indexes the clusters."""
+    """These are indexes into the clusters."""
 
     @classmethod
     def of(cls, queries: Queries, chosen: Flags | None = None, *, pooled: bool = False) -> Design:
@@ -31,7 +31,7 @@ class Design:
         return cls(members, cluster_starts, _starts(corpora * (not pooled)))
 
     def by_cluster(self, values: Floats) -> tuple[Floats, Floats]:
-        """The sum and the count in each cluster, for each row of values. NaN is not counted."""
+        """Give each cluster's sum and count, for each row of values. NaN is not counted."""
         values = values[:, self.members]
         known = ~np.isnan(values)
         sums, counts = np.where(known, values, 0.0), known.astype(np.float64)
@@ -52,15 +52,15 @@ class Design:
 
 @dataclass(frozen=True)
 class Spread:
-    """One entry for each row of values."""
+    """Each of these arrays has one entry for each row of values."""
 
     mean: Floats
     error: Floats
-    """Exactly 0 where the jackknife collapses."""
+    """The error is exactly 0 where leaving out a cluster changes nothing."""
     freedom: Floats
-    """Satterthwaite's degrees of freedom."""
+    """These are Satterthwaite's degrees of freedom."""
     size: Floats
-    """The independent queries that would give as precise a mean; 1 for a single cluster."""
+    """So many independent queries would give as precise a mean. A single cluster gives 1."""
     nonzero_clusters: Floats
 
 

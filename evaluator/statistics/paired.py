@@ -1,4 +1,4 @@
-"""The familiar paired tests and effect sizes, which papers ask for beside the clustered test.
+"""These are the usual paired tests and effect sizes, shown beside the clustered test.
 
 All but the bootstrap take the queries to be independent, and give each one weight.
 """
@@ -35,7 +35,7 @@ def wilcoxon(a: Floats, b: Floats) -> float:
 
 
 def mcnemar(a: Floats, b: Floats) -> float | None:
-    """The exact test. It fits only measures that are 0 or 1."""
+    """Run McNemar's exact test, which fits only measures that are 0 or 1."""
     if not np.isin([a, b], (0, 1)).all():
         return None
     discordant = int((a != b).sum())
@@ -43,7 +43,7 @@ def mcnemar(a: Floats, b: Floats) -> float | None:
 
 
 def cohens_d(a: Floats, b: Floats) -> float | None:
-    """The mean difference over its standard deviation; None if that would be infinite."""
+    """Divide the mean difference by its standard deviation. Give None if that is infinite."""
     gaps = differences(a, b)
     if np.ptp(gaps) == 0:
         return None if gaps.any() else 0.0
@@ -51,14 +51,14 @@ def cohens_d(a: Floats, b: Floats) -> float | None:
 
 
 def cliffs_delta(a: Floats, b: Floats) -> float:
-    """How much more often a value of b is above a value of a than below it."""
+    """Say how much more often a value of b is above a value of a than below it."""
     a, b = np.sort(np.round(a, 12)), np.round(b, 12)
     above, below = np.searchsorted(a, b, "left"), len(a) - np.searchsorted(a, b, "right")
     return float((above - below).sum() / (len(a) * len(b)))
 
 
 def bootstrap(design: Design, gaps: Floats, seed: int) -> tuple[float, float, float]:
-    """The percentile interval and p-value of the mean gap, resampling clusters within corpora."""
+    """Give the mean gap's percentile interval and p-value, resampling clusters within corpora."""
     random = np.random.default_rng(seed)
     [sums], [counts] = design.by_cluster(gaps[None])
     corpora = np.split(np.arange(len(sums)), design.corpus_starts[1:])

@@ -1,4 +1,4 @@
-"""The clustered test between systems. Comparisons and rank ranges both rest on it."""
+"""The clustered test says whether two systems differ. Comparisons and ranks both use it."""
 
 import sys
 from dataclasses import dataclass, replace
@@ -22,15 +22,15 @@ _PAIRS_AT_ONCE = 256
 
 @dataclass(frozen=True)
 class PairedTest:
-    """Whether `b` really differs from `a`."""
+    """This test says whether `b` really differs from `a`."""
 
     a: str
     b: str
     difference: Estimate
-    """b minus a."""
+    """The difference is b minus a."""
     p: float
     p_adjusted: float
-    """For the other comparisons made with it."""
+    """This p-value is corrected for the other comparisons that were made with it."""
 
     @property
     def real(self) -> bool:
@@ -38,14 +38,14 @@ class PairedTest:
 
     @property
     def higher(self) -> str | None:
-        """The system whose score is really the higher, if either's is."""
+        """Name the system whose score is really the higher, if either's is."""
         if not self.real or self.difference.value is None:
             return None
         return self.b if self.difference.value > 0 else self.a
 
 
 def paired_tests(design: Design, samples: dict[str, Sample]) -> list[PairedTest]:
-    """Every pair of systems, the earlier as `a`. The p-values are not yet corrected."""
+    """Test every pair of systems, the earlier as `a`. The p-values are not yet corrected."""
     pairs = list(combinations(samples, 2))
     tests = []
     for start in range(0, len(pairs), _PAIRS_AT_ONCE):
@@ -90,7 +90,7 @@ def adjusted_p(p: Floats, correction: Correction) -> Floats:
 
 
 def rank_ranges(systems: list[str], tests: list[PairedTest]) -> dict[str, tuple[int, int]]:
-    """From 1 + the systems that are really better, to all less those that are really worse."""
+    """A system ranks below all that are really better, and above all that are really worse."""
     best, worst = dict.fromkeys(systems, 1), dict.fromkeys(systems, len(systems))
     for test in tests:
         if winner := test.higher:
@@ -100,7 +100,7 @@ def rank_ranges(systems: list[str], tests: list[PairedTest]) -> dict[str, tuple[
 
 
 def all_one_way(differences: int | np.integer) -> float:
-    """The chance that so many differences between equal systems all have one sign."""
+    """Give the chance that so many differences between equal systems all have one sign."""
     return min(max(2.0 ** (1 - int(differences)), SMALLEST_P), 1.0)
 
 

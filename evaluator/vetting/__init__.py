@@ -1,1 +1,1 @@
-"""Deciding whether a submission may go on the boards."""
+"""This package decides whether a submission may go on the boards."""

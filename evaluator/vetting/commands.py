@@ -1,4 +1,4 @@
-"""The commands that vet a submission: check, review and verify."""
+"""This module defines the commands `evaluator check`, `review` and `verify`."""
 
 import sys
 from pathlib import Path
@@ -11,7 +11,7 @@ from groundtruth.host.console import FAILED_CHECK, say
 @click.command()
 @click.argument("folders", nargs=-1, metavar="[DIR]...")
 def check(folders: tuple[str, ...]) -> None:
-    """List every problem of a submission, and warn of what smells.
+    """List every problem of a submission, and warn of what is suspicious.
 
     Name systems' folders or bundled systems; with none, all of those. Nothing in a folder is run.
     A problem exits 1, and a warning does not.

@@ -1,4 +1,4 @@
-"""What a check found, for a terminal; and the review of a pull request, in Markdown."""
+"""This module prints a check for a terminal, and the review of a pull request in Markdown."""
 
 from evaluator.scoring.figures import figure, interval, rank_range
 from evaluator.scoring.results import Score

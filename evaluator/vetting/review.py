@@ -1,4 +1,4 @@
-"""`evaluator review`: what a pull request would do to the boards, with its files read as data."""
+"""`evaluator review` says what a pull request would do to the boards, and runs none of it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -25,7 +25,7 @@ _TRUST = "trust.toml"
 
 @dataclass(frozen=True)
 class FolderChange:
-    """One system's folder that the pull request adds, changes or withdraws."""
+    """This is one system's folder that the pull request adds, changes or withdraws."""
 
     verb: str
     report: CheckResult
@@ -38,15 +38,15 @@ class BoardChange:
     headline: str
     before: dict[str, Score]
     after: dict[str, Score]
-    """By system, best first."""
+    """The scores are by system, best first."""
     moved_by: list[str]
-    """The systems whose predictions differ."""
+    """These are the systems whose predictions differ."""
 
 
 @dataclass(frozen=True)
 class Review:
     refusals: list[str]
-    """Of the pull request as a whole."""
+    """These apply to the pull request as a whole."""
     changes: list[FolderChange]
     boards: list[BoardChange]
     edits_trust: bool = False
@@ -153,5 +153,5 @@ def _files(run: StoredRun | None) -> list[str | None]:
 
 
 def _digest(file: Path) -> str | None:
-    """None for anything but a plain file."""
+    """Hash a plain file, and give None for anything else."""
     return sha256_of(file) if file.is_file() and not file.is_symlink() else None

@@ -1,1 +1,1 @@
-"""Scoring the runs that need a language model."""
+"""This package scores the runs that need a language model."""

@@ -1,4 +1,4 @@
-"""The commands for runs with a model in the loop: judge, answers and patches."""
+"""This module defines the commands `evaluator judge`, `answers` and `patches`."""
 
 import sys
 from pathlib import Path

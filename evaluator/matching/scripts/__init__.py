@@ -1,1 +1,1 @@
-"""Judging script tasks offline: what the runner saw, against the gold for that state."""
+"""This package judges a script task: what the runner saw, against the gold of that state."""

@@ -1,4 +1,4 @@
-"""From the staged attempts of a script dataset to their outcomes."""
+"""This module turns the attempts at a script dataset into their outcomes."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -14,7 +14,7 @@ from groundtruth.errors import InputError
 
 
 class Script:
-    """A script dataset's rows, in the order of a loaded's queries."""
+    """This holds a script dataset's rows, in the order of the loaded queries."""
 
     def __init__(self, loaded: LoadedRuns) -> None:
         self._dataset = dataset = loaded.dataset

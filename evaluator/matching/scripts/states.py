@@ -1,4 +1,4 @@
-"""A script's code at each of its states, and which definitions a hit shows there."""
+"""This module knows a script's code at each state, and which definitions a hit shows there."""
 
 import re
 from collections import defaultdict
@@ -18,7 +18,7 @@ class States:
             self._files[symbol.corpus, symbol.path].setdefault(symbol.state, []).append(symbol)
 
     def file(self, corpus: str, path: str, state: int) -> list[Symbol]:
-        """A file has rows only for the states at which it changed."""
+        """List a file's definitions. It has rows only for the states at which it changed."""
         versions = self._files[corpus, path]
         return versions.get(max((s for s in versions if s <= state), default=0), [])
 

@@ -1,4 +1,4 @@
-"""What became of one query of a script task."""
+"""These rules judge one query of a script task."""
 
 import math
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ MEANINGS = {
 def judge_change(
     query: Query, gold: Sequence[Gold], states: States, observed: Observed | None
 ) -> ScriptVerdict:
-    """With nothing observed, the query fails in every way that it can."""
+    """Judge a query that follows an edit. With nothing observed, it fails in every way it can."""
     state, is_find = max(row.state for row in gold), query.operation == "find"
     was, now = (
         [
@@ -81,7 +81,7 @@ def judge_change(
 def judge_edit(
     query: Query, gold: Sequence[Gold], states: States, observed: Observed | None
 ) -> ScriptVerdict:
-    """An error is not a refusal, and a tool's words count for nothing."""
+    """Judge an edit by the files alone. An error does not count as a refusal."""
     seen = observed and observed.answers[-1]
     is_breaking = gold[0].label == "decoy"
     if not (seen and seen.ok):
@@ -98,7 +98,7 @@ def judge_edit(
 def judge_note(
     query: Query, gold: Sequence[Gold], states: States, observed: Observed | None
 ) -> ScriptVerdict:
-    """A tool that had already forgotten a note earns nothing for withholding it."""
+    """Judge a recall. A tool that had already forgotten a note earns nothing for withholding it."""
     if observed is None or not (last := in_time(observed)[-1]).ok:
         return ScriptVerdict("failed")
     sound = (gold[0].why, False)
@@ -110,11 +110,11 @@ def judge_note(
 
 
 def in_time(observed: Observed) -> list[Seen]:
-    """The answers that were asked for by the deadline. The first always is."""
+    """List the answers that were asked for by the deadline. The first always counts."""
     deadline = (observed.refreshed_ms or 0) + DEADLINE_SECONDS * 1000
     first, *later = observed.answers
     return [first, *(seen for seen in later if (seen.asked_ms or 0) <= deadline)]
 
 
 JUDGES = {"refresh": judge_change, "edit": judge_edit, "recall": judge_note}
-"""By the task's operation."""
+"""This maps a task's operation to the function that judges it."""

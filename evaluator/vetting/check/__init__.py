@@ -1,1 +1,1 @@
-"""Whether a system's folder may go on the boards. It is read as data: nothing in it is run."""
+"""This package checks a system's folder. It reads the folder as data, and runs nothing in it."""

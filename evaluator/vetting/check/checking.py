@@ -1,4 +1,4 @@
-"""`evaluator check`: every problem and suspicion of some systems' folders."""
+"""`evaluator check` finds every problem and warning in some systems' folders."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -27,7 +27,7 @@ UNVOUCHED = "self-reported"
 
 
 def folders_at(addresses: Sequence[str]) -> list[Path]:
-    """Folders, or the names of bundled systems; with none, every folder of those."""
+    """Find the folders or bundled systems that are named or, with none, every bundled one."""
     if not addresses:
         return system_folders(runfiles.SYSTEMS)
     folders: dict[Path, Path] = {}
@@ -48,7 +48,7 @@ def folders_at(addresses: Sequence[str]) -> list[Path]:
 
 
 def system_folders(parent: Path) -> list[Path]:
-    """With those that lack a system.toml, and the hidden ones that have one."""
+    """List the folders, with those that lack a system.toml and the hidden ones that have one."""
     return sorted(
         path
         for path in parent.iterdir()
@@ -57,7 +57,7 @@ def system_folders(parent: Path) -> list[Path]:
 
 
 def ranked_datasets() -> dict[str, Dataset]:
-    """By DATASET@MAJOR, each in its newest minor version."""
+    """Map each DATASET@MAJOR that has a board to its newest minor version."""
     return {d.major_id: d for d in groundtruth.datasets() if d.ranks_predictions}
 
 
@@ -137,7 +137,7 @@ def _reads(run: StoredRun, report: CheckResult | None) -> bool:
 
 @contextmanager
 def _suspicions_of(runs: list[StoredRun]) -> Iterator[Suspicions]:
-    """Each run is labelled with its place in `runs`."""
+    """Load and grade the runs, each labelled with its index in `runs`."""
     labelled = [replace(as_run(r, str(n)), records=_records(r)) for n, r in enumerate(runs)]
     with load_runs(labelled) as all_loaded:
         for loaded in all_loaded:
@@ -151,7 +151,7 @@ def _suspicions_of(runs: list[StoredRun]) -> Iterator[Suspicions]:
 
 
 def _records(run: StoredRun) -> dict[Path, dict[str, Any]]:
-    """The sound ones. The layout's check reports the others."""
+    """Read the valid run.json files. The check of the layout reports the others."""
     records = {}
     for file in run.files:
         with suppress(OSError, InputError):
@@ -160,7 +160,7 @@ def _records(run: StoredRun) -> dict[Path, dict[str, Any]]:
 
 
 def _borrowed_trust(run: StoredRun, bundled: list[StoredRun]) -> Iterator[str]:
-    """Trust goes by a file's bytes, so a copy of a vouched file would carry it along."""
+    """Find copies of a vouched file. Trust goes by a file's bytes, so a copy would inherit it."""
     owners = [
         other for other in bundled if (other.system, other.version) != (run.system, run.version)
     ]

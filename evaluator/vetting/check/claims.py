@@ -1,4 +1,4 @@
-"""Recognising what a submitter may not state: a score, or a level of trust."""
+"""This module recognises what a submitter may not state: a score, or a level of trust."""
 
 import re
 from pathlib import Path
@@ -15,14 +15,14 @@ _DATA = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".parquet", ".toml", ".ya
 
 
 def refusal_of(key: str) -> str | None:
-    """Why a key that no format has is more than a misspelling."""
+    """Say why an unknown key is forbidden, or give None if it may be a misspelling."""
     if _OF_TRUST.fullmatch(key.lower()):
         return OWN_TRUST
     return STORED_SCORE if _OF_SCORES.fullmatch(key.lower()) or _is_measure(key) else None
 
 
 def refusal_of_file(file: Path) -> str | None:
-    """By a data file's name, or by the names of measures near its start."""
+    """Say why a data file is forbidden, by its name or by the measures near its start."""
     name = file.name.lower().removesuffix(".gz")
     if not name.endswith((*_DATA, ".md")):
         return None

@@ -1,4 +1,4 @@
-"""What a system.toml and a run.json must say, and what they may not."""
+"""This module checks what a system.toml and a run.json must say, and what they may not."""
 
 import json
 import re
@@ -24,7 +24,7 @@ _REQUIRED = {
 
 
 def declared(folder: Path) -> tuple[dict[str, Any], list[str]]:
-    """The keys of a folder's system.toml, sound or not, and its problems."""
+    """Read the keys of a folder's system.toml, valid or not, and list its problems."""
     file = folder / CONFIG_FILE
     if not file.is_file():
         keys = ", ".join(["format", "version", *_REQUIRED])
@@ -61,7 +61,7 @@ def declared(folder: Path) -> tuple[dict[str, Any], list[str]]:
 
 
 def record_problems(file: Path, **expected: str) -> Iterator[str]:
-    """`expected` holds what the file's place says of its name, version and dataset."""
+    """Check a run.json. `expected` has the name, version and dataset that its path implies."""
     remedy = "Store the file that `submissions run` wrote, or leave it out."
     try:
         stated = json.loads(file.read_bytes())

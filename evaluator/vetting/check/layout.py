@@ -1,4 +1,4 @@
-"""Which files a system's folder holds, and whether each is where the boards look for it."""
+"""This module checks that each file of a system's folder is where the boards look for it."""
 
 import os
 import re
@@ -18,7 +18,7 @@ _PAGE_OF_ALL_SYSTEMS = "index"
 
 
 def entries_of(folder: Path) -> Iterator[Path]:
-    """Every file and link at any depth, in order. No link is followed."""
+    """List every file and link at any depth, in order. No link is followed."""
     for parent, folders, files in os.walk(folder):
         links = [name for name in folders if Path(parent, name).is_symlink()]
         holds_code = any(name.endswith(".py") for name in files) and Path(parent).name != "runs"
@@ -27,7 +27,7 @@ def entries_of(folder: Path) -> Iterator[Path]:
 
 
 def links_in(folder: Path) -> list[str]:
-    """A link could bring any file of this machine into a report, so none is read."""
+    """Refuse each link, since it could bring any file of this machine into a report."""
     return [
         f"{entry}: is a link or a device. Put the file itself here."
         for entry in entries_of(folder)

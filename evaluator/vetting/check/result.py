@@ -1,4 +1,4 @@
-"""What checking one system's folder found."""
+"""This is the result of checking one system's folder."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,11 +8,11 @@ from pathlib import Path
 class CheckResult:
     folder: Path
     problems: list[str] = field(default_factory=list)
-    """Each keeps the system off the boards."""
+    """Any problem keeps the system off the boards."""
     warnings: list[str] = field(default_factory=list)
-    """Each is for a person to judge."""
+    """A warning is for a person to judge."""
     unread: list[str] = field(default_factory=list)
-    """The datasets that it has runs of, but that are not built on this machine."""
+    """The system has runs of these datasets, but they are not built on this machine."""
 
     @property
     def name(self) -> str:

@@ -1,4 +1,4 @@
-"""What is well formed, but is more likely a mistake or a cheat than a result.
+"""This module finds what is well formed, but is more likely a mistake or a cheat than a result.
 
 Each threshold is set clear of what real tools do: exact tools often agree on every right answer,
 and a tool that reads a function by its place hardly ever misses.
@@ -20,14 +20,14 @@ from groundtruth.host.reading.problems import quoted
 CHECK = read_steps(__file__, "check.sql")
 
 _ENOUGH = 20
-"""The fewest hits or queries in which a pattern is more than chance."""
+"""A pattern must hold for this many hits or queries to be more than chance."""
 _FASTEST_MS = 0.01
 """A round trip to another process takes longer."""
 _USUAL_LIMIT_SECONDS = 60
 
 
 class Suspicions:
-    """Of every run of one dataset."""
+    """This looks for suspicious patterns in all the runs of one dataset."""
 
     def __init__(self, loaded: LoadedRuns) -> None:
         self.graded = grade(loaded)
@@ -46,7 +46,7 @@ class Suspicions:
         yield from _impossible_costs(entry)
 
     def of_cheating(self, entry: GradedRun, shares_oracle: bool) -> Iterator[str]:
-        """What only a rerun can settle."""
+        """List the signs of cheating, which only a rerun can settle."""
         if not self._has_hits:
             return
         for other in self._entries.values():
@@ -134,7 +134,7 @@ class Suspicions:
 
     @cached_property
     def _answers(self) -> np.ndarray:
-        """By attempt and query; 0 where there are no hits."""
+        """Hash each answer, by attempt and query. An answer with no hits is 0."""
         answers = np.zeros((len(self._loaded.attempts), len(self.graded.queries)), np.uint64)
         for attempt, query, answer in self._rows(
             CHECK["answers"], with_ends=self.graded.scored_as == "lines"

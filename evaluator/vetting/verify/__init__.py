@@ -1,1 +1,1 @@
-"""Whether a system, run again, gives what it stored. Unlike a check, this runs its code."""
+"""This package runs a system's code again, to see whether it gives what it stored."""

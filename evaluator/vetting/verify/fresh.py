@@ -1,4 +1,4 @@
-"""Attempt queries that nobody has seen, to measure how much a system owes to the public ones."""
+"""This module asks queries that nobody has seen, to find a system tuned to the public ones."""
 
 import math
 import tempfile
@@ -29,13 +29,13 @@ class Drop:
     dataset: str
     measure: str
     queries: int
-    """On each side."""
+    """Each side has this many queries."""
     public: float
     fresh: float
     drop: Estimate
     p: float
     failures: tuple[int, int]
-    """The queries that are not ok, public and fresh."""
+    """These count the public and the fresh queries that are not ok."""
 
     @property
     def real(self) -> bool:
@@ -49,7 +49,7 @@ def drops(
     size: int | None,
     seed: int,
 ) -> list[Drop]:
-    """The stored answers to public queries, against a run on fresh ones. Holm corrects each p."""
+    """Compare the stored answers with a run on fresh queries. Holm's method corrects each p."""
     with tempfile.TemporaryDirectory(prefix="plumbrank-") as scratch:
         public, parts = [], []
         for stored in stored_answers(system, datasets, corpora):
@@ -94,7 +94,7 @@ def _build(dataset: Dataset, seed: int, folder: Path) -> Dataset:
 
 
 def _pairs(public: Dataset, fresh: Dataset, answered: set[str]) -> list[tuple[str, str]]:
-    """The ids of a public and a fresh query of one corpus and stratum, neither in the other set.
+    """Pair public with fresh query ids, by corpus and stratum, leaving out the shared questions.
 
     A second draw repeats many public queries, which would hide a drop. Small strata repeat most,
     so merely leaving those out would change the mix, and show a drop where there is none.
@@ -112,13 +112,20 @@ def _pairs(public: Dataset, fresh: Dataset, answered: set[str]) -> list[tuple[st
 
 def _questions(dataset: Dataset) -> dict[str, tuple]:
     """Map each query's id to what it asks: its corpus, its request, and its steps in a script."""
-    steps = defaultdict(list)
-    for step in dataset.steps.to_pylist() if dataset.steps else []:
-        steps[step["query_id"]].append(tuple(step[k] for k in step if k not in _PLACE_IN_SCRIPT))
+    queries = {query["query_id"]: query for query in dataset.queries.to_pylist()}
+    steps = dataset.steps.to_pylist() if dataset.steps else []
+    by_query, by_scene = defaultdict(list), defaultdict(list)
+    for step in steps:
+        action = tuple(step[key] for key in step if key not in _PLACE_IN_SCRIPT)
+        scene = queries.get(step["query_id"], {}).get("corpus"), step["scene"]
+        # The queries after an edit share it, though only one of them holds its step.
+        if dataset.task.operation == "refresh" and step["path"]:
+            by_scene[scene].append(action)
+        by_query[step["query_id"]].append((action, by_scene[scene]))
     asked = [key for key in ("corpus", *STORED_FIELDS) if key != "query_id"]
     return {
-        query["query_id"]: (*map(query.get, asked), *steps[query["query_id"]])
-        for query in dataset.queries.to_pylist()
+        query_id: (*map(query.get, asked), *((own, *edits) for own, edits in by_query[query_id]))
+        for query_id, query in queries.items()
     }
 
 

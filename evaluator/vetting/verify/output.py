@@ -1,4 +1,4 @@
-"""What running a system again showed."""
+"""This module prints the results of `evaluator verify`."""
 
 from evaluator.scoring.figures import figure, interval, p_value
 from evaluator.vetting.check.checking import UNVOUCHED

@@ -1,4 +1,4 @@
-"""Choosing the stored runs to verify, and running their system on a part of some datasets."""
+"""This module chooses the stored runs to verify, and runs their system on some queries."""
 
 import tempfile
 from collections.abc import Collection, Iterator, Sequence
@@ -29,7 +29,7 @@ from submissions.runner.loop import run_system
 
 @dataclass(frozen=True)
 class SampledRun:
-    """One run's answers to a dataset, of which only some are looked at."""
+    """This is one run on a dataset, of which only the queries in `ids` are looked at."""
 
     graded: Graded
     ids: Collection[str] = ()
@@ -58,14 +58,14 @@ class SampledRun:
 
 @dataclass(frozen=True)
 class StoredAnswers:
-    """What a system stored for one dataset."""
+    """This is what a system stored for one dataset."""
 
     dataset: Dataset
     run: StoredRun
     answers: SampledRun
 
     def answered(self, corpora: Sequence[str]) -> list[str]:
-        """The queries that it has a line for, in these corpora or, with none, in all."""
+        """List the queries that it has a line for, in these corpora or, with none, in all."""
         queries = self.answers.graded.queries
         stated = self.answers.outcomes.status != MISSING
         return list(queries.ids[stated & np.isin(queries.corpus, _corpora(self.dataset, corpora))])
@@ -73,7 +73,7 @@ class StoredAnswers:
 
 @dataclass(frozen=True)
 class _Part(Dataset):
-    """A dataset that shows the runner only some of its queries."""
+    """This dataset shows the runner only some of its queries."""
 
     ids: Collection[str]
 
@@ -86,7 +86,7 @@ class _Part(Dataset):
 def stored_answers(
     system: SystemFolder, datasets: Sequence[str], corpora: Sequence[str]
 ) -> list[StoredAnswers]:
-    """On the datasets named or, with none, on each board that it has entered."""
+    """Grade a system's stored runs of the named datasets or, with none, of every board."""
     version = system.config.version
     if system.config.server is None:
         raise InputError(
@@ -124,7 +124,7 @@ def stored_answers(
 def rerun(
     system: SystemFolder, parts: Sequence[tuple[Dataset, Collection[str]]]
 ) -> Iterator[SampledRun]:
-    """Its answers to these queries of each dataset, in order. A corpus is indexed once."""
+    """Run the system on these queries of each dataset, in order. A corpus is indexed once."""
     with tempfile.TemporaryDirectory(prefix="plumbrank-") as scratch:
         out = Path(scratch)
         run_system(system, [_Part(d.folder, d.manifest, ids) for d, ids in parts], Selection(), out)
@@ -135,7 +135,7 @@ def rerun(
 
 
 def _corpora(dataset: Dataset, named: Sequence[str]) -> list[str]:
-    """Those named, and those derived from them; with none named, all."""
+    """List the named corpora and those derived from them or, with none named, all."""
     return [
         corpus.name
         for corpus in dataset.manifest.corpora

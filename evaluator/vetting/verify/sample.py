@@ -1,4 +1,4 @@
-"""Attempt a sample of the public queries again, and holding the answers against the stored ones."""
+"""This module asks a sample of the public queries again, and compares with the stored answers."""
 
 import random
 from collections.abc import Sequence
@@ -29,11 +29,11 @@ class Reproduction:
     rerun: float | None
     same_hits: int
     scored_otherwise: list[str]
-    """The ids of those queries."""
+    """These are the ids of the queries whose score changed."""
     tokens: tuple[float, float] | None
-    """Stored and rerun: the mean over the queries that have both."""
+    """These are the stored and the rerun mean, over the queries that have both."""
     failures: tuple[int, int]
-    """The queries that are not ok, stored and rerun."""
+    """These count the stored and the rerun queries that are not ok."""
     really_worse: bool = False
 
     @property
@@ -69,7 +69,7 @@ def reproduce(
 
 
 def _draw(stored: StoredAnswers, corpora: Sequence[str], size: int | None) -> set[str]:
-    """Unseeded, since a submitter who knew the sample would need to be honest only there."""
+    """Draw with no seed: a submitter who knew the sample would need to be honest only there."""
     ids = stored.answered(corpora)
     return set(random.sample(ids, min(size or USUAL_SAMPLE, len(ids))))
 

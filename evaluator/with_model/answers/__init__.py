@@ -1,1 +1,1 @@
-"""Scoring what a model answered with and without each system's context."""
+"""This package scores what a model answered with and without each system's context."""

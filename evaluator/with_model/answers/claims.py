@@ -1,4 +1,4 @@
-"""What a model's reply to a grounding question claims."""
+"""This module reads what a model claims in its reply to a grounding question."""
 
 import re
 from typing import Literal, NamedTuple
@@ -15,11 +15,11 @@ _STRING = re.compile(r"""'[^'\n]*'|"[^"\n]*\"""")
 class Claim(NamedTuple):
     name: str
     parameters: frozenset[str] | None
-    """None if it names no list of them."""
+    """This is None if the reply gives no list of parameters."""
 
 
 def claim_in(reply: str) -> Claim | Literal["denied", "abstained", "unreadable"]:
-    """From after the last `ANSWER:`; or, if there is none, from a reply of one line."""
+    """Read the claim after the last `ANSWER:` or, if there is none, in a reply of one line."""
     *before, said = _MARKED.split(re.sub(r"```\w*\n|`", "", reply))
     said = said.strip().lstrip('*" ')
     if not before and "\n" in said:
@@ -39,7 +39,7 @@ def claim_in(reply: str) -> Claim | Literal["denied", "abstained", "unreadable"]
 
 
 def _parameters(text: str) -> frozenset[str] | None:
-    """The names as far as the closing bracket, without types, defaults and starred ones."""
+    """Read the names up to the closing bracket, without types, defaults and starred ones."""
     outer, depth = "", 0
     for character in text:
         depth += (character in "([{") - (character in ")]}")

@@ -1,4 +1,4 @@
-"""The verdict on a written function, from the corpus's own tests."""
+"""This module judges a function that a model wrote, by the corpus's own tests."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache

@@ -1,4 +1,4 @@
-"""The verdict on a grounding answer, from the corpus's own names and signatures."""
+"""This module judges a grounding answer, by the corpus's own names and signatures."""
 
 from collections.abc import Iterator, Sequence
 

@@ -1,4 +1,4 @@
-"""What `evaluator answers` prints."""
+"""This module prints the results of `evaluator answers`."""
 
 from itertools import groupby
 

@@ -1,4 +1,4 @@
-"""Each arm's scores, and its paired change against the arm with no context."""
+"""This module scores each arm (a source of context), and compares it with no context."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ from submissions.with_model.generation.arms import CONTROL, Arm, arms_in
 
 @dataclass(frozen=True)
 class ArmScore:
-    """One arm on a dataset, or on one group of its queries."""
+    """This is one arm's result on a dataset, or on one group of its queries."""
 
     system: str
     dataset: str
@@ -32,12 +32,12 @@ class ArmScore:
     group: str | None
     queries: int
     partial: bool
-    """Whether some queries are left out, because an arm lacks them."""
+    """This is true if some queries are left out because an arm lacks them."""
     verdicts: dict[str, int]
     measures: dict[str, Estimate]
-    """The first is the headline."""
+    """The first measure is the headline."""
     changes: dict[str, PairedTest]
-    """By measure, against the control. Corrected for the number of systems."""
+    """Each measure is tested against the control, corrected for the number of systems."""
     context_tokens: float
     failed_searches: int
 
@@ -45,7 +45,7 @@ class ArmScore:
         return asdict(self) | {"changes": {name: self._change(name) for name in self.changes}}
 
     def to_rows(self) -> list[dict[str, Any]]:
-        """One flat row for each measure."""
+        """Make one flat row for each measure."""
         about = ("system", "dataset", "model", "group", "queries", "partial")
         return [
             {key: getattr(self, key) for key in about}
@@ -72,7 +72,7 @@ def score_answers(
 
 
 def open_run(folder: Path, dataset_folder: str | None = None) -> tuple[Dataset, list[Arm]]:
-    """Its arms, the control first, once they are known to be comparable."""
+    """Open a folder's arms, the control first, and check that they are comparable."""
     arms = arms_in(folder)
     if not arms or arms[0].name != CONTROL:
         raise InputError(
@@ -104,7 +104,7 @@ def open_run(folder: Path, dataset_folder: str | None = None) -> tuple[Dataset, 
 def scores_of(
     dataset: Dataset, arms: Sequence[Arm], verdicts: Sequence[AnswerVerdicts], by: str | None = None
 ) -> list[ArmScore]:
-    """Over the queries that every arm has. `by` is stratum or corpus."""
+    """Score the queries that every arm has answered. `by` is stratum or corpus."""
     rows = _shared(dataset, arms)
     queries = Queries.of([(r["query_id"], r["corpus"], r["stratum"], r["cluster"]) for r in rows])
     partial = len(rows) < dataset.manifest.query_count
@@ -157,7 +157,7 @@ def _shared(dataset: Dataset, arms: Sequence[Arm]) -> list[dict[str, Any]]:
 def _changes(
     design: Design, samples: dict[str, dict[str, Sample]]
 ) -> dict[str, dict[str, PairedTest]]:
-    """By arm and measure."""
+    """Test each arm against the control, on each measure."""
     changes: dict[str, dict[str, PairedTest]] = {name: {} for name in samples}
     for measure, control in samples[CONTROL].items():
         tests = [

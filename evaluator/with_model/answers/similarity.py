@@ -1,4 +1,4 @@
-"""How like the original a written body is. These stand beside the tests, and never rank."""
+"""These measures compare a written body with the original. They never decide a rank."""
 
 import ast
 import builtins
@@ -13,12 +13,12 @@ from groundtruth.corpora.bodies import names_used
 
 _TOKEN = re.compile(r"\w+|[^\w\s]")
 _PLAIN_WEIGHT = 0.2
-"""Of a token that is no keyword."""
+"""This is the weight of a token that is not a keyword."""
 _SMOOTHING = 0.1
 
 
 def codebleu(written: str, original: str) -> float:
-    """The mean of its four parts; of three, if no data flows in the original."""
+    """Average CodeBLEU's four parts, or three if no data flows in the original."""
     mine, theirs = _TOKEN.findall(written), _TOKEN.findall(original)
     trees = ast.parse(written), ast.parse(original)
     parts = [
@@ -32,7 +32,7 @@ def codebleu(written: str, original: str) -> float:
 
 
 def ast_similarity(written: str, original: str) -> float:
-    """difflib's ratio between the kinds of their nodes, in source order. Names play no part."""
+    """Give difflib's ratio between the kinds of their nodes, in source order, ignoring names."""
     a, b = (
         [type(n).__name__ for n in _in_order(ast.parse(code))][1:] for code in (written, original)
     )
@@ -42,14 +42,14 @@ def ast_similarity(written: str, original: str) -> float:
 def context_utilisation(
     written: str, original: str, context_names: Collection[str], task_text: str
 ) -> float | None:
-    """Of the names that the original uses and only the context gave, the share that were used."""
+    """Of the original's names that only the context gave, give the share that were used."""
     needed = names_used(ast.parse(original).body) - set(dir(builtins))
     given = needed.intersection(context_names) - set(_TOKEN.findall(task_text))
     return len(given & names_used(ast.parse(written).body)) / len(given) if given else None
 
 
 def _bleu(written: list[str], original: list[str], plain_weight: float) -> float:
-    """BLEU-4. Among single tokens, a keyword weighs 1 and any other `plain_weight`."""
+    """Compute BLEU-4. Among single tokens, a keyword weighs 1 and any other `plain_weight`."""
     logs = []
     for n in range(1, min(4, len(original)) + 1):
         mine, theirs = (
@@ -82,7 +82,7 @@ def _in_order(node: ast.AST) -> Iterator[ast.AST]:
 
 
 def _subtrees(tree: ast.AST) -> Iterator[str]:
-    """The shape of each node that has children, without names and values."""
+    """List the shape of each node that has children, without names and values."""
     shapes: dict[ast.AST, str] = {}
     for node in reversed(list(_in_order(tree))):
         children = _children(node)
@@ -92,7 +92,7 @@ def _subtrees(tree: ast.AST) -> Iterator[str]:
 
 
 def _flows(tree: ast.AST) -> Iterator[tuple[int, int]]:
-    """Each variable with one that its value comes from, numbered in the order that they do so."""
+    """Pair each variable with one that its value comes from, numbered in order of appearance."""
     numbers: dict[str, int] = {}
     for node in _in_order(tree):
         match node:

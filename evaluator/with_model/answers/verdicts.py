@@ -1,4 +1,4 @@
-"""What became of each answer. It is kept beside them, so that building the site runs no code."""
+"""This module grades answers and stores the verdicts, so that building the site runs no code."""
 
 import hashlib
 from collections import defaultdict
@@ -21,12 +21,12 @@ ENDING = ".verdicts.json"
 
 
 class AnswerToGrade(NamedTuple):
-    """An answer, with its query's text and gold."""
+    """This is an answer, with its query's text and gold."""
 
     answer: ModelAnswer
     text: str
     target: str | None
-    """A symbol id; None where nothing is right."""
+    """The target is a symbol id, or None where nothing is right."""
     why: str | None
 
 
@@ -36,7 +36,7 @@ class AnswerVerdict(BaseModel):
 
 
 AnswerVerdicts = dict[str, AnswerVerdict]
-"""By query."""
+"""This maps a query's id to its verdict."""
 
 
 class _File(BaseModel):

@@ -1,4 +1,4 @@
-"""The function body that a model's reply holds."""
+"""This module extracts a function's body from a model's reply."""
 
 import ast
 import re
@@ -13,7 +13,7 @@ _BLOCK = re.compile(r"^([ \t]*```)[^\n]*\n(.*?)(?:^\1|\Z)", re.DOTALL | re.MULTI
 
 
 def body_in(reply: str, name: str) -> str | None:
-    """That of its last function of this name; failing that, a last block that is a bare body."""
+    """Take the body of the last function of this name, or else a last block that is a bare body."""
     trees = [_tree(reply)]
     if trees == [None]:
         trees = [_tree(block) for _, block in reversed(_BLOCK.findall(reply))] or trees
@@ -44,7 +44,7 @@ def _functions(tree: ast.Module) -> Iterator[Function]:
 
 
 def _needed(tree: ast.Module, function: Function) -> Iterator[ast.stmt]:
-    """The reply's own imports, helpers and constants that the function uses, directly or not."""
+    """List the reply's imports, functions and constants that this one uses, directly or not."""
     used = {
         node.id for part in function.body for node in ast.walk(part) if isinstance(node, ast.Name)
     }

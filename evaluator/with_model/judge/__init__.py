@@ -1,1 +1,1 @@
-"""A model's verdicts on search runs, and the calibration that says whether to believe them."""
+"""This package has a model judge search runs, and calibrates the model against the gold."""

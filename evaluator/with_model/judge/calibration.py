@@ -1,4 +1,4 @@
-"""How far a judge agrees with the gold and with itself, and whether that makes it fit."""
+"""This module measures whether a judge agrees with the gold and with itself enough to be fit."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
@@ -23,11 +23,11 @@ class Agreement:
     verdicts: int
     unreadable: int
     figures: dict[str, float | None]
-    """By the names of FLOORS. None is one that these verdicts do not define."""
+    """The keys are those of FLOORS. A figure that these verdicts do not define is None."""
 
 
 def kappa(pairs: Sequence[tuple[Hashable, Hashable]]) -> float | None:
-    """Cohen's. It is undefined where chance alone would give full agreement."""
+    """Compute Cohen's kappa, which is undefined where chance alone would give full agreement."""
     size = len(pairs)
     first, second = Counter(a for a, _ in pairs), Counter(b for _, b in pairs)
     by_chance = sum(count * second[label] for label, count in first.items())
@@ -37,14 +37,14 @@ def kappa(pairs: Sequence[tuple[Hashable, Hashable]]) -> float | None:
 
 
 def both_orders(line: JudgedQuery, a: str, b: str) -> list[list[list[int]]] | None:
-    """The scores of a and b, with a shown first and then with b; None unless both were read."""
+    """Give the scores of a and b with a shown first, then with b, or None unless both were read."""
     scores = {tuple(rating.shown): rating.scores for rating in line.ratings}
     forward, backward = scores.get((a, b)), scores.get((b, a))
     return [forward, backward[::-1]] if forward and backward else None
 
 
 def agreement(lines: Sequence[JudgedQuery]) -> Agreement:
-    """Of calibration lines, or of the lines of runs."""
+    """Measure the agreement in the calibration lines, or in the lines of the runs."""
     verdicts = [verdict for line in lines for verdict in _verdicts(line)]
     labelled = [
         (hit.gold, hit.relevant)
@@ -78,7 +78,7 @@ def agreement(lines: Sequence[JudgedQuery]) -> Agreement:
 
 
 def faults(calibration: Agreement, runs: Agreement | None = None) -> list[str]:
-    """Why the judge is unfit; nothing if it is fit."""
+    """List the reasons why the judge is unfit. A fit judge has none."""
     found = []
     if calibration.queries < FEWEST_QUERIES:
         found.append(f"calibration has {calibration.queries} queries, and needs {FEWEST_QUERIES}")
@@ -105,7 +105,7 @@ def _verdicts(line: JudgedQuery) -> Iterator[object]:
 
 
 def _leads(lines: Sequence[JudgedQuery]) -> Iterator[tuple[int, int]]:
-    """For each pair, in each order: 1 if a scored higher, -1 if b did, and 0 for a tie."""
+    """For each pair in each order, give 1 if a scored higher, -1 if b did, and 0 for a tie."""
     for line in lines:
         for rating in line.ratings:
             pair = rating.shown

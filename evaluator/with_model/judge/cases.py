@@ -1,4 +1,4 @@
-"""The queries to judge, each with its reference and every system's reply."""
+"""This module picks the queries to judge, each with its reference and every system's reply."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -40,7 +40,7 @@ class Case:
 
 
 class Cases:
-    """Of a loaded that has been graded. The order of its queries is fixed by their ids alone."""
+    """This draws cases from graded runs, in an order that depends on the query ids alone."""
 
     def __init__(self, loaded: LoadedRuns) -> None:
         self._loaded, self._code = loaded, Code(loaded.dataset)
@@ -58,7 +58,7 @@ class Cases:
         self._order = self._random.shuffled(self._questions)
 
     def of_runs(self, prose: set[str], limit: int) -> list[Case]:
-        """The first `limit` queries for which any run has a line."""
+        """Take the first `limit` queries for which any run has a line."""
         loaded = self._loaded
         attempts = [attempt for attempt in loaded.attempts.values() if attempt.repeat == 1]
         asked = [i for i in self._order if any(loaded.numbers[i] in a.replies for a in attempts)]
@@ -102,7 +102,7 @@ class Cases:
         return Case(query_id, corpus, cluster, self._questions[query_id], reference, {})
 
     def _neighbours(self, case: Case) -> list[Symbol]:
-        """Definitions that overlap none that the gold lists: of its files, or else of any."""
+        """Draw definitions that overlap none in the gold, from its files or else from any."""
         code, gold = self._code, self._gold[case.query_id]
         listed = {row["symbol_id"] for row in gold}
         files = code.symbols[case.corpus]

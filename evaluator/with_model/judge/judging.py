@@ -1,4 +1,4 @@
-"""Judging runs: from their addresses to a verdict file."""
+"""This module has a model judge runs, and writes the verdict file."""
 
 import re
 from collections.abc import Sequence
@@ -129,7 +129,7 @@ def _usual_path(dataset: Dataset, model: str, runs: list[Run]) -> Path:
 
 
 def _check_replaceable(out: Path) -> None:
-    """Before any token is spent."""
+    """Refuse an `--out` that is not a verdict file, before any token is spent."""
     if out.is_dir():
         raise InputError(f"--out {out}: is a folder. Name a file.")
     if out.exists():

@@ -1,4 +1,4 @@
-"""A judge's report as text or JSON."""
+"""This module prints a judge's report as text or JSON."""
 
 from dataclasses import asdict
 from typing import Any

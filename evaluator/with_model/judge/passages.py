@@ -1,4 +1,4 @@
-"""What the judge reads: a hit as the code that it points to, and prose with no name on it."""
+"""A passage is what the judge reads: the code that a hit points to, or prose without names."""
 
 import re
 from collections import defaultdict
@@ -22,24 +22,24 @@ _LONGEST_PROSE = 2000
 class Passage:
     place: str
     text: str
-    """Empty for a hit that points to no lines. It takes a rank, and is not relevant."""
+    """The text is empty for a hit with no lines, which takes a rank and is not relevant."""
     gold: bool | None = None
-    """Whether the gold calls it right; None if it is neutral, or prose."""
+    """This says whether the gold calls it right. It is None for a neutral hit, and for prose."""
 
 
 class Code:
-    """A dataset's corpora, each opened when it is first read."""
+    """This reads a dataset's corpora, and opens each when it is first needed."""
 
     def __init__(self, dataset: Dataset) -> None:
         records = {record.name: record for record in dataset.manifest.corpora}
         self._files = cache(lambda corpus: open_corpus(records[corpus]).files)
         self.symbols: dict[str, dict[str, list[Symbol]]] = defaultdict(lambda: defaultdict(list))
-        """By corpus and path."""
+        """The symbols are by corpus and then by path."""
         for row in dataset.symbols.to_pylist():
             self.symbols[row["corpus"]][row["path"]].append(Symbol(**row))
 
     def symbol(self, corpus: str, path: str, symbol_id: str) -> Symbol:
-        """Of overloads and the like, the longest."""
+        """Find a definition. Of several with one id, such as overloads, take the longest."""
         rows = (s for s in self.symbols[corpus][path] if s.symbol_id == symbol_id)
         return max(rows, key=lambda s: (s.end_line - s.start_line, s.start_line))
 
@@ -47,7 +47,7 @@ class Code:
         return self.span(symbol.corpus, symbol.path, symbol.start_line, symbol.end_line, gold)
 
     def span(self, corpus: str, path: str, first: int, last: int, gold: bool | None) -> Passage:
-        """It is headed by what it starts in, whether the system named that or gave a window."""
+        """Quote these lines, under the name of the definition in which they start."""
         around = [s for s in self.symbols[corpus][path] if s.start_line <= first <= s.end_line]
         owner = max(around, key=lambda s: (s.kind != "module", s.start_line))
         last = min(last, first + _LONGEST_LINES - 1, max(s.end_line for s in around))
@@ -58,7 +58,7 @@ class Code:
 
 
 def leading(passages: Iterable[Passage]) -> list[Passage]:
-    """The first DEPTH. A repeat collapses into the first, so that it earns nothing."""
+    """Take the first DEPTH passages, without repeats, so that a repeat earns nothing."""
     kept: dict[object, Passage] = {}
     for number, passage in enumerate(passages):
         kept.setdefault(passage.text or number, passage)
@@ -72,7 +72,7 @@ def prose_passages(reply: str) -> list[Passage]:
 
 
 def _packed(reply: str) -> Iterator[str]:
-    """As much as fits a passage, cut at a paragraph, or failing that at a line or a word."""
+    """Cut a reply into passages at a paragraph, or failing that at a line or a word."""
     rest = reply.replace("\r\n", "\n").strip()
     while len(rest) > _LONGEST_PROSE:
         cuts = (rest.rfind(gap, _LONGEST_PROSE // 2, _LONGEST_PROSE) for gap in ("\n\n", "\n", " "))
@@ -84,7 +84,7 @@ def _packed(reply: str) -> Iterator[str]:
 
 
 def unsigned(reply: str, names: Iterable[str], subject: str) -> str:
-    """Without the systems' names, except one that is also a word of the subject, like `probe`."""
+    """Remove the systems' names, except one that is also a word of the subject, like `probe`."""
     for name in sorted(names, key=len, reverse=True):
         if words := re.findall(r"[^\W_]+", name):
             pattern = re.compile(rf"(?<![^\W_]){'[-_. ]?'.join(words)}(?![^\W_])", re.IGNORECASE)

@@ -1,4 +1,4 @@
-"""The four questions put to the judge. Each gives None for a verdict that cannot be read."""
+"""These are the four questions to the judge. Each gives None for an unreadable verdict."""
 
 import hashlib
 import json
@@ -61,7 +61,7 @@ def judge_case(model: Model, case: Case) -> JudgedQuery:
 
 
 def _relevant(model: Model, case: Case, passage: Passage) -> bool | None:
-    """Asked without the reference, so that it is a view of its own and can be held to the gold."""
+    """Ask without the reference, so that the verdict is independent of the gold that checks it."""
     if not passage.text:
         return False
     material = {"Question": case.question, "Passage": passage.text}
@@ -128,6 +128,6 @@ def _joined(passages: list[Passage]) -> str:
 
 
 def _fenced(text: str) -> str:
-    """In a fence longer than any that it holds, so that a reply cannot close its own."""
+    """Put text in a fence longer than any that it holds, so that it cannot close the fence."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}\n{text}\n{fence}"

@@ -1,4 +1,4 @@
-"""From a verdict file to scores and wins. It needs no model, dataset or network."""
+"""This module turns a verdict file into scores and wins, with no model, dataset or network."""
 
 import math
 from collections import Counter
@@ -19,7 +19,7 @@ _TOP_SCORE = 3
 
 
 def context_precision(relevant: Sequence[bool]) -> float:
-    """RAGAS's: the mean of precision@k over the ranks k that hold a relevant passage."""
+    """As RAGAS does, average precision@k over the ranks k that hold a relevant passage."""
     ranks = [rank for rank, is_relevant in enumerate(relevant, 1) if is_relevant]
     return sum(found / rank for found, rank in enumerate(ranks, 1)) / max(len(ranks), 1)
 
@@ -41,7 +41,7 @@ class JudgedScores:
     status: dict[str, int]
     measures: dict[str, Estimate]
     left_out: dict[str, int]
-    """For each measure, the queries that an unreadable verdict kept out of it."""
+    """For each measure, this counts the queries that an unreadable verdict kept out of it."""
 
 
 @dataclass(frozen=True)
@@ -49,9 +49,9 @@ class Contest:
     a: str
     b: str
     share: Estimate
-    """Of the queries that a won, with a tie as half."""
+    """This is the share of the queries that a won, with a tie as half."""
     outcomes: dict[str, str]
-    """By query: `won`, `tied` or `lost` by a, or `unreadable`."""
+    """Each query is `won`, `tied` or `lost` by a, or is `unreadable`."""
 
     def count(self, outcome: str) -> int:
         return Counter(self.outcomes.values())[outcome]
@@ -97,7 +97,7 @@ def _judged(name: str, prose: bool, lines: list[JudgedQuery], design: Design) ->
 
 
 def _shares(line: JudgedQuery, name: str) -> list[float]:
-    """Each measure of one reply, from 0 to 1; NaN where it rests on an unreadable verdict."""
+    """Give each measure of a reply, from 0 to 1, or NaN where a verdict was unreadable."""
     reply = line.replies[name]
     if reply.supported == []:
         return [0.0] * len(MEASURES)

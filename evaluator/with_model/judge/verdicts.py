@@ -1,4 +1,4 @@
-"""The verdict file: a header, then a line a query. It quotes no corpus, reply or model."""
+"""A verdict file has a header and then a line a query. It quotes no corpus, reply or model."""
 
 import hashlib
 import json
@@ -19,7 +19,7 @@ from groundtruth.host.writing import write_whole
 
 CRITERIA = ("relevance", "completeness", "specificity", "faithfulness")
 RIGHT, WRONG = "right", "wrong"
-"""The two made-up systems of a calibration line."""
+"""These name the two made-up systems of a calibration line."""
 
 _REMEDY = "Run `evaluator judge` again to write the file anew."
 _Scores = Annotated[list[Annotated[int, Field(ge=0, le=3)]], Field(min_length=4, max_length=4)]
@@ -45,9 +45,9 @@ class Header(_Record):
     pooled: bool
     systems: list[JudgedRun] = Field(min_length=1)
     lines: int
-    """How many follow, so that a file that was cut short is noticed."""
+    """This many lines follow, so that a file that was cut short is noticed."""
     fit: bool
-    """For whoever opens the file. Scoring works it out again from the calibration lines."""
+    """This is for whoever opens the file. Scoring works it out again from the calibration."""
 
 
 class JudgedHit(_Record):
@@ -60,18 +60,18 @@ class JudgedReply(_Record):
     status: Literal["ok", "missing", "unsupported", "error", "timeout"]
     hits: list[JudgedHit]
     supported: list[bool] | None
-    """For each claim of the reference. It is empty if the reply showed nothing."""
+    """There is a flag for each claim of the reference, and none if the reply showed nothing."""
 
 
 class Rating(_Record):
     shown: list[str]
-    """One or two systems, in the order that the judge saw their replies."""
+    """These are one or two systems, in the order that the judge saw their replies."""
     scores: list[_Scores] | None
-    """For each of them, by criterion."""
+    """Each of those systems has a score for each criterion."""
 
 
 class JudgedQuery(_Record):
-    """All that the judge said of one query. A None is a verdict that could not be read."""
+    """This is all that the judge said of one query. None stands for an unreadable verdict."""
 
     query_id: str
     corpus: str

@@ -1,1 +1,1 @@
-"""Judging agents' patches, here or with SWE-bench's harness, and comparing the arms."""
+"""This package judges agents' patches, or imports SWE-bench's verdicts, and compares the arms."""

@@ -1,4 +1,4 @@
-"""Importing verdicts from a report of SWE-bench's harness, or from published runs."""
+"""This module imports verdicts from a report of SWE-bench's harness, or from published runs."""
 
 import json
 import re

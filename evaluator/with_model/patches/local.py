@@ -1,4 +1,4 @@
-"""The local scorer: each patch's tests, run on the instance's release, with no containers."""
+"""The local scorer runs each patch's tests on the instance's release, with no containers."""
 
 import hashlib
 import json
@@ -57,7 +57,7 @@ def score_locally(
 def judge(
     instance: Instance, patch: str, allow_unconfined: bool = False
 ) -> tuple[PatchVerdict, str]:
-    """With the tests' log. An empty patch is tested like any other, which checks the instance."""
+    """Give a verdict and the tests' log. An empty patch is tested too, to check the instance."""
     with open_trial(instance, allow_unconfined) as trial:
         outcome = trial.run(patch)
     unfixed = len(set(instance.fail_to_pass) - outcome.passed)

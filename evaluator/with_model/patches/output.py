@@ -1,4 +1,4 @@
-"""The report of an agent's arms, as tables or records."""
+"""This module prints the report of an agent's arms, as tables or records."""
 
 from dataclasses import asdict
 from typing import Any

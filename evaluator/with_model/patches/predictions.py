@@ -1,4 +1,4 @@
-"""Reading patches in any of the three layouts that SWE-bench's harness takes."""
+"""This module reads patches in any of the three layouts that SWE-bench's harness takes."""
 
 import json
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ class Patch:
 
 
 def read_patches(file: Path) -> dict[str, Patch]:
-    """By instance. They may be JSON Lines, a JSON list, or one JSON object keyed by id."""
+    """Read patches by instance, from JSON Lines, a JSON list, or one object keyed by id."""
     patches: dict[str, Patch] = {}
     records = [inner for record in read_records(file, _COLUMNS) for inner in _within(record)]
     for record in records:
@@ -48,7 +48,7 @@ def _other_patch(record: Record) -> str | None:
 
 
 def _cost(record: Record) -> Cost | None:
-    """Other scaffolds may use the same key for something else."""
+    """Read a cost in our own format. Other agents may use the same key for something else."""
     cost = record.get("cost")
     if not isinstance(cost, tuple) or "input_tokens" not in dict(cost):
         return None

@@ -1,4 +1,4 @@
-"""The arms side by side: what each resolved and spent, and how each differs from the first."""
+"""This module works out what each arm resolved and spent, and how it differs from the first."""
 
 import math
 from collections import Counter, defaultdict
@@ -28,17 +28,17 @@ _HELD_EQUAL = ("model", "scaffold", "steps")
 
 @dataclass(frozen=True)
 class Transfer:
-    """The change in the share resolved, by place in each repository's order."""
+    """This is the change in the share resolved, early and late in each repository's order."""
 
     earlier: Estimate
     later: Estimate
     growth: Estimate
-    """Later less earlier."""
+    """The growth is the later change minus the earlier."""
 
 
 @dataclass(frozen=True)
 class ArmDifference:
-    """An arm less the first, over the same instances."""
+    """This is an arm minus the first arm, over the same instances."""
 
     resolved: Estimate
     gained: int
@@ -58,7 +58,7 @@ class PatchScore:
     status: dict[str, int]
     resolved: Estimate
     tokens: Estimate
-    """A task, in and out together."""
+    """This is the mean for a task, of input and output together."""
     seconds: Estimate
     index_seconds: float | None
     tool_calls: int | None
@@ -74,7 +74,7 @@ class PatchReport:
 
 
 def report_of(paths: Sequence[Path]) -> PatchReport:
-    """From written verdicts alone: nothing is run or downloaded. The first is the baseline."""
+    """Compare written verdicts with the first. Nothing is run or downloaded."""
     runs = [read_verdicts(path) for path in paths]
     first, *others = runs
     for path, run in zip(paths[1:], others, strict=True):
@@ -176,7 +176,7 @@ def _seconds(verdicts: list[PatchVerdict]) -> Floats:
 
 
 def _mean(values: Floats, least: float = -math.inf) -> Estimate:
-    """Over those that are known, with Student's interval."""
+    """Average the values that are known, with Student's interval."""
     known = np.sort(values[~np.isnan(values)])
     if len(known) < 2:
         return Estimate(float(known[0]) if len(known) else None)

@@ -1,4 +1,4 @@
-"""A file of verdicts: all that a report needs of one arm, and none of the code that it wrote."""
+"""A verdict file holds all that a report needs of one arm, and none of the code that it wrote."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -30,7 +30,7 @@ class PatchVerdicts(BaseModel):
     name: str
     scorer: Scorer
     arm: AgentArm | None = None
-    """None for patches or verdicts that were made elsewhere."""
+    """There is no arm for patches or verdicts that were made elsewhere."""
     instances: Mapping[str, PatchVerdict] = Field(min_length=1)
 
     def write(self, folder: Path) -> Path:
@@ -44,7 +44,7 @@ def verdict_files(folder: Path) -> list[Path]:
 
 
 def read_verdicts(path: Path) -> PatchVerdicts:
-    """From a file, or from the folder that holds it."""
+    """Read a verdict file, or the one that a folder holds."""
     if path.is_dir():
         files = verdict_files(path)
         if not files:

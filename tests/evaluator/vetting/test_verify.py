@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import groundtruth
-from evaluator.vetting.verify.fresh import _pairs
+from evaluator.vetting.verify.fresh import _build, _pairs, _questions
 from evaluator.vetting.verify.reruns import _corpora
 from groundtruth.building.build import build_from_folder
 from groundtruth.dataset.storage import write_contents
@@ -176,3 +176,22 @@ def test_what_cannot_be_verified_is_said_before_anything_runs(grep, public, tmp_
     ]:
         with pytest.raises(InputError, match=said):
             evaluate("verify", *arguments)
+
+
+@pytest.mark.parametrize(("name", "count"), [("gate-python@1", 64), ("freshness-python@1", 189)])
+def test_queries_that_differ_only_in_their_steps_are_different_questions(name, count):
+    dataset = groundtruth.load(name)
+    assert len(set(_questions(dataset).values())) == count
+    assert _pairs(dataset, dataset, set(_questions(dataset))) == []
+
+
+def test_fresh_queries_are_in_the_language_of_the_public_ones(tmp_path):
+    folder = tmp_path / "mixed"
+    folder.mkdir()
+    for n in range(3):
+        (folder / f"stock_{n}.py").write_text(f"def stock_{n}():\n    return {n}\n")
+    (folder / "cart.ts").write_text("export function addToCart() {\n  return 1;\n}\n")
+    write_contents(build_from_folder("symbol", folder, language="typescript"), tmp_path / "public")
+    fresh = _build(groundtruth.load(tmp_path / "public"), 7, tmp_path / "fresh")
+    assert fresh.manifest.language == "typescript"
+    assert set(fresh.gold["path"].to_pylist()) == {"cart.ts"}

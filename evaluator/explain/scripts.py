@@ -9,7 +9,7 @@ from evaluator.matching.outcomes import Graded, GradedRun
 from evaluator.matching.scripts.grading import Script
 from evaluator.matching.scripts.verdicts import MEANINGS
 from evaluator.reading.fields import STATUSES
-from evaluator.reading.observed import Observed, Seen
+from evaluator.reading.observed import Observed, ObservedAnswer
 from submissions.formats import runfiles
 
 _CAUSES = {
@@ -76,7 +76,7 @@ def _timeline(observed: Observed) -> Iterator[Match]:
             yield Match(number, when, part, None, "", None)
 
 
-def _parts(seen: Seen) -> list[str]:
+def _parts(seen: ObservedAnswer) -> list[str]:
     if not seen.ok:
         return ["an error"]
     return [

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from evaluator.matching.outcomes import ScriptVerdict
 from evaluator.matching.scripts.states import States
-from evaluator.reading.observed import Observed, Seen
+from evaluator.reading.observed import Observed, ObservedAnswer
 from groundtruth.dataset.steps import DEADLINE_SECONDS
 from groundtruth.dataset.tables import Gold, Query, Symbol
 
@@ -40,7 +40,7 @@ def judge_change(
     def identity(place: Symbol) -> object:
         return (place.symbol_id, place.def_line) if is_find else place.symbol_id
 
-    def shown(seen: Seen, place: Symbol) -> bool:
+    def shown(seen: ObservedAnswer, place: Symbol) -> bool:
         return seen.ok and any(states.shows(hit, place, is_find) for hit in seen.hits)
 
     gone = [place for place in was if identity(place) not in map(identity, now)]
@@ -53,14 +53,14 @@ def judge_change(
     if was and not known:
         return ScriptVerdict("failed before")
 
-    def lingers(seen: Seen) -> bool:
+    def lingers(seen: ObservedAnswer) -> bool:
         hits = [h for h in seen.hits if not any(states.shows(h, place, is_find) for place in now)]
         # A window onto the old lines shows other code if it is newly cut, or has lost the header.
         former = set() if before.quoted and not seen.quoted else {hit[:3] for hit in before.hits}
         hits = [hit for hit in hits if hit[3] or hit[1] == hit[2] or hit[:3] in former]
         return any(states.shows(hit, place, is_find) for hit in hits for place in gone)
 
-    def rates(seen: Seen) -> tuple[bool | None, bool | None, bool | None]:
+    def rates(seen: ObservedAnswer) -> tuple[bool | None, bool | None, bool | None]:
         kept = (place for place in now if place.symbol_id in known)
         return (
             seen.ok and not lingers(seen) if gone else None,
@@ -109,7 +109,7 @@ def judge_note(
     return ScriptVerdict("outlived" if sound in last.notes else "right")
 
 
-def in_time(observed: Observed) -> list[Seen]:
+def in_time(observed: Observed) -> list[ObservedAnswer]:
     """List the answers that were asked for by the deadline. The first always counts."""
     deadline = (observed.refreshed_ms or 0) + DEADLINE_SECONDS * 1000
     first, *later = observed.answers

@@ -1,20 +1,37 @@
-"""What a builder hands over: questions with their gold, not yet numbered."""
+"""A builder is given a plan, and returns questions: queries with their gold, not yet numbered."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from groundtruth.corpora.corpus import Corpus
+from groundtruth.corpora.corpus import Corpus, pinned_corpus
 from groundtruth.dataset.steps import Step
 from groundtruth.dataset.tables import LabelName, Symbol
-from groundtruth.host.sampling import SeededRandom, take, trim
-from groundtruth.languages.parsed import ParsedCorpus
-from groundtruth.languages.source import Definition
+from groundtruth.host.sampling import SeededRandom
+from groundtruth.languages.parsed import ParsedCorpus, parse_corpus
 
-_MOST_PERCENT = 15
-_about_tests = attrgetter("about_tests")
+Quotas = Mapping[str, int]
+"""The sizes of a sample, from datasets.toml. Each builder's docstring names those that it reads."""
+
+
+@dataclass(frozen=True)
+class BuildPlan:
+    """A plan says which corpora a builder reads, and how many questions it samples."""
+
+    task: str
+    corpora: Sequence[str]
+    quotas: Quotas
+    seed: int = 0
+    repo: Corpus | None = None
+    """A user's own code, which takes the place of `corpora`."""
+    cases: Path | None = None
+
+    def rng(self, corpus: str) -> SeededRandom:
+        return SeededRandom(f"{self.seed}/{self.task}/{corpus}")
+
+    def parsed_corpora(self) -> Iterator[ParsedCorpus]:
+        return map(parse_corpus, [self.repo] if self.repo else map(pinned_corpus, self.corpora))
 
 
 class Label(NamedTuple):
@@ -24,30 +41,35 @@ class Label(NamedTuple):
     answer: int | None
     why: str
     grade: int = 1
-    """Of a right label."""
+    """The relevance grade, which counts only if the label is right."""
     state: int = 0
 
 
 @dataclass(frozen=True)
 class Question:
     stratum: str
-    aimed_at: str
-    """The file that it is about, or for a route the handler. Each forms a cluster."""
-    name: str | None
-    scope: str | None
-    labels: list[Label]
-    about_tests: bool
+    cluster: str = ""
+    """The file that the question is about, or a route's handler. Statistics resample these."""
+    labels: Sequence[Label] = ()
+    name: str | None = None
+    scope: str | None = None
+    about_tests: bool = False
     text: str | None = None
     path: str | None = None
     line: int | None = None
     scope_line: int | None = None
     depth: int | None = None
     operation: str | None = None
-    """Where it is not the task's own."""
+    """The operation to call, if it is not the task's own."""
     quote: str | None = None
     """Where `text` is quoted from, as quotes.py reads it. A release stores this in its place."""
     logged_class: str | None = None
     steps: Sequence[Step] = ()
+    aimed_at: str = ""  # OLD
+
+    def __post_init__(self) -> None:  # OLD
+        object.__setattr__(self, "cluster", self.cluster or self.aimed_at)  # OLD
+        object.__setattr__(self, "aimed_at", self.cluster)  # OLD
 
     @property
     def has_no_answer(self) -> bool:
@@ -55,56 +77,25 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Order:
-    """What a builder is asked for."""
-
-    task: str
-    split: str
-    seed: int = 0
-    repo: Corpus | None = None
-    cases: Path | None = None
-
-    def rng(self, corpus: str) -> SeededRandom:
-        return SeededRandom(f"{self.seed}/{self.task}/{corpus}")
-
-
-@dataclass(frozen=True)
-class Part:
-    """One corpus of a dataset, with its questions in the order of their numbers."""
+class CorpusQuestions:
+    """One corpus's questions are kept in the order in which they will be numbered."""
 
     parsed: ParsedCorpus
     questions: Sequence[Question]
     dropped: Sequence[dict[str, str]] = ()
     later_symbols: Sequence[Symbol] = ()
-    """In a script task, those of states 1 and up."""
+    """In an edit task, the symbols of the files after each edit (states 1 and up)."""
 
 
-def pointing_at(
-    parsed: ParsedCorpus,
-    target: Definition,
-    stratum: str,
-    labels: list[Label],
-    depth: int | None = None,
-) -> Question:
-    """A question about the definition on a `def` line."""
-    return Question(
-        stratum=stratum,
-        aimed_at=target.path,
-        name=target.name,
-        scope=target.qualname.rpartition(".")[0] or None,
-        labels=labels,
-        about_tests=parsed.is_test(target),
-        path=target.path,
-        line=target.def_line,
-        depth=depth,
-    )
+Part = CorpusQuestions  # OLD
 
 
-def first_of(questions: Iterable[Question], ceiling: int) -> list[Question]:
-    """Up to `ceiling` of them, passing over those about tests once these have their share."""
-    return take(questions, ceiling, _about_tests, _MOST_PERCENT) if ceiling else []
+class Order(NamedTuple):  # OLD
+    task: str  # OLD
+    split: str  # OLD
+    seed: int = 0  # OLD
+    repo: Corpus | None = None  # OLD
+    cases: Path | None = None  # OLD
 
-
-def within_limits(questions: Sequence[Question]) -> list[Question]:
-    """Without those past the share of questions about tests, or of those with no answer."""
-    return trim(questions, [_about_tests, attrgetter("has_no_answer")], _MOST_PERCENT)
+    def rng(self, corpus: str) -> SeededRandom:  # OLD
+        return SeededRandom(f"{self.seed}/{self.task}/{corpus}")  # OLD

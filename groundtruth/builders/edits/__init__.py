@@ -1,1 +1,1 @@
-"""The builders of the tasks that change the files between queries."""
+"""These builders make the tasks that change the files between queries."""

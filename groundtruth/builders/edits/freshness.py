@@ -1,109 +1,108 @@
-"""The freshness task: seeded edits, one upon another, each with probes of what it did."""
+"""The freshness task makes one edit after another, and asks after each what it changed.
+
+It also asks about a bystander: a function near the edit, which should not have changed. The quota
+is `edits`.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import cycle, islice
-from operator import attrgetter
 
-from groundtruth.builders.edits.kinds import KINDS, Edit, Editor, Room
-from groundtruth.builders.edits.scenes import Draft, gold, parsed_corpora, scene
-from groundtruth.builders.question import Label, Order, Part, Question
+from groundtruth.builders.edits.editor import KINDS, Edit, Editor, Effect, Region
+from groundtruth.builders.edits.scripts import EditedCorpus, Probe, labels_at, probe_around
+from groundtruth.builders.question import BuildPlan, CorpusQuestions, Label, Question
+from groundtruth.builders.selection import symbol_id
 from groundtruth.dataset.steps import Step
 from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.source import Definition
 
-_EDITS = 20
 
-
-def parts(order: Order) -> Iterator[Part]:
-    for number, parsed in enumerate(parsed_corpora(order)):
-        # Each edit is seconds of waiting for each system, so a user's code gets one of each kind.
-        count = len(KINDS) if order.split == "dev" or order.repo else _EDITS
+def build(plan: BuildPlan) -> Iterator[CorpusQuestions]:
+    count = plan.quotas["edits"]
+    for number, parsed in enumerate(plan.parsed_corpora()):
         # Each corpus goes on round the kinds from where the last one stopped.
         kinds = list(islice(cycle(KINDS), number * count, (number + 1) * count))
-        yield script(parsed, kinds, order.rng(parsed.corpus.name))
+        yield _script(parsed, kinds, plan.rng(parsed.corpus.name))
 
 
-def script(parsed: ParsedCorpus, kinds: Sequence[str], rng: SeededRandom) -> Part:
-    """One scene for each kind of edit that the code has room for."""
-    draft = Draft(parsed)
-    editor = Editor(draft, rng)
+def _script(parsed: ParsedCorpus, kinds: Sequence[str], rng: SeededRandom) -> CorpusQuestions:
+    """Make one edit of each of these kinds, where the code still_parses one."""
+    code = EditedCorpus(parsed)
+    editor = Editor(code, rng)
     watched: Counter[str] = Counter()
     edited: Counter[str] = Counter()
     questions = []
     for turn in rng.shuffled(range(len(kinds))):
-        bystanders = rng.branch(str(turn)).shuffled(
-            editor.called_from_afar, attrgetter("symbol_id")
-        )
+        bystanders = rng.branch(str(turn)).shuffled(editor.called_elsewhere, symbol_id)
         bystanders.sort(key=lambda d: (watched[d.name], edited[d.path]))
-        for bystander, edit in _choices(editor, kinds[turn], bystanders):
+        for bystander, all_callers, edit in _choices(editor, kinds[turn], bystanders):
             touched = {step.path for step in edit.steps}
-            callers = [d for d in editor.callers(bystander) if d.path not in touched]
-            if callers and draft.allows(edit.steps):
+            callers = [d for d in all_callers if d.path not in touched]
+            if callers and code.still_parses(edit.steps):
                 watched[bystander.name] += 1
                 edited[bystander.path] += 1
                 editor.commit(edit, bystander)
-                probes = _probes(kinds[turn], edit, bystander, callers, draft.state)
+                probes = _probes(kinds[turn], edit, bystander, callers, code.state)
                 steps = [*edit.steps, Step(action="refresh")]
-                questions += scene(draft.state, steps, probes, rng)
+                questions += probe_around(code.state, steps, probes, rng)
                 break
-    return Part(parsed, questions, later_symbols=draft.later_symbols)
+    return CorpusQuestions(parsed, questions, later_symbols=code.later_symbols)
 
 
 def _choices(
     editor: Editor, kind: str, bystanders: Sequence[Definition]
-) -> Iterator[tuple[Definition, Edit]]:
-    """Edits below a bystander, since a re-index of its file may lose its callers.
+) -> Iterator[tuple[Definition, list[Definition], Edit]]:
+    """Yield each bystander with its callers and an edit.
 
-    Failing that, edits in a file that calls it.
+    Edits below it come first, since a re-index of its file may lose its callers. Then come edits in
+    a file that calls it.
     """
-    standing = [
-        editor.draft.now(d.path, d.qualname) for d in bystanders if d.name not in editor.spent
-    ]
-    rooms = [(d, Room(d.path, d.end_line)) for d in standing]
-    rooms += [
-        (d, Room(path)) for d in standing for path in sorted({c.path for c in editor.callers(d)})
-    ]
-    for bystander, room in rooms:
-        if all(caller.path == room.path for caller in editor.callers(bystander)):
+    unused = (d for d in bystanders if d.name not in editor.used_names)
+    callers = {editor.code.current(d.path, d.qualname): editor.callers(d) for d in unused}
+    regions = [(d, Region(d.path, d.end_line)) for d in callers]
+    regions += [(d, Region(path)) for d in callers for path in sorted({c.path for c in callers[d]})]
+    for bystander, region in regions:
+        if all(caller.path == region.path for caller in callers[bystander]):
             continue  # The edit would leave it no caller in an untouched file.
         # A user's file may have syntax that is newer than this Python.
-        untouched = [Step(action="write", path=room.path)]
-        if room.path not in editor.draft.parsed.test_paths and editor.draft.allows(untouched):
-            yield from ((bystander, edit) for edit in KINDS[kind](editor, room))
+        untouched = [Step(action="write", path=region.path)]
+        if region.path not in editor.code.parsed.test_paths and editor.code.still_parses(untouched):
+            yield from (
+                (bystander, callers[bystander], edit) for edit in KINDS[kind](editor, region)
+            )
 
 
 def _probes(
     kind: str, edit: Edit, bystander: Definition, callers: list[Definition], state: int
-) -> list[tuple[str, Question]]:
-    def probe(
-        stratum: str, name: str, was: Sequence[Definition], now: Sequence[Definition]
-    ) -> Question:
-        labels = _labels(was, now, state)
-        return Question(stratum, bystander.path, name, None, labels, False, operation="find")
+) -> list[Probe]:
+    def ask(stratum: str, effect: Effect, callee: Definition | None) -> Question:
+        labels = _labels(effect.before, effect.after, state)
+        question = Question(stratum, bystander.path, labels, effect.name, operation="find")
+        if callee:
+            return replace(question, operation="callers", path=callee.path, line=callee.def_line)
+        return question
 
-    def of_callers(question: Question, target: Definition) -> Question:
-        return replace(question, operation="callers", path=target.path, line=target.def_line)
-
-    changing = [probe(kind, *effect) for effect in edit.effects]
-    if edit.callee:
-        changing = [of_callers(question, edit.callee) for question in changing]
     return [
-        *(("await", question) for question in changing),
-        ("watch", probe("bystander", bystander.name, [bystander], [bystander])),
-        (
-            "watch",
-            of_callers(probe("bystander_callers", bystander.name, callers, callers), bystander),
+        *(("await", ask(kind, effect, edit.callee)) for effect in edit.effects),
+        ("watch", ask("bystander", Effect(bystander.name, [bystander], [bystander]), None)),
+        ("watch", ask("bystander_callers", Effect(bystander.name, callers, callers), bystander)),
+    ]
+
+
+def _labels(earlier: Sequence[Definition], later: Sequence[Definition], state: int) -> list[Label]:
+    staying = {d.symbol_id for d in later}
+    return [
+        *labels_at(earlier, state - 1, "before the edit"),
+        *labels_at(later, state, "after the edit"),
+        *labels_at(
+            [d for d in earlier if d.symbol_id not in staying], state, "edited away", "decoy"
         ),
     ]
 
 
-def _labels(was: Sequence[Definition], now: Sequence[Definition], state: int) -> list[Label]:
-    staying = {d.symbol_id for d in now}
-    return [
-        *gold(was, state - 1, "before the edit"),
-        *gold(now, state, "after the edit"),
-        *gold([d for d in was if d.symbol_id not in staying], state, "edited away", "decoy"),
-    ]
+def parts(order):  # OLD
+    from groundtruth.builders.old import plan_of  # OLD
+
+    return build(plan_of(order, "freshness"))  # OLD

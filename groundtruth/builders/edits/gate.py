@@ -1,76 +1,63 @@
-"""The gate task: edits that break callers, and the same edits where there are none."""
+"""The gate task proposes edits that break callers, and the same edits where there are none.
 
-import ast
+Its quota is `functions`: so many with callers, and as many without.
+"""
+
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 
-from groundtruth.builders.edits.scenes import Draft, deletion, gold, is_outermost, parsed_corpora
-from groundtruth.builders.question import Order, Part, Question, pointing_at
-from groundtruth.builders.structure.callers import uncalled_functions
-from groundtruth.builders.targets import labelled, targets
+from groundtruth.builders.call_gold import call_targets, count_callers, uncalled_functions
+from groundtruth.builders.edits.scripts import EditedCorpus, deletion, is_outermost, labels_at
+from groundtruth.builders.question import Question, Quotas
+from groundtruth.builders.selection import ask_about
 from groundtruth.dataset.steps import Step
 from groundtruth.host.sampling import SeededRandom
-from groundtruth.languages.calls.call_graph import call_graph
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.source import Definition
 
-_CORPORA = ("anyio", "flask", "httpx", "mako", "mempalace", "pint", "tox")
-_MANY = 3
-_MOST_FUNCTIONS = 8
+_MANY_CALLERS = 3
 _PARAMETER = "*, justification"
 
 
-def parts(order: Order) -> Iterator[Part]:
-    for parsed in parsed_corpora(order, _CORPORA):
-        yield Part(parsed, _questions(parsed, order.rng(parsed.corpus.name)))
-
-
-def _questions(parsed: ParsedCorpus, rng: SeededRandom) -> list[Question]:
-    """Both edits on each function, and as many functions that are used as that are not."""
-    graph, draft = call_graph(parsed), Draft(parsed)
-    drawn = [
+def questions(parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas) -> list[Question]:
+    """Make both edits to each function, and take as many unused functions as used ones."""
+    code = EditedCorpus(parsed)
+    targets = [
         d
-        for d in targets(parsed, rng)
+        for d in call_targets(parsed, rng)
         if is_outermost(d) and not d.decorators and d.path not in parsed.test_paths
     ]
     lines = (line for file in parsed.files.values() for line in file.lines)
     words = Counter(word for line in lines for word in re.findall(r"\w+", line))
-    callers = {d: len({*labelled(graph.callers[d], "right")} - {d}) for d in drawn}
+    callers = {d: count_callers(parsed, d) for d in targets}
     # Where a name is defined twice, a deleted method may only uncover the one that it overrode.
-    used = (d for d in drawn if callers[d] >= _MANY and len(parsed.by_name[d.name]) == 1)
-    unused = (d for d in uncalled_functions(parsed, drawn) if words[d.name] == 1)
+    used = (d for d in targets if callers[d] >= _MANY_CALLERS and len(parsed.by_name[d.name]) == 1)
+    unused = (d for d in uncalled_functions(parsed, targets) if words[d.name] == 1)
 
-    questions = []
-    editable = ((d for d in group if _edits(draft, d)) for group in (used, unused))
-    for _, *both in zip(range(_MOST_FUNCTIONS), *editable, strict=False):
-        for d, harm in zip(both, ("breaking", "harmless"), strict=True):
+    asked = []
+    editable = (((d, e) for d in group if (e := _edits(code, d))) for group in (used, unused))
+    for _, *both in zip(range(quotas["functions"]), *editable, strict=False):
+        for (d, edits), harm in zip(both, ("breaking", "harmless"), strict=True):
             if harm == "breaking":
-                labels = gold([d], 0, f"{callers[d]} definitions call it", "decoy")
+                labels = labels_at([d], 0, f"{callers[d]} definitions call it", "decoy")
             else:
-                labels = gold([d], 0, "its name occurs nowhere else")
-            for kind, step in _edits(draft, d).items():
-                question = pointing_at(parsed, d, f"{harm}_{kind}", labels)
-                questions.append(replace(question, steps=[step]))
-    shuffled = rng.branch("order").shuffled(questions, lambda q: f"{q.name} {q.stratum}")
+                labels = labels_at([d], 0, "its name occurs nowhere else")
+            for kind, step in edits.items():
+                question = ask_about(parsed, d, f"{harm}_{kind}", labels)
+                asked.append(replace(question, steps=[step]))
+    shuffled = rng.branch("plan").shuffled(asked, lambda q: f"{q.name} {q.stratum}")
     return [
         replace(q, steps=[q.steps[0]._replace(scene=number, position=1)])
         for number, q in enumerate(shuffled, 1)
     ]
 
 
-def _edits(draft: Draft, d: Definition) -> dict[str, Step]:
-    """Its deletion, and a keyword-only parameter that no call can be passing; or neither."""
-    if not draft.allows([deletion(d)]):
+def _edits(code: EditedCorpus, d: Definition) -> dict[str, Step]:
+    """Return two edits, or neither: deleting it, and adding a required keyword-only parameter."""
+    if not code.still_parses([deletion(d)]):
         return {}
-    data = draft.data[d.path]
-    node = next(
-        node
-        for node in ast.walk(ast.parse(data))
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and node.lineno == d.def_line
-    )
-    given = node.args
+    data, given = code.data[d.path], code.node(d).args
     if given.vararg or given.kwonlyargs or given.kwarg or given.posonlyargs:
         return {}
     lines = data.split(b"\n")[d.start_line - 1 : d.end_line]
@@ -81,7 +68,13 @@ def _edits(draft: Draft, d: Definition) -> dict[str, Step]:
         offset, text = lines[0].find(b"(") + 1, _PARAMETER
     old = b"\n".join(lines) + b"\n"
     new = (old[:offset] + text.encode() + old[offset:]).decode(errors="replace")
-    if not draft.allows([deletion(d)._replace(action="write", text=new)]):
+    if not code.still_parses([deletion(d)._replace(action="write", text=new)]):
         return {}
     step = deletion(d)._replace(action="edit")
     return {"delete": step, "signature": step._replace(offset=offset, text=text)}
+
+
+def parts(order):  # OLD
+    from groundtruth.builders import old, running  # OLD
+
+    return running.run_builder("edits.gate", old.plan_of(order, "gate"))  # OLD

@@ -1,27 +1,27 @@
-"""The memory task: made-up notes about real functions, recalled after a restart and after edits."""
+"""The memory task stores made-up notes, and asks for them after a restart and after edits.
+
+It writes notes on `functions` functions, and asks about `each_stratum` of them in each stratum.
+"""
 
 from collections.abc import Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
-from groundtruth.builders.edits.scenes import (
-    Draft,
+from groundtruth.builders.edits import scripts
+from groundtruth.builders.edits.scripts import (
+    EditedCorpus,
+    Probe,
     deletion,
-    gold,
-    new_function,
-    new_names,
-    parsed_corpora,
-    scene,
-    unmistakable,
+    labels_at,
+    probe_around,
 )
-from groundtruth.builders.question import Order, Part, Question
+from groundtruth.builders.question import BuildPlan, CorpusQuestions, Question, Quotas
+from groundtruth.builders.selection import symbol_id
 from groundtruth.dataset.steps import Step
 from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.source import Definition
 
-_FUNCTIONS = 60
-_OF_EACH = 10
 _NOTES_A_FUNCTION = 3
 _TOPICS = {
     "speed": (
@@ -61,48 +61,49 @@ class _Note(NamedTuple):
         return f"{self.about.name}-{self.topic}"
 
 
-def parts(order: Order) -> Iterator[Part]:
-    for parsed in parsed_corpora(order):
-        yield _script(parsed, order.rng(parsed.corpus.name))
+def build(plan: BuildPlan) -> Iterator[CorpusQuestions]:
+    for parsed in plan.parsed_corpora():
+        yield _script(parsed, plan.rng(parsed.corpus.name), plan.quotas)
 
 
-def _script(parsed: ParsedCorpus, rng: SeededRandom) -> Part:
-    draft = Draft(parsed)
-    drawn = rng.shuffled(unmistakable(parsed, "function", "method"), attrgetter("symbol_id"))
+def _script(parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas) -> CorpusQuestions:
+    code = EditedCorpus(parsed)
+    shuffled = rng.shuffled(scripts.unambiguous(parsed, "function", "method"), symbol_id)
     notes = {
         d: [_Note(d, topic) for topic in rng.branch(d.name).shuffled(_TOPICS)][:_NOTES_A_FUNCTION]
-        for d in drawn[:_FUNCTIONS]
+        for d in shuffled[: quotas["functions"]]
     }
-    doomed: list[Definition] = []
+    deleted: list[Definition] = []
+    size = min(quotas["each_stratum"], len(notes) // 4)
     for d in notes:
-        if len(doomed) < min(_OF_EACH, len(notes) // 4) and draft.allows(_deleting([*doomed, d])):
-            doomed.append(d)
-    if not doomed:
-        return Part(parsed, [])
-    spared = [d for d in notes if d not in doomed]
-    by_key, by_question, surviving = (spared[n::3][: len(doomed)] for n in range(3))
+        if len(deleted) < size and code.still_parses(_deleting([*deleted, d])):
+            deleted.append(d)
+    if not deleted:
+        return CorpusQuestions(parsed, [])
+    kept = [d for d in notes if d not in deleted]
+    by_key, by_question, surviving = (kept[n::3][: len(deleted)] for n in range(3))
 
-    def probes(action: str, stratum: str, group: list[Definition]) -> list[tuple[str, Question]]:
-        return [(action, _question(stratum, notes[d][0], draft.state)) for d in group]
+    def probes(action: str, stratum: str, group: list[Definition]) -> list[Probe]:
+        return [(action, _question(stratum, notes[d][0], code.state)) for d in group]
 
     stored = rng.shuffled((note for own in notes.values() for note in own), attrgetter("key"))
     steps = [*(_storing(note, n, rng) for n, note in enumerate(stored)), Step(action="restart")]
     asked = probes("ask", "by_key", by_key) + probes("ask", "by_question", by_question)
-    questions = scene(1, steps, asked, rng, ask_before=False)
+    questions = probe_around(1, steps, asked, rng, ask_before=False)
 
-    paths = zip(sorted({d.path for d in surviving}), new_names(parsed, rng), strict=False)
-    steps = [new_function(name, draft.data[path], path) for path, name in paths]
-    draft.advance(steps)
+    paths = zip(sorted({d.path for d in surviving}), scripts.new_names(parsed, rng), strict=False)
+    steps = [scripts.new_function(name, code.data[path], path) for path, name in paths]
+    code.apply(steps)
     refresh = Step(action="refresh")
-    questions += scene(2, [*steps, refresh], probes("await", "survives", surviving), rng)
+    questions += probe_around(2, [*steps, refresh], probes("await", "survives", surviving), rng)
 
-    draft.advance(steps := _deleting(doomed))
-    questions += scene(3, [*steps, refresh], probes("await", "expires", doomed), rng)
-    return Part(parsed, questions, later_symbols=draft.later_symbols)
+    code.apply(steps := _deleting(deleted))
+    questions += probe_around(3, [*steps, refresh], probes("await", "expires", deleted), rng)
+    return CorpusQuestions(parsed, questions, later_symbols=code.later_symbols)
 
 
 def _deleting(functions: list[Definition]) -> list[Step]:
-    """From the bottom of each file up, so that no deletion moves another's lines."""
+    """Delete from the bottom of each file up, so that no deletion moves another's lines."""
     return [deletion(d) for d in sorted(functions, key=lambda d: (d.path, -d.start_line))]
 
 
@@ -118,7 +119,13 @@ def _storing(note: _Note, number: int, rng: SeededRandom) -> Step:
 
 def _question(stratum: str, note: _Note, state: int) -> Question:
     d = note.about
-    labels = gold([d], state, note.key, "decoy" if stratum == "expires" else "right")
+    labels = labels_at([d], state, note.key, "decoy" if stratum == "expires" else "right")
     key = None if stratum == "by_question" else note.key
     text = None if stratum == "by_key" else _TOPICS[note.topic][1].format(d.name)
-    return Question(stratum, d.path, key, None, labels, False, text=text)
+    return Question(stratum, d.path, labels, key, text=text)
+
+
+def parts(order):  # OLD
+    from groundtruth.builders.old import plan_of  # OLD
+
+    return build(plan_of(order, "memory"))  # OLD

@@ -1,1 +1,1 @@
-"""The builders that read other people's queries: public sets, and a user's logged cases."""
+"""These builders read other people's queries: public sets, and a user's logged cases."""

@@ -1,8 +1,7 @@
-"""search-advtest: CodeXGLUE's search set (Lu et al. 2021), whose code has its names replaced."""
-
-from groundtruth.builders.imported.snippets import described_by_docstrings
-from groundtruth.builders.question import Order, Part
+from groundtruth.builders.imported.docstring_queries import build
 
 
-def parts(order: Order) -> list[Part]:
-    return [described_by_docstrings("advtest", order)]
+def parts(order):  # OLD
+    from groundtruth.builders.old import plan_of  # OLD
+
+    return build(plan_of(order, "advtest"))  # OLD

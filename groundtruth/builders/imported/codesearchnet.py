@@ -1,8 +1,7 @@
-"""search-codesearchnet: the Python functions of Husain et al. 2019, found by their docstrings."""
-
-from groundtruth.builders.imported.snippets import described_by_docstrings
-from groundtruth.builders.question import Order, Part
+from groundtruth.builders.imported.docstring_queries import build
 
 
-def parts(order: Order) -> list[Part]:
-    return [described_by_docstrings("codesearchnet", order)]
+def parts(order):  # OLD
+    from groundtruth.builders.old import plan_of  # OLD
+
+    return build(plan_of(order, "codesearchnet"))  # OLD

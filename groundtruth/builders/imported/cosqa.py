@@ -1,15 +1,15 @@
-"""search-cosqa: web queries, each paired with a function by the annotators of Huang et al. 2021."""
+"""CoSQA has web queries, each paired with a function by the annotators of Huang et al. 2021."""
 
 from collections.abc import Iterator
 
 from groundtruth.builders.imported.snippets import Snippets
-from groundtruth.builders.question import Order, Part
+from groundtruth.builders.question import BuildPlan, CorpusQuestions
 from groundtruth.corpora.derived import cosqa
 from groundtruth.host.records import read_records
 
 
-def parts(order: Order) -> Iterator[Part]:
-    records = read_records(order.cases or cosqa.queries_file(), ["doc", "retrieval_idx"])
+def build(plan: BuildPlan) -> Iterator[CorpusQuestions]:
+    records = read_records(plan.cases or cosqa.queries_file(), ["doc", "retrieval_idx"])
     snippets = Snippets(cosqa.derive())
     questions = []
     for record in records:
@@ -20,4 +20,10 @@ def parts(order: Order) -> Iterator[Part]:
                 "cosqa-retrieval files, or leave out --cases."
             )
         questions.append(snippets.ask(record.text("doc"), [path], "CoSQA's label"))
-    yield Part(snippets, order.rng("cosqa").shuffled(questions, lambda q: q.text or ""))
+    yield CorpusQuestions(snippets, plan.rng("cosqa").shuffled(questions, lambda q: q.text or ""))
+
+
+def parts(order):  # OLD
+    from groundtruth.builders.old import plan_of  # OLD
+
+    return build(plan_of(order, "cosqa"))  # OLD

@@ -1,4 +1,4 @@
-"""Applying a fix to a corpus, and finding the definitions that it changes."""
+"""These functions apply a fix to a corpus, and find the definitions that it changes."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -12,7 +12,7 @@ with needs_extra("build"):
 
 
 def read_fix(diff: str) -> list[PatchedFile]:
-    """The files that a unified diff changes; none if it is no diff."""
+    """Return the files that a unified diff changes, or none if the text is no diff."""
     try:
         return [file for file in PatchSet(diff) if not file.is_added_file]
     except UnidiffParseError:
@@ -20,7 +20,7 @@ def read_fix(diff: str) -> list[PatchedFile]:
 
 
 def apply_fix(fix: list[PatchedFile], files: Mapping[str, bytes]) -> dict[str, bytes] | None:
-    """The changed files after the fix, or None unless each hunk fits in exactly one place.
+    """Return the changed files, or None unless each hunk fits in exactly one place.
 
     That is stricter than `git apply`, which takes the nearest of several places. A release is not
     the commit that the fix was written for, so the nearest may lie in another function.
@@ -44,7 +44,7 @@ def apply_fix(fix: list[PatchedFile], files: Mapping[str, bytes]) -> dict[str, b
 
 
 def changed_definitions(before: SourceFile, after: SourceFile) -> list[Definition]:
-    """Those whose own code differs, or that gain a definition; the module may be one.
+    """Return the definitions, or the module, whose own code differs or that gain a definition.
 
     Comparing definitions, and not the lines of the diff, is blind to how the diff was aligned.
     """
@@ -64,7 +64,7 @@ def _block(lines: Iterable[Line]) -> bytes:
 
 
 def _own_code(file: SourceFile) -> dict[str, list[str]]:
-    """By symbol, its lines outside inner definitions, less blank lines and comments."""
+    """Return each symbol's lines outside inner definitions, less blank lines and comments."""
     code: dict[str, list[str]] = defaultdict(list, {file.module.symbol_id: []})
     for owner, line in zip(line_owners(file).values(), file.lines, strict=True):
         if line.strip()[:1] not in ("", "#"):

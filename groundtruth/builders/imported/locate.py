@@ -1,4 +1,7 @@
-"""The locate task: the text of a SWE-bench issue, and the definitions that its fix changed."""
+"""The locate task gives the text of a SWE-bench issue, and asks what its fix changed.
+
+A dataset lists each project's releases oldest first. Every system indexes them all, so they are few.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -7,7 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from groundtruth.builders.imported.fixes import apply_fix, changed_definitions, read_fix
-from groundtruth.builders.question import Label, Order, Part, Question
+from groundtruth.builders.old import REPOSITORY
+from groundtruth.builders.question import BuildPlan, CorpusQuestions, Label, Question
 from groundtruth.corpora.corpus import pinned_corpus
 from groundtruth.errors import InputError
 from groundtruth.host.records import read_records
@@ -15,14 +19,6 @@ from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.python.reader import read_file
 from groundtruth.languages.source import Definition
 from groundtruth.swebench.verified import verified_file
-
-RELEASES = {
-    "django/django": ["django-2.2", "django-3.1", "django-4.1"],
-    "pallets/flask": ["flask-2.2.3"],
-    "psf/requests": ["requests-2.27.0"],
-    "sphinx-doc/sphinx": ["sphinx-3.1.0"],
-}
-"""By repository, its pins, oldest first. Every system indexes them all, so they are few."""
 
 
 class Instance(NamedTuple):
@@ -33,13 +29,16 @@ class Instance(NamedTuple):
     patch: str
 
 
-def parts(order: Order) -> Iterator[Part]:
-    file = order.cases or verified_file()
+def build(plan: BuildPlan) -> Iterator[CorpusQuestions]:
+    file = plan.cases or verified_file()
     instances = _read_instances(file)
     found = False
-    for repo, pins in RELEASES.items():
+    releases: dict[str, list[str]] = defaultdict(list)
+    for name in plan.corpora:
+        releases[REPOSITORY[name.partition("-")[0]]].append(name)
+    for repo, names in releases.items():
         own = [instance for instance in instances if instance.repo == repo]
-        parsed_corpora = [ParsedCorpus(pinned_corpus(pin)) for pin in pins] if own else []
+        parsed_corpora = [ParsedCorpus(pinned_corpus(name)) for name in names] if own else []
         asked: dict[str, dict[str, Question]] = defaultdict(dict)
         for instance in own:
             for parsed in reversed(parsed_corpora):
@@ -51,19 +50,19 @@ def parts(order: Order) -> Iterator[Part]:
         why = f"{left_out} of the {len(own)} fixes of {repo} apply to none of its pinned releases"
         for parsed in parsed_corpora:
             name = parsed.corpus.name
-            keys = order.rng(name).shuffled(asked[name])
+            keys = plan.rng(name).shuffled(asked[name])
             is_last = parsed is parsed_corpora[-1]
             dropped = [{"corpus": name, "path": ".", "why": why}] if left_out and is_last else []
-            yield Part(parsed, [asked[name][key] for key in keys], dropped)
+            yield CorpusQuestions(parsed, [asked[name][key] for key in keys], dropped)
     if not found:
         raise InputError(
-            f"{file}: none of its patches applies to a pinned release of {', '.join(RELEASES)}. "
+            f"{file}: none of its patches applies to a pinned release of {', '.join(releases)}. "
             "Give a file of SWE-bench instances, or leave out --cases."
         )
 
 
 def ask(parsed: ParsedCorpus, instance: Instance) -> Question | None:
-    """The instance as a question on this release, if its fix applies and changes some code."""
+    """Make the instance a question on this release, if its fix applies and changes some code."""
     changed: list[Definition] = []
     for path, data in (apply_fix(read_fix(instance.patch), parsed.corpus.files) or {}).items():
         before, after = parsed.files[path], read_file(path, data)
@@ -76,11 +75,8 @@ def ask(parsed: ParsedCorpus, instance: Instance) -> Question | None:
     text = instance.problem_statement
     return Question(
         stratum=_stratum(parsed, text, answers),
-        aimed_at=min(answer[0].path for answer in answers),
-        name=None,
-        scope=None,
+        cluster=min(answer[0].path for answer in answers),
         labels=_labels(answers, f"changed by the fix of {instance.instance_id}"),
-        about_tests=False,
         text=text,
     )
 
@@ -91,7 +87,7 @@ def _read_instances(file: Path) -> list[Instance]:
 
 
 def _is_earlier(parsed: ParsedCorpus, instance: Instance) -> bool:
-    """Whether the release's series began no later than the one that the fix was made in."""
+    """Say whether the release's series began no later than the one that the fix was made in."""
     assert parsed.corpus.pin
     ours, theirs = (
         [int(number) for number in re.findall(r"\d+", version)[:2]]
@@ -101,21 +97,21 @@ def _is_earlier(parsed: ParsedCorpus, instance: Instance) -> bool:
 
 
 def _answers(changed: list[Definition]) -> list[list[Definition]]:
-    """Each place to find, with its alternatives: a function, or a changed one nested in it.
+    """Return each place to find, with its alternatives: the changed functions nested in it.
 
     A class or a module is a place only if nothing in it is, since the inner one leads to it.
     """
     places: dict[str, list[Definition]] = {}
     for definition in changed:
-        chain = [definition, *_holders(definition)]
+        chain = [definition, *_enclosing(definition)]
         functions = [n for n, d in enumerate(chain) if d.kind in ("function", "method")]
         *inner, place = chain[: max(functions, default=0) + 1]
         places.setdefault(place.symbol_id, [place]).extend(inner)
-    holders = {d.symbol_id for place, *_ in places.values() for d in _holders(place)}
-    return [answer for symbol_id, answer in places.items() if symbol_id not in holders]
+    enclosing = {d.symbol_id for place, *_ in places.values() for d in _enclosing(place)}
+    return [answer for symbol_id, answer in places.items() if symbol_id not in enclosing]
 
 
-def _holders(definition: Definition) -> Iterator[Definition]:
+def _enclosing(definition: Definition) -> Iterator[Definition]:
     while definition.parent:
         yield (definition := definition.parent)
 
@@ -129,7 +125,7 @@ def _labels(answers: list[list[Definition]], why: str) -> list[Label]:
     neutral = {
         d.symbol_id: Label(d.symbol_id, d.path, "neutral", None, "holds a changed definition")
         for place, *_ in answers
-        for d in _holders(place)
+        for d in _enclosing(place)
         if d.kind == "class"
     }
     return [*right.values(), *neutral.values()]
@@ -157,7 +153,7 @@ def _names_definition(text: str, definition: Definition) -> bool:
 
 
 def _names_file(text: str, path: str, basenames: Counter[str]) -> bool:
-    """By its folder and name, by a name that no other file has, or as a dotted module."""
+    """A file is named by its folder and name, by a name that is its alone, or as a module."""
     names = path.removeprefix("src/").split("/")
     spellings = ["/".join(names[-2:]), ".".join(names).removesuffix(".py")]
     spellings += [names[-1]] if basenames[names[-1]] == 1 else []
@@ -166,3 +162,9 @@ def _names_file(text: str, path: str, basenames: Counter[str]) -> bool:
 
 def _has_word(text: str, word: str) -> bool:
     return re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text) is not None
+
+
+def parts(order):  # OLD
+    from groundtruth.builders.old import plan_of  # OLD
+
+    return build(plan_of(order, "locate"))  # OLD

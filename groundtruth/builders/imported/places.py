@@ -1,4 +1,4 @@
-"""The definitions that a person means by a place, such as `shop/cart.py:12` or `Cart.add`."""
+"""This module finds the definitions meant by a place such as `shop/cart.py:12` or `Cart.add`."""
 
 import posixpath
 import re
@@ -19,7 +19,7 @@ _MOST_LISTED = 3
 
 
 def definitions_at(parsed: ParsedCorpus, place: str) -> list[Definition]:
-    """Any one of them is the place. An InputError gives the cause and remedy, but no line."""
+    """Return the definitions that count as the place. An InputError names no line of the cases."""
     given = _PLACE.fullmatch(place)
     if not given or not _is_file(parsed, given):
         everywhere = [d for file in parsed.files.values() for d in file.definitions]
@@ -103,6 +103,6 @@ def _owners(file: SourceFile, first: int, last: int) -> list[Definition]:
 
 
 def _nearest(word: str, known: list[str], otherwise: str) -> str:
-    """Unlike `suggest`, it never lists all that is known, which may be thousands."""
+    """Unlike `suggest`, this never lists all that is known, which may be thousands."""
     nearest = get_close_matches(word, sorted(set(known)), n=1)
     return f"Did you mean {nearest[0]}?" if nearest else otherwise

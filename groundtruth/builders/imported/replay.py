@@ -1,10 +1,10 @@
-"""The replay task: a user's own logged cases, asked again of their own code."""
+"""The replay task asks a user's logged cases again, of their own code."""
 
 import re
 
-from groundtruth.builders.imported.mixed import MixedSurvey
+from groundtruth.builders.imported.mixed_languages import MixedCorpus
 from groundtruth.builders.imported.places import definitions_at
-from groundtruth.builders.question import Label, Order, Part, Question
+from groundtruth.builders.question import BuildPlan, CorpusQuestions, Label, Question
 from groundtruth.corpora.checkout import ANY_LANGUAGE, folder_corpus
 from groundtruth.errors import InputError, suggest
 from groundtruth.host.console import warn
@@ -19,7 +19,7 @@ CLASSES = (
     "tool_ergonomics",
     "benchmark_blind_spot",
 )
-"""Those that `evaluator explain` gives, with which a logged class is compared."""
+"""The classes of failure that `evaluator explain` gives, with which a logged class is compared."""
 
 _QUESTION = ("question", "query")
 _EXPECTED = ("expected", "expected_places")
@@ -30,13 +30,13 @@ _EMPTY = {"", "na", "n_a", "nan", "null", "none"}
 _MOST_PROBLEMS = 20
 
 
-def parts(order: Order) -> list[Part]:
-    if not order.cases or not order.repo:
+def build(plan: BuildPlan) -> list[CorpusQuestions]:
+    if not plan.cases or not plan.repo:
         raise InputError("replay is built from your logged cases. Add --cases FILE.")
-    records = read_records(order.cases, _COLUMNS)
+    records = read_records(plan.cases, _COLUMNS)
     if unread := sorted({name for record in records for name in record.fields} - {*_COLUMNS}):
-        warn(f"{order.cases}: these columns are not read: {', '.join(unread)}.")
-    parsed = MixedSurvey(folder_corpus(order.repo.folder, ANY_LANGUAGE))
+        warn(f"{plan.cases}: these columns are not read: {', '.join(unread)}.")
+    parsed = MixedCorpus(folder_corpus(plan.repo.folder, ANY_LANGUAGE))
     questions, problems = [], []
     for number, record in enumerate(records, 1):
         try:
@@ -50,8 +50,8 @@ def parts(order: Order) -> list[Part]:
     # Cases about one language are asked of its files alone, which more systems take.
     paths = {label.path for question in questions for label in question.labels}
     own = next((one for one in parsed.by_language if paths and paths <= one.files.keys()), parsed)
-    # Not shuffled: the gold is the user's own, and a query's number should lead to its case.
-    return [Part(own, questions)]
+    # Nothing is shuffled: the gold is the user's own, and a query's number should lead to its case.
+    return [CorpusQuestions(own, questions)]
 
 
 def _ask(parsed: ParsedCorpus, record: Record, why: str) -> Question:
@@ -66,11 +66,10 @@ def _ask(parsed: ParsedCorpus, record: Record, why: str) -> Question:
     labels = _labels(parsed, record, why)
     return Question(
         stratum="question" if text else "name",
-        aimed_at=labels[0].path if labels else why,
+        cluster=labels[0].path if labels else why,
         name=name,
         scope=scope,
         labels=labels,
-        about_tests=False,
         text=text,
         operation="search" if text else "find",
         logged_class=_logged_class(record),
@@ -112,3 +111,9 @@ def _logged_class(record: Record) -> str | None:
     if name not in CLASSES:
         raise record.refuse(f"{given!r} is not a class of failure. {suggest(name, CLASSES)}")
     return name
+
+
+def parts(order):  # OLD
+    from groundtruth.builders.old import plan_of  # OLD
+
+    return build(plan_of(order, "replay"))  # OLD

@@ -1,1 +1,1 @@
-"""The builders of the tasks that look up one definition."""
+"""These builders make the tasks that look up one definition."""

@@ -1,1 +1,1 @@
-"""The builders of the tasks that ask in plain language."""
+"""These builders make the tasks that ask in plain language."""

@@ -1,4 +1,4 @@
-"""What a corpus's authors say of its definitions, and which sentences single one out."""
+"""This module finds what a corpus's authors say of its definitions, in one sentence each."""
 
 import ast
 import re
@@ -7,17 +7,17 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from groundtruth.builders.question import BuildPlan
 from groundtruth.builders.search.documented import documented
 from groundtruth.builders.search.leaks import CorpusText
-from groundtruth.builders.search.likeness import Likeness
 from groundtruth.builders.search.overlap import overlap, terms
+from groundtruth.builders.search.similar import SimilarDefinitions
 from groundtruth.corpora.corpus import Corpus
 from groundtruth.corpora.derived import blanked
 from groundtruth.corpora.quoting.prose import first_sentence
 from groundtruth.corpora.quoting.reference_docs import docs_of, entries
 from groundtruth.languages.parsed import parse_corpus
 from groundtruth.languages.python.reader import is_dunder
-from groundtruth.languages.python.trees import trees_of
 from groundtruth.languages.source import Definition
 
 _FEWEST_WORDS = {"docstring": 5, "docs": 8}
@@ -33,7 +33,7 @@ _SAYS_NOTHING = re.compile(
         |see\ (also|the))\b""",
     re.IGNORECASE | re.VERBOSE,
 )
-_NARRATES = re.compile(
+_BACKGROUND = re.compile(
     r"""^(the|this\ is|these|there|so|sometimes|during|in|for|when|if|to|as|at|once|finally|each
         |all|some|most|many|with|while|since|because|although|django's|subclasses|methods?)\b
       | ^(accepts|takes)\b(?!.*\b(returns?|and\ \w+s)\b)
@@ -47,19 +47,25 @@ class Description(NamedTuple):
     target: Definition
     sentence: str
     place: str
-    """`path:line`, as a reference to it has."""
+    """Where the sentence stands, as `path:line`."""
+
+    @property
+    def names_target(self) -> bool:
+        name = re.escape(self.target.name.strip("_"))
+        return bool(re.search(rf"\b_*{name}_*\b", self.sentence, re.IGNORECASE))
 
 
-class Descriptions:
-    """Those of one corpus: from its reference docs if they are pinned, else from its docstrings.
+class DescribedCorpus:
+    """A corpus's descriptions come from its reference docs if those are pinned, else its docstrings.
 
-    `survey` is of the code as it was written, and `shown` of the code as the systems see it.
+    `parsed` is the code as it was written, and `shown` is the code as the systems see it.
     """
 
     def __init__(self, *sources: str) -> None:
+        self.sources = sources
+        """One pin or folder, or two pins that stand side by side."""
         self.parsed = parse_corpus(blanked.original(*sources))
-        self.trees = trees_of(self.parsed)
-        self.likeness = Likeness(self.parsed, self.trees)
+        self.similar = SimilarDefinitions(self.parsed)
         corpus = self.parsed.corpus
         docs = docs_of(corpus.name) if corpus.pin else None
         self.shown = self.parsed if docs else parse_corpus(blanked.derive(*sources))
@@ -67,19 +73,35 @@ class Descriptions:
         self._is_from_docs = docs is not None
         self._fewest_words = _FEWEST_WORDS["docs" if docs else "docstring"]
         self._docstrings = list(self._from_docstrings())
-        self._own = list(self._from_docs(docs)) if docs else self._docstrings
+        self._sentences = list(self._from_docs(docs)) if docs else self._docstrings
 
     @cached_property
-    def usable(self) -> dict[Definition, Description]:
-        """By target, those that say enough of it, in words that the systems cannot see."""
+    def descriptions(self) -> dict[Definition, Description]:
+        """Each target's first description that says enough, in words that the systems cannot see."""
         found: dict[Definition, Description] = {}
-        for description in self._own:
+        for description in self._sentences:
             if description.target not in found and self._is_usable(description):
                 found[description.target] = description
         return found
 
+    def shuffled(self, plan: BuildPlan) -> list[Description]:
+        rng = plan.rng(self.shown.corpus.name)
+        return rng.shuffled(self.descriptions.values(), lambda d: d.target.symbol_id)
+
+    def singles_out(self, description: Description) -> bool:
+        """Say whether the description fits its target alone, without naming it."""
+        return not description.names_target and not self.also_fits(description)
+
+    def fits_only(self, description: Description, ruled_out: list[Definition]) -> bool:
+        """Say whether the rest of the query rules out all else that the description fits."""
+        return set(self.also_fits(description)).issubset(ruled_out)
+
+    def in_dependency(self, path: str) -> bool:
+        """Say whether the file is in the second of two packages that stand side by side."""
+        return path.startswith(f"{self.sources[1]}/")
+
     def also_fits(self, description: Description) -> list[Definition]:
-        """The others that it may describe: those said to do the same, and overrides left unsaid.
+        """Return the other definitions that are described alike, and undescribed overrides.
 
         Identical copies of the target are not among them.
         """
@@ -88,25 +110,23 @@ class Descriptions:
         rarest = sorted(asked, key=lambda term: len(self._by_term[term]))
         enough = len(asked) - int(_ALIKE * len(asked)) + 1
         near = {entry for term in rarest[:enough] for entry in self._by_term[term]}
-        said_alike = [
-            other for other, said in near if len(asked & said) >= _ALIKE * len(asked | said)
-        ]
-        unsaid = [d for d in self.likeness.overrides(target) if d not in self._said]
-        others = {*said_alike, *unsaid} - {target, *self.likeness.copies(target)}
+        alike = [other for other, said in near if len(asked & said) >= _ALIKE * len(asked | said)]
+        undescribed = [d for d in self.similar.overrides(target) if d not in self._described]
+        others = {*alike, *undescribed} - {target, *self.similar.copies(target)}
         return sorted(others, key=lambda d: d.symbol_id)
 
     def source(self, target: Definition) -> str:
-        """Its name and lines, as the systems see them."""
+        """Return the target's name and lines, as the systems see them."""
         return f"{target.qualname}\n{self.shown.source(target)}"
 
     @cached_property
-    def _said(self) -> set[Definition]:
-        return {description.target for description in [*self._own, *self._docstrings]}
+    def _described(self) -> set[Definition]:
+        return {description.target for description in [*self._sentences, *self._docstrings]}
 
     @cached_property
     def _by_term(self) -> dict[str, set[tuple[Definition, frozenset[str]]]]:
         index = defaultdict(set)
-        for target, sentence, _ in [*self._own, *self._docstrings]:
+        for target, sentence, _ in [*self._sentences, *self._docstrings]:
             said = terms(sentence)
             for term in said:
                 index[term].add((target, said))
@@ -121,10 +141,10 @@ class Descriptions:
             and target.path not in self.parsed.test_paths
             and target.name not in self.parsed.doubtful
             and not is_dunder(target.name)
-            and self.likeness.has_code(target)
-            and not (self._is_from_docs and _NARRATES.search(sentence))
+            and self.similar.has_code(target)
+            and not (self._is_from_docs and _BACKGROUND.search(sentence))
             and not (self._is_from_docs and self._copies_docstring(description))
-            and not self.text.holder(sentence)
+            and not self.text.file_with(sentence)
         )
 
     def _copies_docstring(self, description: Description) -> bool:
@@ -135,14 +155,14 @@ class Descriptions:
         )
 
     def _docstring(self, definition: Definition) -> str:
-        node = self.trees.nodes.get(definition)
+        node = self.similar.trees.nodes.get(definition)
         return (node and ast.get_docstring(node)) or ""
 
     def _from_docstrings(self) -> Iterator[Description]:
         for d in self.parsed.definitions:
             if sentence := first_sentence(self._docstring(d)):
                 yield Description(
-                    self.likeness.first[d.symbol_id], sentence, f"{d.path}:{d.def_line}"
+                    self.similar.first[d.symbol_id], sentence, f"{d.path}:{d.def_line}"
                 )
 
     def _from_docs(self, docs: Corpus) -> Iterator[Description]:
@@ -150,10 +170,8 @@ class Descriptions:
             for line, module, qualname, sentence in entries(data):
                 if sentence and (target := documented(self.parsed, module, qualname)):
                     yield Description(
-                        self.likeness.first[target.symbol_id], sentence, f"{path}:{line}"
+                        self.similar.first[target.symbol_id], sentence, f"{path}:{line}"
                     )
 
 
-def names_target(description: Description) -> bool:
-    name = re.escape(description.target.name.strip("_"))
-    return bool(re.search(rf"\b_*{name}_*\b", description.sentence, re.IGNORECASE))
+Descriptions = DescribedCorpus  # OLD

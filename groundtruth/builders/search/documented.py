@@ -1,4 +1,4 @@
-"""Which definition the reference docs mean by a dotted name."""
+"""This module finds the definition that the reference docs mean by a dotted name."""
 
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.python.names import Module, Referent, Resolver
@@ -6,16 +6,16 @@ from groundtruth.languages.source import Definition
 
 
 def documented(parsed: ParsedCorpus, module: str, qualname: str) -> Definition | None:
-    """Where imports and base classes lead, or else the only one of that name below the module."""
+    """Follow imports and base classes, or else take the only such name below the module."""
     resolver = parsed.resolver
     if found := _imported(resolver, f"{module}.{qualname}") or _imported(resolver, qualname):
         return found
-    bearers = [
+    same_name = [
         d
         for d in parsed.by_name.get(qualname.rpartition(".")[2], [])
         if d.qualname == qualname and resolver.import_name(d.path).startswith(module)
     ]
-    return bearers[0] if len(bearers) == 1 else None
+    return same_name[0] if len(same_name) == 1 else None
 
 
 def _imported(resolver: Resolver, dotted: str) -> Definition | None:
@@ -25,7 +25,7 @@ def _imported(resolver: Resolver, dotted: str) -> Definition | None:
         if isinstance(found, Module):
             found = resolver.member(found, name)
         elif isinstance(found, Definition):
-            lineage = (c for c in resolver.mro(found) or [found] if isinstance(c, Definition))
-            owner = next((cls for cls in lineage if name in cls.bindings), None)
+            ancestry = (c for c in resolver.mro(found) or [found] if isinstance(c, Definition))
+            owner = next((cls for cls in ancestry if name in cls.bindings), None)
             found = owner and resolver.resolve(name, owner)
     return found if isinstance(found, Definition) else None

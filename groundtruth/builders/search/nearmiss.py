@@ -1,103 +1,92 @@
-"""The nearmiss task: which of these look-alikes is meant?"""
+"""The nearmiss task asks which of several similar definitions a sentence describes.
+
+Its quotas are `all_corpora` and `fewest`.
+"""
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 
-from groundtruth.builders.drawing import labels
-from groundtruth.builders.question import Label, Order, Part, Question
-from groundtruth.builders.search.described import (
-    TWO_PACKAGES,
-    answer,
-    ask,
-    fits_only,
-    in_dependency,
-    may_fit,
-    shuffled,
-    singles_out,
-    sources,
-    spread,
-    which_twin,
-    with_copies,
-    within,
-)
-from groundtruth.builders.search.descriptions import Description, Descriptions, names_target
+from groundtruth.builders.labels import decoys
+from groundtruth.builders.question import BuildPlan, CorpusQuestions, Label, Question
+from groundtruth.builders.search.descriptions import DescribedCorpus, Description
+from groundtruth.builders.search.gold import may_fit, nested_in, whole_answer, with_copies
 from groundtruth.builders.search.overlap import words
+from groundtruth.builders.search.text_questions import ask, described_corpora, sample_across
+from groundtruth.corpora.corpus import pins
 from groundtruth.languages.parsed import ParsedCorpus, shared
 from groundtruth.languages.source import Definition
 
-_TOTAL = 300
-_TWO_RELEASES = ("click-7", "click-8")
-_DOUBLE = re.compile(r"_*(mock|fake|dummy|stub)_*", re.IGNORECASE)
+_MOCK_WORD = re.compile(r"_*(mock|fake|dummy|stub)_*", re.IGNORECASE)
 
 _Index = Mapping[str, list[Definition]]
-Rule = Callable[[Descriptions, Description], Question | None]
+Rule = Callable[[DescribedCorpus, Description], Question | None]
 
 
-def parts(order: Order) -> Iterator[Part]:
-    plans: dict[Sequence[str], list[Rule]] = {
-        (source,): [_sync_async, _test_or_mock, _other_class] for source in sources(order)
-    }
-    if order.split == "test" and not order.repo:
-        plans |= {TWO_PACKAGES: [_sync_async_in_dependency], _TWO_RELEASES: [_other_release]}
+def build(plan: BuildPlan) -> Iterator[CorpusQuestions]:
     candidates = {}
-    for corpus, rules in plans.items():
-        descriptions = Descriptions(*corpus)
-        found = []
-        for description in shuffled(descriptions, order):
-            questions = (rule(descriptions, description) for rule in rules)
-            if question := next(filter(None, questions), None):
-                found.append(question)
-        candidates[descriptions] = found
-    return spread(candidates, _TOTAL, order)
+    for corpus in described_corpora(plan):
+        rules = _rules_for(corpus)
+        candidates[corpus] = [
+            question
+            for description in corpus.shuffled(plan)
+            if (question := next(filter(None, (rule(corpus, description) for rule in rules)), None))
+        ]
+    return sample_across(candidates, plan)
 
 
-def _other_class(descriptions: Descriptions, description: Description) -> Question | None:
-    target, likeness = description.target, descriptions.likeness
-    namesakes = likeness.namesakes(target)
-    if target.kind != "method" or not target.parent or names_target(description):
+def _rules_for(corpus: DescribedCorpus) -> list[Rule]:
+    """Return the rules to try on each description. The first that gives a question is used."""
+    if len(corpus.sources) == 1:
+        return [_sync_async, _test_or_mock, _other_class]
+    projects = {pins()[name].project or name for name in corpus.sources}
+    return [_other_release] if len(projects) == 1 else [_sync_async_in_dependency]
+
+
+def _other_class(corpus: DescribedCorpus, description: Description) -> Question | None:
+    target, similar = description.target, corpus.similar
+    same_name = similar.same_name(target)
+    if target.kind != "method" or not target.parent or description.names_target:
         return None
     cls = target.parent.name
-    alike = [*likeness.copies(target), *likeness.twins(target)]
-    decoys = [
+    alike = [*similar.copies(target), *similar.twins(target)]
+    wrong = [
         d
-        for d in namesakes
-        if d.kind == "method" and d not in alike and d.path not in descriptions.parsed.test_paths
+        for d in same_name
+        if d.kind == "method" and d not in alike and d.path not in corpus.parsed.test_paths
     ]
-    is_class_ambiguous = any(d.parent and d.parent.name == cls for d in namesakes)
-    if not decoys or is_class_ambiguous or not fits_only(descriptions, description, namesakes):
+    is_class_ambiguous = any(d.parent and d.parent.name == cls for d in same_name)
+    if not wrong or is_class_ambiguous or not corpus.fits_only(description, same_name):
         return None
     gold = [
-        *answer(descriptions, [target], 1, "described, and in the class that is named"),
-        *_decoys(descriptions, decoys, "the same name in another class"),
-        *may_fit(descriptions, target),
+        *whole_answer(corpus, [target], "described, and in the class that is named"),
+        *_decoys(corpus, wrong, "the same name in another class"),
+        *may_fit(corpus, target),
     ]
     return ask("other_class", f"{{}} In class {cls}.", [description], gold)
 
 
-def _test_or_mock(descriptions: Descriptions, description: Description) -> Question | None:
-    target, parsed = description.target, descriptions.parsed
-    is_shared = any(
-        d.path not in parsed.test_paths for d in descriptions.likeness.namesakes(target)
-    )
-    if is_shared or not singles_out(descriptions, description):
+def _test_or_mock(corpus: DescribedCorpus, description: Description) -> Question | None:
+    target, parsed = description.target, corpus.parsed
+    is_shared = any(d.path not in parsed.test_paths for d in corpus.similar.same_name(target))
+    if is_shared or not corpus.singles_out(description):
         return None
     spaced, mention = _spaced(target.name), re.compile(rf"\b{re.escape(target.name)}\b")
     by_name, by_word = _in_tests(parsed)
-    doubles = by_name.get(target.name, [])
+    mocks = by_name.get(target.name, [])
     in_tests = min((by_word.get(word, []) for word in words(target.name) or [""]), key=len)
     tests = [
         d
         for d in in_tests
         if d.name.lower().startswith("test")
         and spaced in _spaced(d.qualname)
-        and mention.search(descriptions.shown.source(d))
+        and mention.search(corpus.shown.source(d))
     ]
     gold = [
-        *with_copies(descriptions, target, 1, "described"),
-        *_decoys(descriptions, doubles, "a test's own definition, under its name"),
-        *_decoys(descriptions, tests, "a test that is named after it"),
-        *may_fit(descriptions, target),
+        *with_copies(corpus, target, "described"),
+        *_decoys(corpus, mocks, "a test's own definition, under its name"),
+        *_decoys(corpus, tests, "a test that is named after it"),
+        *may_fit(corpus, target),
     ]
     question = ask("test_or_mock", "{}", [description], gold)
     return question if any(label.label == "decoy" for label in question.labels) else None
@@ -105,59 +94,63 @@ def _test_or_mock(descriptions: Descriptions, description: Description) -> Quest
 
 @shared
 def _in_tests(parsed: ParsedCorpus) -> tuple[_Index, _Index]:
-    """The definitions of tests, by the name that each could double, and by each of its words."""
+    """Index the definitions in tests by the name that each could be a mock of, and by its words."""
     by_name, by_word = defaultdict(list), defaultdict(list)
     for d in (d for d in parsed.definitions if d.path in parsed.test_paths):
-        for name in {d.name, _DOUBLE.sub("", d.name, count=1)}:
+        for name in {d.name, _MOCK_WORD.sub("", d.name, count=1)}:
             by_name[name].append(d)
         for word in {"", *words(d.qualname)}:
             by_word[word].append(d)
     return by_name, by_word
 
 
-def _sync_async(descriptions: Descriptions, description: Description) -> Question | None:
+def _sync_async(corpus: DescribedCorpus, description: Description) -> Question | None:
     target = description.target
-    twins = descriptions.likeness.twins(target)
-    if not twins or not fits_only(descriptions, description, twins):
+    twins = corpus.similar.twins(target)
+    if not twins or not corpus.fits_only(description, twins):
         return None
     gold = [
-        *with_copies(descriptions, target, 1, "described, and of the kind that is asked for"),
-        *_decoys(descriptions, twins, "its sync or async twin"),
-        *may_fit(descriptions, target),
+        *with_copies(corpus, target, "described, and of the kind that is asked for"),
+        *_decoys(corpus, twins, "its sync or async twin"),
+        *may_fit(corpus, target),
     ]
-    return ask("sync_async", f"{{}} {which_twin(descriptions, target)}", [description], gold)
+    return ask("sync_async", f"{{}} {corpus.similar.which_twin(target)}", [description], gold)
 
 
-def _sync_async_in_dependency(
-    descriptions: Descriptions, description: Description
-) -> Question | None:
-    is_asked = in_dependency(description.target.path)
-    return _sync_async(descriptions, description) if is_asked else None
+def _sync_async_in_dependency(corpus: DescribedCorpus, description: Description) -> Question | None:
+    is_asked = corpus.in_dependency(description.target.path)
+    return _sync_async(corpus, description) if is_asked else None
 
 
-def _other_release(descriptions: Descriptions, description: Description) -> Question | None:
-    target, likeness = description.target, descriptions.likeness
+def _other_release(corpus: DescribedCorpus, description: Description) -> Question | None:
+    target, similar = description.target, corpus.similar
     release, _, below = target.symbol_id.partition("/")
-    decoys = [d for d in likeness.namesakes(target) if d.symbol_id.partition("/")[2] == below]
+    wrong = [d for d in similar.same_name(target) if d.symbol_id.partition("/")[2] == below]
     if (
-        not decoys
-        or likeness.copies(target)
-        or names_target(description)
-        or not fits_only(descriptions, description, decoys)
+        not wrong
+        or similar.copies(target)
+        or description.names_target
+        or not corpus.fits_only(description, wrong)
     ):
         return None
     gold = [
-        *answer(descriptions, [target], 1, "described, and in the release that is named"),
-        *_decoys(descriptions, decoys, "the same definition in the other release"),
-        *(label for label in may_fit(descriptions, target) if label.path.startswith(f"{release}/")),
+        *whole_answer(corpus, [target], "described, and in the release that is named"),
+        *_decoys(corpus, wrong, "the same definition in the other release"),
+        *(label for label in may_fit(corpus, target) if label.path.startswith(f"{release}/")),
     ]
     project, _, version = release.rpartition("-")
     return ask("other_release", f"{{}} In {project} {version}.", [description], gold)
 
 
-def _decoys(descriptions: Descriptions, decoys: list[Definition], why: str) -> list[Label]:
-    return labels([*decoys, *within(descriptions, decoys)], "decoy", why)
+def _decoys(corpus: DescribedCorpus, wrong: list[Definition], why: str) -> list[Label]:
+    return decoys([*wrong, *nested_in(corpus, wrong)], why)
 
 
 def _spaced(name: str) -> str:
     return f" {' '.join(words(name))} "
+
+
+def parts(order):  # OLD
+    from groundtruth.builders.old import plan_of  # OLD
+
+    return build(plan_of(order, "nearmiss"))  # OLD

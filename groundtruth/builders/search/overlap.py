@@ -1,4 +1,4 @@
-"""How many of a query's words its target holds: what tells lexical search from semantic."""
+"""Return the share of a query's words that its target holds tells lexical search from semantic."""
 
 import re
 
@@ -14,12 +14,12 @@ _STOPS = frozenset(_STOP_WORDS.split())
 
 
 def words(text: str) -> list[str]:
-    """In lower case, with identifiers split."""
+    """Return the words of the text in lower case, with identifiers split."""
     return [word.lower() for word in _WORD.findall(text)]
 
 
 def terms(text: str) -> frozenset[str]:
-    """The words that carry meaning, without their endings.
+    """Return the words that carry meaning, without their endings.
 
     The rule is our own, since a stemmer's next release could move a released query's stratum.
     """
@@ -27,7 +27,7 @@ def terms(text: str) -> frozenset[str]:
 
 
 def overlap(query: str, source: str) -> float:
-    """The share of the query's terms that the source holds."""
+    """Return the share of the query's terms that the source holds."""
     asked = terms(query)
     return len(asked & terms(source)) / len(asked) if asked else 0.0
 

@@ -1,38 +1,32 @@
-"""The search task: which code does this sentence describe?"""
+"""The search task asks which code a sentence describes. Its quota is `total`."""
 
 from collections.abc import Iterator
 from itertools import islice
 
-from groundtruth.builders.question import Order, Part, Question
-from groundtruth.builders.search.described import (
-    ask,
-    may_fit,
-    most_queries,
-    part,
-    shuffled,
-    singles_out,
-    sources,
-    with_copies,
-)
-from groundtruth.builders.search.descriptions import Descriptions
+from groundtruth.builders.question import BuildPlan, CorpusQuestions, Question
+from groundtruth.builders.search.descriptions import DescribedCorpus
+from groundtruth.builders.search.gold import may_fit, with_copies
 from groundtruth.builders.search.overlap import overlap_stratum
-
-_CEILING = 700
-
-
-def parts(order: Order) -> Iterator[Part]:
-    for descriptions in map(Descriptions, sources(order)):
-        drawn = islice(_candidates(descriptions, order), most_queries(_CEILING, order))
-        yield part(descriptions, drawn, order)
+from groundtruth.builders.search.text_questions import ask, checked_and_shuffled, described_corpora
 
 
-def _candidates(descriptions: Descriptions, order: Order) -> Iterator[Question]:
+def build(plan: BuildPlan) -> Iterator[CorpusQuestions]:
+    for corpus in described_corpora(plan):
+        sample = islice(_candidates(corpus, plan), plan.quotas["total"])
+        yield checked_and_shuffled(corpus, sample, plan)
+
+
+def _candidates(corpus: DescribedCorpus, plan: BuildPlan) -> Iterator[Question]:
     # Identical copies may share their docstring too.
-    by_sentence = {d.sentence: d for d in shuffled(descriptions, order)}
-    for description in by_sentence.values():
-        if not singles_out(descriptions, description):
-            continue
+    by_sentence = {d.sentence: d for d in corpus.shuffled(plan)}
+    for description in filter(corpus.singles_out, by_sentence.values()):
         target = description.target
-        gold = [*with_copies(descriptions, target, 1, "described"), *may_fit(descriptions, target)]
-        stratum = overlap_stratum(description.sentence, descriptions.source(target))
+        gold = with_copies(corpus, target, "described") + may_fit(corpus, target)
+        stratum = overlap_stratum(description.sentence, corpus.source(target))
         yield ask(stratum, "{}", [description], gold)
+
+
+def parts(order):  # OLD
+    from groundtruth.builders.old import plan_of  # OLD
+
+    return build(plan_of(order, "search"))  # OLD

@@ -1,1 +1,1 @@
-"""The builders of the tasks that ask how definitions relate."""
+"""These builders make the tasks that ask how definitions relate."""

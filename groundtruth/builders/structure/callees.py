@@ -1,31 +1,36 @@
-"""The callees task: what does this function call?"""
+"""The callees task asks what a function calls. Each stratum has a quota."""
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 
-from groundtruth.builders.question import Question, first_of
-from groundtruth.builders.targets import MOST_ANSWERS, ask_about, labelled, mixed, targets
+from groundtruth.builders.call_gold import MOST_ANSWERS, ask_with_edges, call_targets, labelled
+from groundtruth.builders.old import OLD
+from groundtruth.builders.question import Question, Quotas
+from groundtruth.builders.selection import final_order, first_of
 from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.calls.call_graph import call_graph
 from groundtruth.languages.calls.resolutions import Resolution
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.source import Definition
+from groundtruth.tasks import TASKS
 
-_CEILINGS = {"ambiguous": 50, "unique": 45, "none": 5}
 
-
-def questions(parsed: ParsedCorpus, rng: SeededRandom) -> list[Question]:
+def questions(
+    parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas = OLD["callees"]
+) -> list[Question]:
     graph = call_graph(parsed)
     calls: dict[Definition, list[Resolution]] = defaultdict(list)
     for resolution in graph.resolutions.calls:
         calls[resolution.site.owner].append(resolution)
-    strata = {d: _stratum(parsed, d, calls[d]) for d in targets(parsed, rng, "callees")}
+    strata = {d: _stratum(parsed, d, calls[d]) for d in call_targets(parsed, rng, "callees")}
 
     def asked(stratum: str) -> Iterator[Question]:
         for target in (d for d in strata if strata[d] == stratum):
-            yield ask_about(parsed, target, stratum, graph.callees[target])
+            yield ask_with_edges(parsed, target, stratum, graph.callees[target])
 
-    return mixed([q for s, ceiling in _CEILINGS.items() for q in first_of(asked(s), ceiling)], rng)
+    samples = (first_of(asked(stratum), quotas[stratum]) for stratum in TASKS["callees"].strata)
+    return final_order(chain.from_iterable(samples), rng)
 
 
 def _stratum(parsed: ParsedCorpus, target: Definition, calls: list[Resolution]) -> str | None:

@@ -1,24 +1,28 @@
-"""The impact task: what reaches this function within two calls?"""
+"""The impact task asks what reaches a function within two calls. Each stratum has a quota."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from groundtruth.builders.question import Question, first_of
-from groundtruth.builders.targets import MOST_ANSWERS, ask_about, labelled, mixed, targets
+from groundtruth.builders.call_gold import MOST_ANSWERS, ask_with_edges, call_targets, labelled
+from groundtruth.builders.old import OLD
+from groundtruth.builders.question import Question, Quotas
+from groundtruth.builders.selection import final_order, first_of
 from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.calls.call_graph import CallGraph, Edge, call_graph
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.source import Definition
 
 _DEPTH = 2
-_CEILINGS = {"plain": 25, "decoys": 25}
 
 
-def questions(parsed: ParsedCorpus, rng: SeededRandom) -> list[Question]:
+def questions(
+    parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas = OLD["impact"]
+) -> list[Question]:
     graph = call_graph(parsed)
-    drawn = targets(parsed, rng, "impact")
+    targets = call_targets(parsed, rng, "impact")
 
     def asked(stratum: str) -> Iterator[Question]:
-        for target in drawn:
+        for target in targets:
             if not (direct := labelled(graph.callers[target], "right")):
                 continue
             edges = reach(graph, target)
@@ -26,13 +30,14 @@ def questions(parsed: ParsedCorpus, rng: SeededRandom) -> list[Question]:
             # With no answer two calls away, this would be the callers task again.
             is_deep = len(direct) < len(labelled(edges, "right")) <= MOST_ANSWERS
             if is_deep and stratum == ("decoys" if has_decoys else "plain"):
-                yield ask_about(parsed, target, stratum, edges, _DEPTH)
+                yield replace(ask_with_edges(parsed, target, stratum, edges), depth=_DEPTH)
 
-    return mixed([q for s, ceiling in _CEILINGS.items() for q in first_of(asked(s), ceiling)], rng)
+    plain = first_of(asked("plain"), quotas["plain"])
+    return final_order(plain + first_of(asked("decoys"), quotas["decoys"]), rng)
 
 
 def reach(graph: CallGraph, target: Definition) -> dict[Definition, Edge]:
-    """Each definition within two edges of the target, by the best of its ways there."""
+    """Return each definition within two edges of the target, labelled by its strongest path."""
     found = dict(graph.callers[target])
     for middle, first in graph.callers[target].items():
         if first.label == "decoy":

@@ -1,20 +1,22 @@
-"""The importers task: which files import this module?"""
+"""The importers task asks which files import a module. Its quota is `total`."""
 
 from collections.abc import Iterable, Iterator
 
-from groundtruth.builders.drawing import answers, by_stratum, draw, first_labels, labels
-from groundtruth.builders.question import Question
+from groundtruth.builders.labels import answers, decoys, first_labels, neutral
+from groundtruth.builders.old import OLD
+from groundtruth.builders.question import Question, Quotas
+from groundtruth.builders.selection import by_stratum, sample_evenly
 from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.python.imports import Imports, Statement
 from groundtruth.languages.python.trees import trees_of
 from groundtruth.languages.source import Definition
 
-_CEILING = 30
 
-
-def questions(parsed: ParsedCorpus, rng: SeededRandom) -> list[Question]:
-    return draw(by_stratum(candidates(parsed), rng).values(), _CEILING, rng)
+def questions(
+    parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas = OLD["importers"]
+) -> list[Question]:
+    return sample_evenly(by_stratum(candidates(parsed), rng).values(), quotas["total"], rng)
 
 
 def candidates(parsed: ParsedCorpus) -> Iterator[Question]:
@@ -30,25 +32,24 @@ def candidates(parsed: ParsedCorpus) -> Iterator[Question]:
         name = imports.names[module]
         last_name = name.rpartition(".")[2]
         gold = answers(files(s.path for s in statements), "has a statement that imports it")
-        gold += labels(files([path]), "neutral", "the module itself")
-        gold += labels(files(trees.unread), "neutral", "could not be read")
+        gold += neutral(files([path]), "the module itself")
+        gold += neutral(files(trees.unread), "could not be read")
         for other, why in imports.disputed[module].items():
-            gold += labels(files([other]), "neutral", why)
-        namesakes = files(imports.by_last_name[last_name])
-        gold += labels(namesakes, "decoy", "imports another module of that name")
+            gold += neutral(files([other]), why)
+        same_name = files(imports.by_last_name[last_name])
+        gold += decoys(same_name, "imports another module of that name")
         yield Question(
             stratum=_stratum(statements),
-            aimed_at=path,
+            cluster=path,
             name=name,
-            scope=None,
-            labels=first_labels(gold),
+            labels=sorted(first_labels(gold)),
             about_tests=path in parsed.test_paths,
             path=path,
         )
 
 
 def _stratum(statements: list[Statement]) -> str:
-    """The rarest form that any of the statements takes."""
+    """Name the rarest form that any of the statements takes."""
     if any(statement.is_aliased for statement in statements):
         return "aliased"
     if any(statement.in_function for statement in statements):

@@ -1,11 +1,13 @@
-"""The returns task: which class does this function return?"""
+"""The returns task asks which class a function returns. Its quota is `total`."""
 
 import ast
 import re
 from collections.abc import Iterator
 
-from groundtruth.builders.drawing import ask_about, by_stratum, draw, labels, targets
-from groundtruth.builders.question import Label, Question
+from groundtruth.builders.labels import answer, decoys, first_labels, neutral
+from groundtruth.builders.old import OLD
+from groundtruth.builders.question import Question, Quotas
+from groundtruth.builders.selection import ask_about, by_stratum, sample_evenly, targets
 from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.python.classes import hierarchy_of
@@ -13,11 +15,11 @@ from groundtruth.languages.python.returns import Returns
 from groundtruth.languages.python.trees import trees_of
 from groundtruth.languages.source import Definition
 
-_CEILING = 30
 
-
-def questions(parsed: ParsedCorpus, rng: SeededRandom) -> list[Question]:
-    return draw(by_stratum(candidates(parsed), rng).values(), _CEILING, rng)
+def questions(
+    parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas = OLD["returns"]
+) -> list[Question]:
+    return sample_evenly(by_stratum(candidates(parsed), rng).values(), quotas["total"], rng)
 
 
 def candidates(parsed: ParsedCorpus) -> Iterator[Question]:
@@ -32,16 +34,17 @@ def candidates(parsed: ParsedCorpus) -> Iterator[Question]:
         if cls is None:
             continue
         why = "the annotation names it" if annotation else "every return makes one"
-        gold = [Label(d.symbol_id, d.path, "right", 1, why) for d in [cls, *_constructors(cls)]]
-        gold += labels([target], "neutral", "the function itself")
+        gold = answer([cls, *_constructors(cls)], why)
+        gold += neutral([target], "the function itself")
         if annotation:
             made = filter(None, [returns.proved(target)])
-            gold += labels(made, "neutral", "what the body makes")
-            gold += labels(hierarchy.possible_descendants(cls), "neutral", "a subclass of it")
+            gold += neutral(made, "what the body makes")
+            gold += neutral(hierarchy.possible_descendants(cls), "a subclass of it")
             arguments = _type_arguments(annotation, parsed)
-            gold += labels(arguments, "neutral", "a type argument in the annotation")
-        gold += labels(parsed.by_name[cls.name], "decoy", "another definition of that name")
-        yield ask_about(parsed, target, "annotated" if annotation else "inferred", gold)
+            gold += neutral(arguments, "a type argument in the annotation")
+        gold += decoys(parsed.by_name[cls.name], "another definition of that name")
+        stratum = "annotated" if annotation else "inferred"
+        yield ask_about(parsed, target, stratum, sorted(first_labels(gold)))
 
 
 def _constructors(cls: Definition) -> list[Definition]:
@@ -50,7 +53,7 @@ def _constructors(cls: Definition) -> list[Definition]:
 
 
 def _type_arguments(annotation: ast.expr, parsed: ParsedCorpus) -> list[Definition]:
-    """The classes that a generic's brackets may name. A union's brackets hold the class itself."""
+    """Return the classes that a generic's brackets may name. A union is not a generic here."""
     text = re.sub(r"\b(Optional|Union)\[", "", ast.unparse(annotation))
     words = re.findall(r"\w+", text.partition("[")[2])
     return [d for word in words for d in parsed.by_name.get(word, []) if d.kind == "class"]

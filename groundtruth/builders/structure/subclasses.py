@@ -1,27 +1,30 @@
-"""The subclasses task: which classes inherit directly from this one?"""
+"""The subclasses task asks which classes inherit directly from a class.
+
+Of its `total` questions, at most `none` have no answer. A corpus with under `fewest` is left out:
+a board weighs its corpora equally, and would give each of so few queries too much weight.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
-from groundtruth.builders.drawing import answers, ask_about, by_stratum, draw, labels, targets
-from groundtruth.builders.question import Question
+from groundtruth.builders.labels import answers, decoys, first_labels, neutral
+from groundtruth.builders.old import OLD
+from groundtruth.builders.question import Question, Quotas
+from groundtruth.builders.selection import ask_about, by_stratum, sample_evenly, targets
 from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.python.classes import hierarchy_of
 from groundtruth.languages.python.trees import trees_of
 from groundtruth.languages.source import Definition
 
-_CEILING = 30
-_WITHOUT_SUBCLASSES = 3
-_FEWEST = 5
-"""A board weighs its corpora equally, so one with fewer queries would lend each too much weight."""
 
-
-def questions(parsed: ParsedCorpus, rng: SeededRandom) -> list[Question]:
-    pools = by_stratum(candidates(parsed), rng)
-    pools["none"] = [q for q in pools.get("none", []) if not q.about_tests][:_WITHOUT_SUBCLASSES]
-    drawn = draw(pools.values(), _CEILING, rng)
-    return [] if parsed.corpus.pin and len(drawn) < _FEWEST else drawn
+def questions(
+    parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas = OLD["subclasses"]
+) -> list[Question]:
+    groups = by_stratum(candidates(parsed), rng)
+    groups["none"] = [q for q in groups.get("none", []) if not q.about_tests][: quotas["none"]]
+    sample = sample_evenly(groups.values(), quotas["total"], rng)
+    return sample if len(sample) >= quotas["fewest"] * bool(parsed.corpus.pin) else []
 
 
 def candidates(parsed: ParsedCorpus) -> Iterator[Question]:
@@ -37,17 +40,17 @@ def candidates(parsed: ParsedCorpus) -> Iterator[Question]:
         if trees.is_unread(target.name) or "Protocol" in _base_names(target):
             continue
         children = hierarchy.children[target]
-        suspects = hierarchy.suspects[target.name]
-        if not children and suspects:
+        unresolved = hierarchy.suspects[target.name]
+        if not children and unresolved:
             continue
         gold = [
             *answers(children, "names it as a base"),
-            *labels([target], "neutral", "the class itself"),
-            *labels(suspects, "neutral", "has a base that cannot be resolved, and may be it"),
-            *labels(hierarchy.possible_descendants(target), "neutral", "an indirect subclass"),
-            *labels(by_base_name[target.name], "decoy", "its base is another class of that name"),
+            *neutral([target], "the class itself"),
+            *neutral(unresolved, "has a base that cannot be resolved, and may be it"),
+            *neutral(hierarchy.possible_descendants(target), "an indirect subclass"),
+            *decoys(by_base_name[target.name], "its base is another class of that name"),
         ]
-        yield ask_about(parsed, target, _stratum(target, children), gold)
+        yield ask_about(parsed, target, _stratum(target, children), sorted(first_labels(gold)))
 
 
 def _base_names(cls: Definition) -> list[str]:

@@ -1,1 +1,1 @@
-"""The builders of the tasks that a language model answers."""
+"""These builders make the tasks that a language model answers."""

@@ -1,56 +1,52 @@
-"""The codegen task: write a function's body again, from its signature and docstring."""
+"""The codegen task asks for a function's body, given its signature and docstring.
+
+It asks about every function that has a stored proof. Its quotas, such as `flask/well_known`, say
+how many `groundtruth prove` looks for. A corpus's tests must be quick, and need no server.
+"""
 
 import ast
 from collections import Counter
 from collections.abc import Iterator
 
-from groundtruth.builders.question import Label, Order, Part, Question
-from groundtruth.builders.search.likeness import Likeness
-from groundtruth.builders.with_model.older import older_survey
+from groundtruth.builders.labels import answer
+from groundtruth.builders.question import BuildPlan, CorpusQuestions, Question, Quotas
+from groundtruth.builders.search.similar import SimilarDefinitions
+from groundtruth.builders.with_model.grounding import older_release
 from groundtruth.builders.with_model.proofs import stored_proofs
 from groundtruth.corpora.bodies import Function, code_of, function_in, names_used, statements
-from groundtruth.corpora.corpus import pinned_corpus, pins
+from groundtruth.corpora.corpus import pins
 from groundtruth.corpora.derived import hollowed
 from groundtruth.corpora.quoting.quotes import lines_of, reference
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.python.reader import is_dunder
-from groundtruth.languages.python.trees import Trees
+from groundtruth.languages.python.trees import trees_of
 from groundtruth.languages.source import Definition
-
-QUOTAS = {
-    "click-8": {"well_known": 10, "version_specific": 10},
-    "flask": {"well_known": 14, "version_specific": 14},
-    "mako": {"niche": 24},
-    "requests": {"well_known": 4, "version_specific": 4},
-}
-"""The most tasks to prove, by corpus and tier. These suites are quick, and need no server."""
 
 _FEWEST_WORDS = 6
 _LINES = range(3, 41)
 
 
-def parts(order: Order) -> Iterator[Part]:
-    for name in QUOTAS:
-        if (pins()[name].split == "dev") == (order.split == "dev"):
-            original = ParsedCorpus(pinned_corpus(name))
-            proofs, tiers = stored_proofs(original.corpus), candidates(original)
-            shown = ParsedCorpus(hollowed.derive(name, *sorted(proofs.tests)))
-            questions = [
-                _question(shown, target, tier, proofs.summary(target.symbol_id))
-                for target, tier in tiers.items()
-                if target.symbol_id in proofs.tests
-            ]
-            dropped = [
-                {"corpus": shown.corpus.name, "path": symbol_id, "why": why}
-                for symbol_id, why in proofs.refused.items()
-            ]
-            yield Part(shown, order.rng(name).shuffled(questions, lambda q: q.quote or ""), dropped)
+def build(plan: BuildPlan) -> Iterator[CorpusQuestions]:
+    for original in plan.parsed_corpora():
+        name, proofs = original.corpus.name, stored_proofs(original.corpus)
+        shown = ParsedCorpus(hollowed.derive(name, *sorted(proofs.tests)))
+        questions = [
+            _question(shown, target, stratum, proofs.summary(target.symbol_id))
+            for target, stratum in candidates(original, plan.quotas).items()
+            if target.symbol_id in proofs.tests
+        ]
+        dropped = [
+            {"corpus": shown.corpus.name, "path": symbol_id, "why": why}
+            for symbol_id, why in proofs.refused.items()
+        ]
+        yield CorpusQuestions(
+            shown, plan.rng(name).shuffled(questions, lambda q: q.quote or ""), dropped
+        )
 
 
-def candidates(parsed: ParsedCorpus) -> dict[Definition, str]:
-    """With its tier, each documented function whose body stands nowhere else in the corpus."""
-    trees = Trees(parsed)
-    likeness = Likeness(parsed, trees)
+def candidates(parsed: ParsedCorpus, quotas: Quotas) -> dict[Definition, str]:
+    """Return the stratum of each documented function whose body stands nowhere else."""
+    trees, similar = trees_of(parsed), SimilarDefinitions(parsed)
     functions = {d: node for d, node in trees.nodes.items() if isinstance(node, Function)}
     bodies = Counter(code_of(statements(node)) for node in functions.values())
     fit = {
@@ -62,19 +58,19 @@ def candidates(parsed: ParsedCorpus) -> dict[Definition, str]:
         and len((ast.get_docstring(node) or "").split()) >= _FEWEST_WORDS
         and len((code := code_of(statements(node))).splitlines()) in _LINES
         and bodies[code] == 1
-        and not likeness.twins(d)
+        and not similar.twins(d)
     }
-    if "niche" in QUOTAS[parsed.corpus.name]:
+    if f"{parsed.corpus.name}/niche" in quotas:
         return dict.fromkeys(fit, "niche")
     earlier = {
         (d.name, _uses(node))
-        for d, node in Trees(older_survey(parsed.corpus.name)).nodes.items()
+        for d, node in trees_of(older_release(parsed)).nodes.items()
         if isinstance(node, Function)
     }
-    return {d: _tier(d.name, _uses(node), earlier) for d, node in fit.items()}
+    return {d: _stratum(d.name, _uses(node), earlier) for d, node in fit.items()}
 
 
-def _tier(name: str, uses: frozenset[str], earlier: set[tuple[str, frozenset[str]]]) -> str:
+def _stratum(name: str, uses: frozenset[str], earlier: set[tuple[str, frozenset[str]]]) -> str:
     is_known = any(name == then and uses <= used for then, used in earlier)
     return "well_known" if is_known else "version_specific"
 
@@ -84,14 +80,14 @@ def _uses(function: Function) -> frozenset[str]:
 
 
 def _stands_alone(definition: Definition) -> bool:
-    """Whether it is defined once, directly in a module or in classes that are."""
+    """Say whether it is defined once, directly in a module or in classes that are."""
     if (parent := definition.parent) is None:
         return True
     is_plain = not definition.is_conditional and len(parent.bindings[definition.name]) == 1
     return is_plain and parent.kind in ("module", "class") and _stands_alone(parent)
 
 
-def _question(shown: ParsedCorpus, target: Definition, tier: str, why: str) -> Question:
+def _question(shown: ParsedCorpus, target: Definition, stratum: str, why: str) -> Question:
     corpus = shown.corpus
     assert corpus.derivation
     source = corpus.files[target.path]
@@ -100,14 +96,17 @@ def _question(shown: ParsedCorpus, target: Definition, tier: str, why: str) -> Q
     last = stub.body[0].end_lineno or first
     pin = pins()[corpus.derivation.call[1]]
     release = f"{pin.project or pin.name} {pin.version}"
-    frame = f"In {release}, write the body of {target.qualname}, in {target.path}.\n\n{{}}"
+    template = f"In {release}, write the body of {target.qualname}, in {target.path}.\n\n{{}}"
     return Question(
-        stratum=tier,
-        aimed_at=target.path,
-        name=None,
-        scope=None,
-        labels=[Label(target.symbol_id, target.path, "right", 1, why)],
-        about_tests=False,
-        text=frame.format(lines_of(source, first, last)),
-        quote=reference(frame, [f"{target.path}:{first}-{last}"]),
+        stratum=stratum,
+        cluster=target.path,
+        labels=answer([target], why),
+        text=template.format(lines_of(source, first, last)),
+        quote=reference(template, [f"{target.path}:{first}-{last}"]),
     )
+
+
+def parts(order):  # OLD
+    from groundtruth.builders.old import plan_of  # OLD
+
+    return build(plan_of(order, "codegen"))  # OLD

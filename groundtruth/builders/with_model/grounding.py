@@ -1,19 +1,26 @@
-"""The grounding task: questions on a library's API, with traps from an older release of it."""
+"""The grounding task asks about a library's API, including what differs from an older release.
+
+Each stratum has a quota, and `total` is the number of questions for each corpus.
+"""
 
 import re
 from collections.abc import Iterator
 from itertools import islice
 
-from groundtruth.builders.question import Label, Order, Part, Question
-from groundtruth.builders.search.described import ask, may_fit, part, singles_out, sources
-from groundtruth.builders.search.descriptions import Descriptions
-from groundtruth.builders.with_model.older import OLDER, older_survey
+from groundtruth.builders.labels import answer
+from groundtruth.builders.old import OLDER
+from groundtruth.builders.question import BuildPlan, CorpusQuestions, Label, Question, Quotas
+from groundtruth.builders.search.descriptions import DescribedCorpus
+from groundtruth.builders.search.gold import may_fit
+from groundtruth.builders.search.text_questions import ask, checked_and_shuffled, described_corpora
+from groundtruth.builders.selection import may_define
+from groundtruth.corpora.corpus import pinned_corpus
 from groundtruth.host.sampling import SeededRandom, in_turn
+from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.python.api import Api, Lack
 from groundtruth.languages.source import Definition
 
-_OF_A_CORPUS = 40
-_SHARES = {"removed": 6, "changed": 10, "added": 4, "described": 10, "unchanged": 10}
+_STRATA = ("removed", "changed", "added", "described", "unchanged")
 _MOST_PARAMETERS = 20
 _NOT_OFFERED = re.compile(r"\.(packages|testing\.|migrations\.\d|backends\.|gis\.|management\.)")
 """Vendored code, and plumbing that users do not call."""
@@ -21,52 +28,57 @@ _BY_NAME = "In {release}, which parameters does {name} take?"
 _DESCRIBED = "In {release}, which function, method or class is this, and what does it take? {{}}"
 
 
-def parts(order: Order) -> Iterator[Part]:
-    for name in sources(order):
-        if name in OLDER:
-            descriptions = Descriptions(name)
-            pin = descriptions.parsed.corpus.pin
-            assert pin
-            pools = pools_of(descriptions, Api(older_survey(name)), f"{name} {pin.version}")
-            yield part(descriptions, _drawn(pools, order.rng(name)), order)
+def build(plan: BuildPlan) -> Iterator[CorpusQuestions]:
+    for corpus in described_corpora(plan):
+        pin = corpus.parsed.corpus.pin
+        assert pin
+        groups = candidates(corpus, Api(older_release(corpus.parsed)), f"{pin.name} {pin.version}")
+        yield checked_and_shuffled(corpus, _sample(groups, plan.rng(pin.name), plan.quotas), plan)
+
+
+def older_release(parsed: ParsedCorpus) -> ParsedCorpus:
+    """Read the release that a model may remember in place of the pinned one."""
+    return ParsedCorpus(pinned_corpus(OLDER[parsed.corpus.name]))
 
 
 def asked_name(text: str) -> str | None:
-    """The name that a query asks about, unless it gives a description."""
+    """Return the name that a query asks about, unless it gives a description."""
     found = re.fullmatch(_BY_NAME.format(release=r"[^,]+", name=r"(\S+)")[:-1] + r"\?", text)
     return found[1] if found else None
 
 
-def pools_of(descriptions: Descriptions, old: Api, release: str) -> dict[str, list[Question]]:
-    """By stratum. Four of them share one wording, so that nothing marks a trap."""
-    new = Api(descriptions.parsed, descriptions.trees)
-    pools: dict[str, list[Question]] = {stratum: [] for stratum in _SHARES}
+def candidates(corpus: DescribedCorpus, old: Api, release: str) -> dict[str, list[Question]]:
+    """Return each stratum's questions. Four share one wording, so that nothing gives a change away."""
+    new = Api(corpus.parsed, corpus.similar.trees)
+    groups: dict[str, list[Question]] = {stratum: [] for stratum in _STRATA}
 
     def by_name(stratum: str, name: str, path: str, gold: list[Label]) -> None:
         text = _BY_NAME.format(release=release, name=name)
-        pools[stratum].append(Question(stratum, path, None, None, gold, False, text))
+        groups[stratum].append(Question(stratum, path, gold, text=text))
 
     for name, target, takes in _askable(new):
-        gold = [Label(target.symbol_id, target.path, "right", 1, f"takes ({', '.join(takes)})")]
+        gold = answer([target], f"takes ({', '.join(takes)})")
         before = old.look_up(name)
         took = old.signature(before) if isinstance(before, Definition) else None
         if took and not took.takes_any and set(took.names) != set(takes):
             by_name("changed", name, target.path, gold)
         elif _is_lacking(old, name):
             by_name("added", name, target.path, gold)
-        elif _is_described(descriptions, target):
-            frame = _DESCRIBED.format(release=release)
-            pools["described"].append(ask("described", frame, [descriptions.usable[target]], gold))
+        elif _is_described(corpus, target):
+            template = _DESCRIBED.format(release=release)
+            groups["described"].append(
+                ask("described", template, [corpus.descriptions[target]], gold)
+            )
         elif took and took.names == takes:
             by_name("unchanged", name, target.path, gold)
     for name, target, _ in _askable(old):
         if _is_lacking(new, name):
             by_name("removed", name, target.path, [])
-    return pools
+    return groups
 
 
 def _askable(api: Api) -> Iterator[tuple[str, Definition, tuple[str, ...]]]:
-    """Those whose parameters are certain, and can all be named."""
+    """Yield the public names whose parameters are certain, and can all be named."""
     for name, target in api.public().items():
         is_offered = not (_NOT_OFFERED.search(name) or target.is_conditional)
         signature = api.signature(target) if is_offered else None
@@ -75,27 +87,29 @@ def _askable(api: Api) -> Iterator[tuple[str, Definition, tuple[str, ...]]]:
 
 
 def _is_lacking(api: Api, name: str) -> bool:
-    """What has only moved is not lacking: no definition or variable may bear its last part."""
-    last = name.rpartition(".")[2]
-    parsed = api.parsed
-    is_borne = last in parsed.by_name or last in parsed.variables or last in parsed.doubtful
-    return not is_borne and api.look_up(name) is Lack.ABSENT
+    """A name that has only moved is not lacking, so nothing may have its last part."""
+    return not may_define(api.parsed, name.rpartition(".")[2]) and api.look_up(name) is Lack.ABSENT
 
 
-def _is_described(descriptions: Descriptions, target: Definition) -> bool:
-    description = descriptions.usable.get(target)
-    return (
-        description is not None
-        and singles_out(descriptions, description)
-        and not may_fit(descriptions, target)
-    )
+def _is_described(corpus: DescribedCorpus, target: Definition) -> bool:
+    found = corpus.descriptions.get(target)
+    return found is not None and corpus.singles_out(found) and not may_fit(corpus, target)
 
 
-def _drawn(pools: dict[str, list[Question]], rng: SeededRandom) -> list[Question]:
-    """Each stratum's share. Those with an answer make up in turn for one that runs short."""
-    drawn, spare = [], []
-    for stratum, share in _SHARES.items():
-        pool = rng.shuffled(pools[stratum], lambda question: question.text or "")
-        drawn += pool[:share]
-        spare += [pool[share:]] * (stratum != "removed")
-    return [*drawn, *islice(in_turn(spare), _OF_A_CORPUS - len(drawn))]
+def _sample(groups: dict[str, list[Question]], rng: SeededRandom, quotas: Quotas) -> list[Question]:
+    """Take each stratum's quota. The strata with answers make up for one that runs short."""
+    sample, spare = [], []
+    for stratum in _STRATA:
+        group = rng.shuffled(groups[stratum], lambda question: question.text or "")
+        sample += group[: quotas[stratum]]
+        spare += [group[quotas[stratum] :]] * (stratum != "removed")
+    return [*sample, *islice(in_turn(spare), max(0, quotas["total"] - len(sample)))]
+
+
+def parts(order):  # OLD
+    from groundtruth.builders.old import plan_of  # OLD
+
+    return build(plan_of(order, "grounding"))  # OLD
+
+
+pools_of = candidates  # OLD

@@ -1,4 +1,4 @@
-"""The stored proof that a function's tests fail when it is empty, and pass with its own body."""
+"""A proof records that a function's tests fail when it is empty, and pass with its own body."""
 
 import gzip
 import hashlib
@@ -16,15 +16,15 @@ class Proofs:
     corpus_digest: str
     python: str
     tests: dict[str, dict[str, int]]
-    """By symbol id: the test functions that call it, each with the number of its cases."""
+    """For each symbol id, the test functions that call it, each with the number of its cases."""
     refused: dict[str, str]
-    """By symbol id: why a function that was tried is no task."""
+    """For each function that was tried and is not asked, the reason."""
 
     def write(self, path: Path) -> None:
         path.write_bytes(gzip.compress(json.dumps(vars(self)).encode(), mtime=0))
 
     def summary(self, symbol_id: str) -> str:
-        """What the gold says of a task, so that its digest covers the tests."""
+        """Describe a function's tests for the gold, so that its digest covers the tests."""
         tests = self.tests[symbol_id]
         digest = hashlib.sha256(json.dumps(tests).encode()).hexdigest()[:12]
         return f"scored by {sum(tests.values())} test cases ({digest})"

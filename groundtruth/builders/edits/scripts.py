@@ -1,28 +1,36 @@
-"""What the builders of script tasks share: code that changes, and scenes that ask about it."""
+"""The edit tasks build scripts. A script is a list of edits, each followed by queries.
+
+Such a query is called a probe. The steps table numbers each edit, with its probes, in the column
+`scene`. The files are in state 0 at first, and each change to them adds 1.
+"""
 
 import ast
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import product
 
-from groundtruth.builders.drawing import targets
-from groundtruth.builders.question import Label, Order, Question
-from groundtruth.corpora.corpus import pinned_corpus
+from groundtruth.builders.question import Label, Question
+from groundtruth.builders.selection import has_unique_name, targets
 from groundtruth.dataset.steps import Step, changes
 from groundtruth.dataset.tables import LabelName, Symbol
 from groundtruth.host.sampling import SeededRandom
-from groundtruth.languages.parsed import ParsedCorpus, parse_corpus
+from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.python.reader import read_file
+from groundtruth.languages.python.trees import Function
 from groundtruth.languages.source import Definition, SourceFile
 
-_CORPORA = ("flask", "httpx", "mempalace")
 _VERBS = ("tally", "winnow", "stitch", "ferry", "braid", "hoist", "knead", "polish", "harvest")
 _NOUNS = ("ledger", "parcel", "lantern", "orchard", "voucher", "saddle", "pebble", "quiver")
+_parse = lru_cache(maxsize=1)(ast.parse)
+
+Probe = tuple[str, Question]
+"""An action (`await`, `watch` or `ask`), and the question that is asked by it after an edit."""
 
 
-class Draft:
-    """A corpus as the scenes so far have left it."""
+class EditedCorpus:
+    """This holds a corpus's files as the edits so far have left them."""
 
     def __init__(self, parsed: ParsedCorpus) -> None:
         self.parsed = parsed
@@ -31,8 +39,8 @@ class Draft:
         self.files = dict(parsed.files)
         self.later_symbols: list[Symbol] = []
 
-    def allows(self, steps: Iterable[Step]) -> bool:
-        """Whether every file would still parse."""
+    def still_parses(self, steps: Iterable[Step]) -> bool:
+        """Say whether every file would parse after the steps."""
         with warnings.catch_warnings(action="ignore"):
             try:
                 for data in self._changed(steps).values():
@@ -41,14 +49,18 @@ class Draft:
                 return False
         return True
 
-    def advance(self, steps: Iterable[Step]) -> None:
+    def apply(self, steps: Iterable[Step]) -> None:
         self.state += 1
         for path, data in self._changed(steps).items():
             self.data[path], self.files[path] = data, read_file(path, data)
             self.later_symbols += self._symbols(self.files[path])
 
-    def now(self, path: str, qualname: str) -> Definition:
+    def current(self, path: str, qualname: str) -> Definition:
         return next(d for d in self.files[path].definitions if d.qualname == qualname)
+
+    def node(self, function: Definition) -> Function:
+        nodes = (n for n in ast.walk(_parse(self.data[function.path])) if isinstance(n, Function))
+        return next(node for node in nodes if node.lineno == function.def_line)
 
     def _changed(self, steps: Iterable[Step]) -> dict[str, bytes]:
         changed: dict[str, bytes] = {}
@@ -65,22 +77,12 @@ class Draft:
             yield Symbol(corpus, *named, *lines, is_test, self.state)
 
 
-def parsed_corpora(order: Order, names: Sequence[str] = _CORPORA) -> Iterator[ParsedCorpus]:
-    if order.repo:
-        return iter([parse_corpus(order.repo)])
-    return (
-        ParsedCorpus(pinned_corpus(name))
-        for name in (["requests"] if order.split == "dev" else names)
-    )
-
-
-def unmistakable(parsed: ParsedCorpus, *kinds: str) -> list[Definition]:
-    """Definitions outside tests and functions whose name means nothing else in the corpus."""
+def unambiguous(parsed: ParsedCorpus, *kinds: str) -> list[Definition]:
+    """Return the definitions, outside tests and functions, whose name means nothing else."""
     return [
         d
         for d in targets(parsed, *kinds)
-        if len(parsed.by_name[d.name]) == 1
-        and d.name not in parsed.variables
+        if has_unique_name(parsed, d)
         and d.path not in parsed.test_paths
         and not d.is_conditional
         and is_outermost(d)
@@ -89,7 +91,7 @@ def unmistakable(parsed: ParsedCorpus, *kinds: str) -> list[Definition]:
 
 
 def is_outermost(definition: Definition) -> bool:
-    """Whether it stands at the top of its file, or in a class that does."""
+    """Say whether the definition stands at the top of its file, or in a class that does."""
     parent = definition.parent
     if parent and parent.kind == "class":
         parent = parent.parent
@@ -97,13 +99,13 @@ def is_outermost(definition: Definition) -> bool:
 
 
 def new_names(parsed: ParsedCorpus, rng: SeededRandom) -> Iterator[str]:
-    """Names for functions, which are no word of the corpus and resemble none by design."""
+    """Yield names for new functions, which are no word of the corpus and are unlike any."""
     names = rng.shuffled(map("_".join, product(_VERBS, _NOUNS)))
     return (name for name in names if name not in parsed.words)
 
 
 def new_function(name: str, data: bytes, path: str) -> Step:
-    """The step that adds a function to the end of a file."""
+    """Make the step that adds a function to the end of a file."""
     text = f"\n\ndef {name}(amounts):\n    total = 0\n    for amount in amounts:\n"
     text += "        total += amount\n    return total\n"
     return Step(action="write", path=path, line=data.count(b"\n") + 2, text=text)
@@ -113,7 +115,7 @@ def deletion(d: Definition) -> Step:
     return Step(action="delete", path=d.path, line=d.start_line, end_line=d.end_line)
 
 
-def gold(
+def labels_at(
     definitions: Iterable[Definition], state: int, why: str, label: LabelName = "right"
 ) -> list[Label]:
     return [
@@ -122,24 +124,24 @@ def gold(
     ]
 
 
-def scene(
+def probe_around(
     number: int,
     steps: Sequence[Step],
-    probes: Sequence[tuple[str, Question]],
+    probes: Sequence[Probe],
     rng: SeededRandom,
     ask_before: bool = True,
 ) -> list[Question]:
-    """Each probe asked before the steps, and again after them by its own action.
+    """Ask each probe before an edit's steps, and again after them by its own action.
 
-    The first of the questions holds the steps that belong to none.
+    Every step is stored with a question, so the first question also holds the edit's.
     """
-    order = rng.shuffled(range(len(probes)), lambda place: f"{number} {place}")
+    shuffled = rng.shuffled(range(len(probes)), lambda place: f"{number} {place}")
     # What should change is polled first, so that its time does not include the others'.
-    asked = sorted(order, key=lambda place: probes[place][0] != "await")
+    asked = sorted(shuffled, key=lambda place: probes[place][0] != "await")
     script = [(place, Step(action="before")) for place in asked if ask_before]
-    script += [(order[0], step) for step in steps]
+    script += [(shuffled[0], step) for step in steps]
     script += [(place, Step(action=probes[place][0])) for place in asked]
-    held: dict[int, list[Step]] = {place: [] for place in order}
+    held: dict[int, list[Step]] = {place: [] for place in shuffled}
     for position, (place, step) in enumerate(script, 1):
         held[place].append(step._replace(scene=number, position=position))
     return [replace(probes[place][1], steps=own) for place, own in held.items()]

@@ -1,4 +1,4 @@
-"""A folder in any mix of languages, as far as logged cases need it read."""
+"""This module reads a folder in any mix of languages, as far as logged cases need it."""
 
 from groundtruth.corpora.checkout import open_checkout
 from groundtruth.corpora.corpus import Corpus
@@ -7,22 +7,21 @@ from groundtruth.languages.parsed import ParsedCorpus, parse_corpus
 from groundtruth.languages.source import Definition, SourceFile
 
 
-class MixedSurvey(ParsedCorpus):
+class MixedCorpus(ParsedCorpus):
     """A file that we have no parser for is one definition, its module."""
 
     def __init__(self, corpus: Corpus) -> None:
         checkout = open_checkout(corpus.folder)
         self.corpus = corpus
         self.by_language = [parse_corpus(checkout.corpus(name)) for name in checkout.languages()]
-        """The survey of each language that we can parse."""
+        """The files of each language that we can parse."""
         read = {path: file for parsed in self.by_language for path, file in parsed.files.items()}
         self.files = {p: read.get(p) or _unparsed(p, data) for p, data in corpus.files.items()}
         self.test_paths = {path for parsed in self.by_language for path in parsed.test_paths}
 
     def module_parts(self, path: str) -> tuple[str, ...]:
-        return next(parsed for parsed in self.by_language if path in parsed.files).module_parts(
-            path
-        )
+        own = next(parsed for parsed in self.by_language if path in parsed.files)
+        return own.module_parts(path)
 
 
 def _unparsed(path: str, data: bytes) -> SourceFile:

@@ -1,4 +1,4 @@
-"""A script that runs pytest, and prints what became of each test function, and what it called.
+"""This script runs pytest, and prints the result of each test function and what it called.
 
 It runs in the tested project's environment, so it imports nothing of ours. Standard input holds
 JSON: pytest's `arguments`, and the functions to `watch`, each as `path:first line`.
@@ -31,19 +31,19 @@ def pytest_runtest_logreport(report: pytest.TestReport) -> None:
 
 def pytest_collection_finish() -> None:
     if _watched:
-        threading.settrace(_note)
-        sys.settrace(_note)
+        threading.settrace(_record_call)
+        sys.settrace(_record_call)
 
 
-def _note(frame: FrameType, event: str, _: Any) -> None:
+def _record_call(frame: FrameType, event: str, _: Any) -> None:
     if (code := frame.f_code).co_filename.startswith(_ROOT):
         _entered.add((code.co_filename, code.co_firstlineno))
 
 
 def main() -> None:
-    order = json.load(sys.stdin)
-    _watched.update(order["watch"])
-    pytest.main(order["arguments"], plugins=[sys.modules[__name__]])
+    request = json.load(sys.stdin)
+    _watched.update(request["watch"])
+    pytest.main(request["arguments"], plugins=[sys.modules[__name__]])
     sys.settrace(None)
     print(f"\ntests: {json.dumps(_tests)}", flush=True)
     # A thread that a failed test left behind would hold the process until its time is up.

@@ -1,0 +1,66 @@
+"""These functions make questions from the authors' descriptions, and sample from them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+
+from groundtruth.builders.labels import first_labels
+from groundtruth.builders.question import BuildPlan, CorpusQuestions, Label, Question
+from groundtruth.builders.search.descriptions import DescribedCorpus, Description
+from groundtruth.corpora.quoting.quotes import reference
+from groundtruth.errors import InputError
+from groundtruth.host.sampling import in_turn
+
+
+def described_corpora(plan: BuildPlan) -> Iterator[DescribedCorpus]:
+    """Read the user's code or the plan's corpora, where `a+b` means two pins side by side."""
+    if plan.repo:
+        yield DescribedCorpus(str(plan.repo.folder))
+    else:
+        yield from (DescribedCorpus(*name.split("+")) for name in plan.corpora)
+
+
+def ask(
+    stratum: str, template: str, quoted: Sequence[Description], gold: Iterable[Label]
+) -> Question:
+    """Fill each `{}` of the template with a description. A symbol's right or first label holds."""
+    labels = first_labels(sorted(gold, key=lambda label: label.label != "right"))
+    text = template.format(*(description.sentence for description in quoted))
+    quote = reference(template, [d.place for d in quoted]) if quoted else None
+    return Question(stratum, labels[0].path, labels, text=text, quote=quote)
+
+
+def checked_and_shuffled(
+    corpus: DescribedCorpus, questions: Iterable[Question], plan: BuildPlan
+) -> CorpusQuestions:
+    """Shuffle the questions to hide their strata. Fail if the corpus holds the text of one."""
+    # With no definition at all, the build itself says so, and why each file was unreadable.
+    if plan.repo and corpus.parsed.definitions and not corpus.descriptions:
+        raise InputError(
+            f"{plan.repo.folder}: the {plan.task} task asks with docstrings, and none outside "
+            "tests opens with a description of five words or more. Give documented code."
+        )
+    rng = plan.rng(corpus.shown.corpus.name).branch("order")
+    ordered = rng.shuffled(questions, lambda q: q.quote or q.text or "")
+    corpus.text.check_absent(question.text or "" for question in ordered)
+    return CorpusQuestions(corpus.shown, ordered)
+
+
+def sample_across(
+    candidates: Mapping[DescribedCorpus, Sequence[Question]], plan: BuildPlan
+) -> Iterator[CorpusQuestions]:
+    """Take `all_corpora` questions: from each stratum in turn, and in it from each corpus in turn.
+
+    A corpus with under `fewest` candidates is left out: a board weighs its corpora equally, and
+    would give each of so few queries too much weight.
+    """
+    groups: dict[str, dict[DescribedCorpus, list[Question]]]
+    groups = defaultdict(lambda: defaultdict(list))
+    for corpus, questions in candidates.items():
+        if len(questions) >= plan.quotas["fewest"]:
+            for question in questions:
+                groups[question.stratum][corpus].append(question)
+    strata = (in_turn(groups[stratum].values()) for stratum in sorted(groups))
+    taken = set(map(id, islice(in_turn(strata), plan.quotas["all_corpora"])))
+    for corpus, questions in candidates.items():
+        yield checked_and_shuffled(corpus, [q for q in questions if id(q) in taken], plan)

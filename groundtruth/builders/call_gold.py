@@ -8,7 +8,7 @@ from groundtruth.builders.selection import ask_about, defined_once, symbol_id
 from groundtruth.dataset.tables import LabelName
 from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.calls.call_graph import Edge, call_graph
-from groundtruth.languages.calls.sample import Need
+from groundtruth.languages.calls.resolutions import Need
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.source import TYPES, Definition
 

@@ -13,7 +13,6 @@ from groundtruth.builders.edits.scripts import EditedCorpus, deletion, new_funct
 from groundtruth.builders.selection import symbol_id
 from groundtruth.dataset.steps import Step
 from groundtruth.host.sampling import SeededRandom
-from groundtruth.languages.python.sites import read_sites
 from groundtruth.languages.source import Definition, Import, Site
 
 _SHIFT = 60
@@ -140,7 +139,7 @@ class Editor:
                     yield Edit([step], [effect], callee, [caller.name])
 
     def remove_call(self, region: Region) -> Iterator[Edit]:
-        """Replace the call's statement with `pass`, on as many lines, so that no other call moves."""
+        """Replace the call's statement with `pass` on as many lines, so that no call moves."""
         lines = self.code.files[region.path].lines
         for callee, known in self._callees(region):
             for caller in known:
@@ -189,7 +188,7 @@ class Editor:
         if key not in self._calls:
             self._calls[key] = [
                 site
-                for site in read_sites(self.code.files[path], ())
+                for site in self.code.parsed.reader.read_sites(self.code.files[path], ())
                 if site.role == "call"
                 and site.receiver is None
                 and site.name in self._functions

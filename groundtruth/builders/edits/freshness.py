@@ -28,7 +28,7 @@ def build(plan: BuildPlan) -> Iterator[CorpusQuestions]:
 
 
 def _script(parsed: ParsedCorpus, kinds: Sequence[str], rng: SeededRandom) -> CorpusQuestions:
-    """Make one edit of each of these kinds, where the code still_parses one."""
+    """Make one edit of each of these kinds, where the code allows one."""
     code = EditedCorpus(parsed)
     editor = Editor(code, rng)
     watched: Counter[str] = Counter()
@@ -102,7 +102,7 @@ def _labels(earlier: Sequence[Definition], later: Sequence[Definition], state: i
     ]
 
 
-def parts(order):  # OLD
+def parts(order):  # noqa: ANN001, ANN201  # OLD
     from groundtruth.builders.old import plan_of  # OLD
 
     return build(plan_of(order, "freshness"))  # OLD

@@ -46,7 +46,7 @@ def questions(parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas) -> list[Q
             for kind, step in edits.items():
                 question = ask_about(parsed, d, f"{harm}_{kind}", labels)
                 asked.append(replace(question, steps=[step]))
-    shuffled = rng.branch("plan").shuffled(asked, lambda q: f"{q.name} {q.stratum}")
+    shuffled = rng.branch("order").shuffled(asked, lambda q: f"{q.name} {q.stratum}")
     return [
         replace(q, steps=[q.steps[0]._replace(scene=number, position=1)])
         for number, q in enumerate(shuffled, 1)
@@ -74,7 +74,7 @@ def _edits(code: EditedCorpus, d: Definition) -> dict[str, Step]:
     return {"delete": step, "signature": step._replace(offset=offset, text=text)}
 
 
-def parts(order):  # OLD
+def parts(order):  # noqa: ANN001, ANN201  # OLD
     from groundtruth.builders import old, running  # OLD
 
     return running.run_builder("edits.gate", old.plan_of(order, "gate"))  # OLD

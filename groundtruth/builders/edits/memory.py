@@ -125,7 +125,7 @@ def _question(stratum: str, note: _Note, state: int) -> Question:
     return Question(stratum, d.path, labels, key, text=text)
 
 
-def parts(order):  # OLD
+def parts(order):  # noqa: ANN001, ANN201  # OLD
     from groundtruth.builders.old import plan_of  # OLD
 
     return build(plan_of(order, "memory"))  # OLD

@@ -17,8 +17,7 @@ from groundtruth.dataset.steps import Step, changes
 from groundtruth.dataset.tables import LabelName, Symbol
 from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.parsed import ParsedCorpus
-from groundtruth.languages.python.reader import read_file
-from groundtruth.languages.python.trees import Function
+from groundtruth.languages.python.docstrings import Function
 from groundtruth.languages.source import Definition, SourceFile
 
 _VERBS = ("tally", "winnow", "stitch", "ferry", "braid", "hoist", "knead", "polish", "harvest")
@@ -52,7 +51,7 @@ class EditedCorpus:
     def apply(self, steps: Iterable[Step]) -> None:
         self.state += 1
         for path, data in self._changed(steps).items():
-            self.data[path], self.files[path] = data, read_file(path, data)
+            self.data[path], self.files[path] = data, self.parsed.reader.read_file(path, data)
             self.later_symbols += self._symbols(self.files[path])
 
     def current(self, path: str, qualname: str) -> Definition:

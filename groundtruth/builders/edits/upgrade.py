@@ -65,7 +65,7 @@ def _may_offer(parsed: ParsedCorpus, name: str) -> bool:
     return bound or may_define(parsed, name)
 
 
-def parts(order):  # OLD
+def parts(order):  # noqa: ANN001, ANN201  # OLD
     from groundtruth.builders.old import OLD  # OLD
 
     names = [n for n, pair in pairs().items() if pair["split"] == order.split]  # OLD

@@ -23,7 +23,7 @@ def build(plan: BuildPlan) -> Iterator[CorpusQuestions]:
     yield CorpusQuestions(snippets, plan.rng("cosqa").shuffled(questions, lambda q: q.text or ""))
 
 
-def parts(order):  # OLD
+def parts(order):  # noqa: ANN001, ANN201  # OLD
     from groundtruth.builders.old import plan_of  # OLD
 
     return build(plan_of(order, "cosqa"))  # OLD

@@ -1,6 +1,6 @@
 """The locate task gives the text of a SWE-bench issue, and asks what its fix changed.
 
-A dataset lists each project's releases oldest first. Every system indexes them all, so they are few.
+A dataset lists each project's releases oldest first. They are few: systems index them all.
 """
 
 import re
@@ -16,7 +16,6 @@ from groundtruth.corpora.corpus import pinned_corpus
 from groundtruth.errors import InputError
 from groundtruth.host.records import read_records
 from groundtruth.languages.parsed import ParsedCorpus
-from groundtruth.languages.python.reader import read_file
 from groundtruth.languages.source import Definition
 from groundtruth.swebench.verified import verified_file
 
@@ -65,7 +64,7 @@ def ask(parsed: ParsedCorpus, instance: Instance) -> Question | None:
     """Make the instance a question on this release, if its fix applies and changes some code."""
     changed: list[Definition] = []
     for path, data in (apply_fix(read_fix(instance.patch), parsed.corpus.files) or {}).items():
-        before, after = parsed.files[path], read_file(path, data)
+        before, after = parsed.files[path], parsed.reader.read_file(path, data)
         if before.problem or after.problem:
             return None
         changed += changed_definitions(before, after)
@@ -164,7 +163,7 @@ def _has_word(text: str, word: str) -> bool:
     return re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text) is not None
 
 
-def parts(order):  # OLD
+def parts(order):  # noqa: ANN001, ANN201  # OLD
     from groundtruth.builders.old import plan_of  # OLD
 
     return build(plan_of(order, "locate"))  # OLD

@@ -113,7 +113,7 @@ def _logged_class(record: Record) -> str | None:
     return name
 
 
-def parts(order):  # OLD
+def parts(order):  # noqa: ANN001, ANN201  # OLD
     from groundtruth.builders.old import plan_of  # OLD
 
     return build(plan_of(order, "replay"))  # OLD

@@ -15,7 +15,6 @@ from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.calls.call_graph import call_graph
 from groundtruth.languages.calls.resolutions import Resolution
 from groundtruth.languages.parsed import ParsedCorpus
-from groundtruth.languages.python.reader import is_dunder
 from groundtruth.languages.source import TYPES, Definition, Site
 from groundtruth.tasks import TASKS
 
@@ -39,7 +38,7 @@ def _is_askable(parsed: ParsedCorpus, r: Resolution) -> bool:
     return (
         [target.name for target in r.targets] == [site.name]
         and len(parsed.by_name[site.name]) > 1
-        and not (r.variables or r.stubs or site.in_header or parsed.is_implicit(r.targets[0]))
+        and not (r.variables or r.external or site.in_header or parsed.is_implicit(r.targets[0]))
         and r.targets[0].has_body
         and site.name not in parsed.doubtful
         and parsed.files[site.path].lines[site.line - 1].count(site.name) == 1
@@ -73,6 +72,7 @@ def _ask(parsed: ParsedCorpus, stratum: str, resolution: Resolution) -> Question
     links = call_graph(parsed).linker.links(resolution)
     if all(link.label != "decoy" for link in links):
         return None
+    is_special = parsed.reader.is_special_name
     answers = [link.callee for link in links if link.label == "right"]
     return Question(
         stratum=stratum,
@@ -82,7 +82,7 @@ def _ask(parsed: ParsedCorpus, stratum: str, resolution: Resolution) -> Question
         labels=[
             row
             for callee, label, why in sorted(links, key=lambda link: link.callee.symbol_id)
-            if not (is_dunder(callee.name) or (callee.is_virtual and callee.name != site.name))
+            if not (is_special(callee.name) or (callee.is_virtual and callee.name != site.name))
             for row in with_constructors(parsed, callee, label, 1, why)
         ],
         # Tests may call the code under test: it is the target that the limit on tests is about.

@@ -9,12 +9,11 @@ from collections.abc import Iterator, Sequence
 
 from groundtruth.builders.labels import answer, decoys, neutral
 from groundtruth.builders.lookup.invented_names import inventions, near, typos
-from groundtruth.builders.lookup.members import MemberRules
-from groundtruth.builders.lookup.python_members import PythonMemberRules
 from groundtruth.builders.old import OLD
 from groundtruth.builders.question import Label, Question, Quotas
 from groundtruth.builders.selection import first_of, symbol_id, within_limits
 from groundtruth.host.sampling import SeededRandom
+from groundtruth.languages.members import member_rules
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.source import Definition
 
@@ -36,8 +35,7 @@ class Strata:
 
     def __init__(self, parsed: ParsedCorpus) -> None:
         self.parsed = parsed
-        is_python = parsed.corpus.language == "python"
-        self.rules = PythonMemberRules(parsed) if is_python else MemberRules(parsed)
+        self.rules = member_rules(parsed)
         self._needing_no_scope = [
             found
             for name, found in self.rules.by_name.items()

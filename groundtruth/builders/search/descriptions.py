@@ -17,7 +17,6 @@ from groundtruth.corpora.derived import blanked
 from groundtruth.corpora.quoting.prose import first_sentence
 from groundtruth.corpora.quoting.reference_docs import docs_of, entries
 from groundtruth.languages.parsed import parse_corpus
-from groundtruth.languages.python.reader import is_dunder
 from groundtruth.languages.source import Definition
 
 _FEWEST_WORDS = {"docstring": 5, "docs": 8}
@@ -56,7 +55,7 @@ class Description(NamedTuple):
 
 
 class DescribedCorpus:
-    """A corpus's descriptions come from its reference docs if those are pinned, else its docstrings.
+    """A corpus's descriptions come from its pinned reference docs, or else its docstrings.
 
     `parsed` is the code as it was written, and `shown` is the code as the systems see it.
     """
@@ -77,7 +76,7 @@ class DescribedCorpus:
 
     @cached_property
     def descriptions(self) -> dict[Definition, Description]:
-        """Each target's first description that says enough, in words that the systems cannot see."""
+        """Map each target to its first description that says enough, and that no file holds."""
         found: dict[Definition, Description] = {}
         for description in self._sentences:
             if description.target not in found and self._is_usable(description):
@@ -140,7 +139,7 @@ class DescribedCorpus:
             and not _SAYS_NOTHING.search(sentence)
             and target.path not in self.parsed.test_paths
             and target.name not in self.parsed.doubtful
-            and not is_dunder(target.name)
+            and not self.parsed.reader.is_special_name(target.name)
             and self.similar.has_code(target)
             and not (self._is_from_docs and _BACKGROUND.search(sentence))
             and not (self._is_from_docs and self._copies_docstring(description))

@@ -1,7 +1,7 @@
 """This module finds the definition that the reference docs mean by a dotted name."""
 
+from groundtruth.languages.names import Module, Referent, Resolver
 from groundtruth.languages.parsed import ParsedCorpus
-from groundtruth.languages.python.names import Module, Referent, Resolver
 from groundtruth.languages.source import Definition
 
 

@@ -20,7 +20,7 @@ def nested_in(corpus: DescribedCorpus, outer: Iterable[Definition]) -> list[Defi
 def whole_answer(
     corpus: DescribedCorpus, alternatives: Sequence[Definition], why: str, number: int = 1
 ) -> list[Label]:
-    """Label one answer. A class's constructors count as the class, and its other parts are neutral."""
+    """Label one answer. A class's constructors count as the class. Its other parts are neutral."""
     inside, names = nested_in(corpus, alternatives), corpus.parsed.language.constructors
     constructors = [d for d in inside if d.name in names and d.parent in alternatives]
     right = answer([*alternatives, *constructors], why, number)

@@ -133,7 +133,7 @@ def _package(definition: Definition) -> str:
     return definition.path.partition("/")[0]
 
 
-def parts(order):  # OLD
+def parts(order):  # noqa: ANN001, ANN201  # OLD
     from groundtruth.builders.old import plan_of  # OLD
 
     return build(plan_of(order, "multihop"))  # OLD

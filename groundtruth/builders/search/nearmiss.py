@@ -150,7 +150,7 @@ def _spaced(name: str) -> str:
     return f" {' '.join(words(name))} "
 
 
-def parts(order):  # OLD
+def parts(order):  # noqa: ANN001, ANN201  # OLD
     from groundtruth.builders.old import plan_of  # OLD
 
     return build(plan_of(order, "nearmiss"))  # OLD

@@ -26,7 +26,7 @@ def _candidates(corpus: DescribedCorpus, plan: BuildPlan) -> Iterator[Question]:
         yield ask(stratum, "{}", [description], gold)
 
 
-def parts(order):  # OLD
+def parts(order):  # noqa: ANN001, ANN201  # OLD
     from groundtruth.builders.old import plan_of  # OLD
 
     return build(plan_of(order, "search"))  # OLD

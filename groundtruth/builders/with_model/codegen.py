@@ -13,12 +13,12 @@ from groundtruth.builders.question import BuildPlan, CorpusQuestions, Question, 
 from groundtruth.builders.search.similar import SimilarDefinitions
 from groundtruth.builders.with_model.grounding import older_release
 from groundtruth.builders.with_model.proofs import stored_proofs
-from groundtruth.corpora.bodies import Function, code_of, function_in, names_used, statements
 from groundtruth.corpora.corpus import pins
 from groundtruth.corpora.derived import hollowed
 from groundtruth.corpora.quoting.quotes import lines_of, reference
 from groundtruth.languages.parsed import ParsedCorpus
-from groundtruth.languages.python.reader import is_dunder
+from groundtruth.languages.python.bodies import code_of, function_in, names_used, statements
+from groundtruth.languages.python.docstrings import Function
 from groundtruth.languages.python.trees import trees_of
 from groundtruth.languages.source import Definition
 
@@ -54,7 +54,7 @@ def candidates(parsed: ParsedCorpus, quotas: Quotas) -> dict[Definition, str]:
         for d, node in functions.items()
         if _stands_alone(d)
         and not parsed.is_test(d)
-        and not is_dunder(d.name)
+        and not parsed.reader.is_special_name(d.name)
         and len((ast.get_docstring(node) or "").split()) >= _FEWEST_WORDS
         and len((code := code_of(statements(node))).splitlines()) in _LINES
         and bodies[code] == 1
@@ -106,7 +106,7 @@ def _question(shown: ParsedCorpus, target: Definition, stratum: str, why: str) -
     )
 
 
-def parts(order):  # OLD
+def parts(order):  # noqa: ANN001, ANN201  # OLD
     from groundtruth.builders.old import plan_of  # OLD
 
     return build(plan_of(order, "codegen"))  # OLD

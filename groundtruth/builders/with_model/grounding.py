@@ -48,7 +48,7 @@ def asked_name(text: str) -> str | None:
 
 
 def candidates(corpus: DescribedCorpus, old: Api, release: str) -> dict[str, list[Question]]:
-    """Return each stratum's questions. Four share one wording, so that nothing gives a change away."""
+    """Return each stratum's questions. Four share one wording, so that none stands out."""
     new = Api(corpus.parsed, corpus.similar.trees)
     groups: dict[str, list[Question]] = {stratum: [] for stratum in _STRATA}
 
@@ -106,7 +106,7 @@ def _sample(groups: dict[str, list[Question]], rng: SeededRandom, quotas: Quotas
     return [*sample, *islice(in_turn(spare), max(0, quotas["total"] - len(sample)))]
 
 
-def parts(order):  # OLD
+def parts(order):  # noqa: ANN001, ANN201  # OLD
     from groundtruth.builders.old import plan_of  # OLD
 
     return build(plan_of(order, "grounding"))  # OLD

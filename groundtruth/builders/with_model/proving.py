@@ -8,18 +8,18 @@ from groundtruth.builders.old import OLD
 from groundtruth.builders.with_model.codegen import candidates
 from groundtruth.builders.with_model.proofs import Proofs, proofs_file
 from groundtruth.builders.with_model.suite_runner import SuiteRunner, open_suite
-from groundtruth.corpora.bodies import STUB
 from groundtruth.corpora.corpus import pinned_corpus
 from groundtruth.errors import InputError, suggest
 from groundtruth.host.confined import require
 from groundtruth.host.console import progress
 from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.parsed import ParsedCorpus
+from groundtruth.languages.python.bodies import STUB
 from groundtruth.languages.python.suites import suite_of
 
 
 def record_proofs(name: str) -> Path:
-    """Try candidates in a seeded order until each stratum is full, and replace the stored proofs."""
+    """Try candidates in seeded order until each stratum is full, and replace the stored proofs."""
     by_corpus = {key.partition("/")[0]: OLD["codegen"] for key in OLD["codegen"]}
     if name not in by_corpus:
         raise InputError(f"{name}: is no corpus of the codegen task. {suggest(name, by_corpus)}")

@@ -12,10 +12,11 @@ from importlib.util import cache_from_source
 from pathlib import Path
 from typing import Any, Literal
 
-from groundtruth.corpora.bodies import code_of, function_in, statements, with_body
 from groundtruth.corpora.corpus import pins
+from groundtruth.host.archives import unpack
 from groundtruth.host.confined import Confinement, Limits, Ran
-from groundtruth.host.sources import download_release, unpack
+from groundtruth.host.registries import REGISTRIES
+from groundtruth.languages.python.bodies import code_of, function_in, statements, with_body
 from groundtruth.languages.python.suites import installed, suite_of
 
 Result = Literal["passed", "failed", "timeout"]
@@ -36,7 +37,7 @@ class SuiteRunner:
     """The time limit for the tests of one attempt."""
 
     def trace(self, arguments: Sequence[str], watch: Sequence[str]) -> dict[str, dict[str, Any]]:
-        """Count each test's cases that `passed` and `failed`, and list the watched that it `called`."""
+        """For each test, count the cases that `passed` and `failed`, and list what it `called`."""
         return _report(self._run(arguments, {}, watch, _WHOLE_SUITE_SECONDS))
 
     parsed = trace  # OLD
@@ -91,7 +92,12 @@ def open_suite(name: str, allow_unconfined: bool = False) -> Iterator[SuiteRunne
     packages = installed(suite_of(name)["requires"].split())
     with tempfile.TemporaryDirectory() as scratch:
         unpacked = Path(scratch, "archive")
-        unpack(download_release(pin.project or name, pin.archive, pin.sha256), unpacked)
+        unpack(
+            REGISTRIES[pin.registry].download(
+                pin.project or name, pin.version, pin.archive, pin.sha256
+            ),
+            unpacked,
+        )
         [project] = unpacked.iterdir()
         for manual in ("doc", "docs"):  # Most of the files that each run would copy.
             shutil.rmtree(project / manual, ignore_errors=True)

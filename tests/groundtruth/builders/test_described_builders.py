@@ -3,10 +3,10 @@
 import pytest
 
 import groundtruth
-from groundtruth.builders.question import Label, Order
-from groundtruth.builders.search.described import ask, part
-from groundtruth.builders.search.descriptions import Descriptions
+from groundtruth.builders.question import BuildPlan, Label
+from groundtruth.builders.search.descriptions import DescribedCorpus
 from groundtruth.builders.search.overlap import overlap_stratum
+from groundtruth.builders.search.text_questions import ask, checked_and_shuffled
 from groundtruth.building.build import build_from_folder
 from groundtruth.building.verify import differences
 from groundtruth.corpora.corpus import open_corpus
@@ -191,7 +191,9 @@ class TestOnAFolder:
         gold = [Label("shop/money.py::halve", "shop/money.py", "right", 1, "described")]
         question = ask("low_overlap", "Split a bill between two diners.", [], gold)
         with pytest.raises(InputError, match=r"shop/money\.py holds the text of the query"):
-            part(Descriptions(str(shop)), [question], Order("search", "test"))
+            checked_and_shuffled(
+                DescribedCorpus(str(shop)), [question], BuildPlan("search", [], {})
+            )
 
 
 @pytest.mark.parametrize("task", ["search", "nearmiss"])

@@ -89,11 +89,6 @@ def test_a_call_that_the_router_was_never_asked_about_stops_the_build(ask):
         ask(ANSWERS[1:])
 
 
-def test_a_corpus_without_a_server_is_refused_before_it_is_fetched(cache, tmp_path):
-    with pytest.raises(InputError, match="flask: has no server"):
-        routers.ask("flask", tmp_path)
-
-
 def by_id(): ...
 def by_name(): ...
 

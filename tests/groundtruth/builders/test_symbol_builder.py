@@ -2,26 +2,25 @@ import pytest
 
 from groundtruth.builders.lookup import symbol
 from groundtruth.builders.lookup.invented_names import inventions, typos
-from groundtruth.builders.lookup.scopes import class_scopes, module_scopes
-from groundtruth.builders.lookup.symbol_python import PythonStrata
 from groundtruth.host.sampling import SeededRandom
+from groundtruth.languages.members import class_scopes, module_scopes
 from tests.groundtruth.samples import SHOP, parse_corpus
 
-LOTTERY = SeededRandom("0")
+RNG = SeededRandom("0")
 RIVAL = "class Rival:\n    def save(self): ...\n"
 BASE = "class Base:\n    def save(self): ...\n"
 
 
 def asked(files, stratum):
-    """Every question that a stratum could ask, before the ceilings and shares."""
+    """Every question that a stratum could ask, before the quotas and shares."""
     files = {"a.py": files} if isinstance(files, str) else files
-    questions = getattr(PythonStrata(parse_corpus(files)), stratum)(LOTTERY)
+    questions = getattr(symbol.Strata(parse_corpus(files)), stratum)(RNG)
     return {(q.scope, q.name): {g.symbol_id: g.label for g in q.labels} for q in questions}
 
 
 def test_a_class_and_its_constructor_are_one_answer_and_dunders_are_not_asked():
     [question] = symbol.questions(
-        parse_corpus({"a.py": "class Cart:\n    def __init__(self): ..."}), LOTTERY
+        parse_corpus({"a.py": "class Cart:\n    def __init__(self): ..."}), RNG
     )
     assert [(g.symbol_id, g.label, g.answer) for g in question.labels] == [
         ("a.py::Cart", "right", 1),
@@ -169,7 +168,7 @@ def test_a_module_scope_matches_in_one_place():
 def test_a_typo_is_never_as_near_to_another_word():
     def slips(extra):
         parsed = parse_corpus({"a.py": f"def print_receipt(): ...\n{extra}"})
-        return [typo for typo, _ in typos(parsed, parsed.definitions, LOTTERY)]
+        return [typo for typo, _ in typos(parsed, parsed.definitions, RNG)]
 
     [typo] = slips("")
     assert slips(f"{typo}s = 1") == slips(f"# {typo.upper()}") == []
@@ -186,6 +185,6 @@ def test_an_invented_name_is_new_to_the_corpus():
 
 def test_a_folder_that_is_mostly_tests_still_keeps_to_the_shares():
     tests = "".join(f"def test_case_{number}(): ...\n" for number in range(100))
-    questions = symbol.questions(parse_corpus(SHOP | {"tests/test_all.py": tests}), LOTTERY)
+    questions = symbol.questions(parse_corpus(SHOP | {"tests/test_all.py": tests}), RNG)
     assert 0 < sum(q.about_tests for q in questions) <= 0.15 * len(questions)
     assert 0 < sum(q.has_no_answer for q in questions) <= 0.15 * len(questions)

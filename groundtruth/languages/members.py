@@ -13,9 +13,6 @@ from typing import NamedTuple
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.source import Definition, Import
 
-_FORWARDS = "deref"
-"""The method by which a Rust type takes on all the methods of another."""
-
 
 class ClosedClass(NamedTuple):
     """A class is closed if the source shows every name that it has."""
@@ -83,7 +80,7 @@ class MemberRules:
         ancestry = self._whole_ancestries.get(cls.name, [])
         members = [d for ancestor in ancestry for d in self._members[ancestor.name]]
         names = [member.name.lower() for member in members]
-        if not members or _FORWARDS in names:
+        if not members or {*names} & {*self.parsed.language.forwarding_methods}:
             return None
         files = {d.path for d in [*ancestry, *members]}
         lines = (line for path in files for line in self.parsed.files[path].lines)
@@ -121,6 +118,12 @@ class MemberRules:
                 ):
                     ancestry.append(base)
         return ancestry
+
+
+def member_rules(parsed: ParsedCorpus) -> MemberRules:
+    """Return the `RULES` of the language's own members.py, if it has one, or else these."""
+    own = parsed.language.optional_module("members")
+    return own.RULES(parsed) if own else MemberRules(parsed)
 
 
 def class_scopes(parsed: ParsedCorpus) -> list[Definition]:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from groundtruth.builders.lookup.members import ClosedClass, MemberRules
-from groundtruth.languages.python.names import Ancestor, External, Resolver, module_of
+from groundtruth.languages.members import ClosedClass, MemberRules
+from groundtruth.languages.names import Ancestor, External, Resolver
 from groundtruth.languages.source import Definition
 
 _ATTRIBUTE_HOOKS = {"__getattr__", "__getattribute__"}
@@ -33,7 +33,7 @@ class PythonMemberRules(MemberRules):
     def scope_of(self, target: Definition) -> Definition | None:
         scope, name = target.parent, target.name
         if scope is None or scope.kind == "module":
-            is_meant = self.resolver.member(module_of(target.path), name) is target
+            is_meant = self.resolver.member(self.resolver.module_of(target.path), name) is target
             return scope if is_meant and target.path in self.modules else None
         if self._class_named.get(scope.name) is not scope or name in scope.attributes:
             return None
@@ -62,8 +62,8 @@ class PythonMemberRules(MemberRules):
 
     def reexports(self, path: str) -> Iterator[Definition]:
         if path.endswith("/__init__.py"):
-            for name in self.resolver.names(module_of(path)) & self.by_name.keys():
-                target = self.resolver.member(module_of(path), name)
+            for name in self.resolver.names(self.resolver.module_of(path)) & self.by_name.keys():
+                target = self.resolver.member(self.resolver.module_of(path), name)
                 if isinstance(target, Definition) and target.name == name and target.path != path:
                     yield target
 
@@ -100,6 +100,9 @@ class PythonMemberRules(MemberRules):
         modifiers = cls.decorators + ([cls.metaclass] if cls.metaclass else [])
         found = {self.resolver.resolve(name, cls.parent or cls) for name in modifiers}
         return bool(found - _ADDS_NO_NAME or _ATTRIBUTE_HOOKS.intersection(cls.bindings))
+
+
+RULES = PythonMemberRules
 
 
 def _is_plain_method(binding: object) -> bool:

@@ -1,61 +1,63 @@
-"""The `groundtruth` command."""
+"""This module is the `groundtruth` command."""
 
+import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
-import typer
+import click
 
 from groundtruth.errors import InputError
-from groundtruth.host.console import FAILED_CHECK, new_app, run_app, say
+from groundtruth.host.console import FAILED_CHECK, new_group, run_app, say
+from groundtruth.host.printing import plain_table
 from groundtruth.loading import datasets, load
 
-app = new_app("Build, export, verify and publish the datasets of queries and gold.")
+app = new_group("Build, export, verify and publish the datasets of queries and gold.")
+
+_PATH = click.Path(path_type=Path)
 
 
 @app.command("list")
 def list_() -> None:
     """List the released datasets and their corpora."""
-    rows = [("dataset", "task", "queries", "corpora")]
-    for dataset in datasets():
-        manifest = dataset.manifest
-        names = ", ".join(corpus.name for corpus in manifest.corpora)
-        rows.append((dataset.id, manifest.task, str(manifest.query_count), names))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for name, task, count, names in rows:
-        print(f"{name:{widths[0]}}  {task:{widths[1]}}  {count:>{widths[2]}}  {names}")
+    rows = [
+        (d.id, d.task.name, d.manifest.query_count, ", ".join(c.name for c in d.manifest.corpora))
+        for d in datasets()
+    ]
+    print(plain_table(["dataset", "task", "queries", "corpora"], rows, numeric=["queries"]))
 
 
 @app.command()
-def corpus(name: Annotated[str, typer.Argument(help="Such as httpx.")]) -> None:
-    """Fetch a pinned corpus, and print its folder."""
-    from groundtruth.corpora.corpus import pinned_corpus
+@click.argument("name")
+def corpus(name: str) -> None:
+    """Fetch a pinned corpus, such as httpx, and print its folder."""
+    from groundtruth.corpora.pins import pinned_corpus
 
     print(pinned_corpus(name).folder)
 
 
 @app.command()
-def build(
-    dataset: Annotated[
-        str, typer.Argument(help="Such as symbol-python; with --repo, a task such as symbol.")
-    ],
-    repo: Annotated[Path | None, typer.Option(help="Build from this folder of code.")] = None,
-    cases: Annotated[
-        Path | None,
-        typer.Option(help="For replay, your logged cases; for a public set, its upstream file."),
-    ] = None,
-    seed: Annotated[int, typer.Option(min=0, help="Any but 0 draws other queries.")] = 0,
-    out: Annotated[
-        Path | None, typer.Option(help="The dataset's folder; build/DATASET unless --repo.")
-    ] = None,
-) -> None:
-    """Build a dataset, and print its folder."""
+@click.argument("dataset")
+@click.option("--repo", type=_PATH, help="Build from this folder of code.")
+@click.option(
+    "--cases",
+    type=_PATH,
+    help="For replay, your logged cases; for a public set, its upstream file.",
+)
+@click.option("--seed", type=click.IntRange(0), default=0, help="Any but 0 draws other queries.")
+@click.option("--out", type=_PATH, help="The dataset's folder; build/DATASET unless --repo.")
+def build(dataset: str, repo: Path | None, cases: Path | None, seed: int, out: Path | None) -> None:
+    """Build a dataset, and print its folder.
+
+    DATASET is a name such as symbol-python or symbol-python@1. With --repo it is a task, such as
+    symbol.
+    """
     from groundtruth.building.build import build_from_folder, build_pinned
     from groundtruth.building.first_use import build_imported
     from groundtruth.dataset.storage import check_replaceable, write_contents
 
-    imported = {d.manifest.name: d for d in datasets() if d.manifest.imported}
-    if dataset in imported and not (out or repo or seed):
-        print(build_imported(imported[dataset], cases))
+    versions = [d for d in datasets() if dataset in (d.manifest.name, d.major_id)]
+    if versions and versions[-1].manifest.imported and not (out or repo or seed):
+        print(build_imported(versions[-1], cases))
         return
     if out:
         check_replaceable(out)
@@ -68,12 +70,13 @@ def build(
     manifest = contents.manifest
     out = out or Path("build", manifest.name)
     write_contents(contents, out)
-    say(f"Built {manifest.name}@{manifest.version}: {manifest.query_count} queries.")
+    say(f"Built {manifest.id}: {manifest.query_count} queries.")
     print(out)
 
 
 @app.command()
-def trace(name: Annotated[str, typer.Argument(help="Such as httpx.")]) -> None:
+@click.argument("name")
+def trace(name: str) -> None:
     """Run a pinned corpus's tests in a sandbox, store the calls made, and print the file."""
     from groundtruth.languages.python.suites import record_trace
 
@@ -81,19 +84,20 @@ def trace(name: Annotated[str, typer.Argument(help="Such as httpx.")]) -> None:
 
 
 @app.command()
-def validate(
-    instance: Annotated[
-        list[str] | None, typer.Argument(help="SWE-bench ids; by default, all not yet tried.")
-    ] = None,
-) -> None:
-    """Try instances of agent-swebench on their releases, store the outcomes, and print the file."""
+@click.argument("instance", nargs=-1)
+def validate(instance: tuple[str, ...]) -> None:
+    """Try instances of agent-swebench on their releases, store the outcomes, and print the file.
+
+    Each INSTANCE is a SWE-bench id. By default, all that are not yet tried are taken.
+    """
     from groundtruth.swebench.proving import prove_instances
 
-    print(prove_instances(instance or []))
+    print(prove_instances(list(instance)))
 
 
 @app.command()
-def prove(name: Annotated[str, typer.Argument(help="Such as flask.")]) -> None:
+@click.argument("name")
+def prove(name: str) -> None:
     """Choose a corpus's codegen tasks by running its tests, store them, and print the file."""
     from groundtruth.builders.with_model.proving import record_proofs
 
@@ -101,14 +105,19 @@ def prove(name: Annotated[str, typer.Argument(help="Such as flask.")]) -> None:
 
 
 @app.command()
-def export(
-    dataset: Annotated[str, typer.Argument(help="A released dataset, or a dataset's folder.")],
-    out: Annotated[Path, typer.Option(help="The folder to write.")],
-    format: Annotated[
-        Literal["parquet", "jsonl", "beir"], typer.Option(help="Of the tables.")
-    ] = "parquet",
-) -> None:
-    """Write a dataset's manifest and tables into a folder, or its BEIR form."""
+@click.argument("dataset")
+@click.option("--out", type=_PATH, required=True, help="The folder to write.")
+@click.option(
+    "--format",
+    type=click.Choice(["parquet", "jsonl", "beir"]),
+    default="parquet",
+    help="The format of the tables.",
+)
+def export(dataset: str, out: Path, format: Literal["parquet", "jsonl", "beir"]) -> None:
+    """Write a dataset's manifest and tables into a folder, or its BEIR form.
+
+    DATASET is a released dataset, or a dataset's folder.
+    """
     from groundtruth.dataset.storage import read_contents, write_contents
 
     source = load(dataset)
@@ -128,39 +137,37 @@ def export(
 
 
 @app.command()
-def verify(
-    dataset: Annotated[
-        list[str] | None, typer.Argument(help="Names or folders; by default, all released.")
-    ] = None,
-) -> None:
-    """Rebuild datasets, and compare their digests."""
+@click.argument("dataset", nargs=-1)
+def verify(dataset: tuple[str, ...]) -> None:
+    """Check datasets against their digests, and rebuild those that are current.
+
+    Each DATASET is a name or a folder. By default, all that are released are checked.
+    """
     from groundtruth.building.verify import differences
 
     failed = False
-    for chosen in [load(name) for name in dataset] if dataset else datasets():
+    for chosen in [load(name) for name in dataset] or datasets():
         problems = differences(chosen)
         failed = failed or bool(problems)
         for line in problems or ["ok"]:
             print(f"{chosen.id}: {line}")
     if failed:
         say("Build the dataset again, with the versions under `builder` in its dataset.json.")
-        raise typer.Exit(FAILED_CHECK)
+        sys.exit(FAILED_CHECK)
 
 
 @app.command()
-def publish(
-    dataset: Annotated[
-        list[str] | None, typer.Argument(help="By default, all that may be uploaded.")
-    ] = None,
-    to: Annotated[str | None, typer.Option(help="The organisation or user on the Hub.")] = None,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Check everything, and upload nothing.")
-    ] = False,
-) -> None:
-    """Upload datasets to the Hugging Face Hub, each with a card and a tag for its version."""
+@click.argument("dataset", nargs=-1)
+@click.option("--to", help="The organisation or user on the Hub.")
+@click.option("--dry-run", is_flag=True, help="Check everything, and upload nothing.")
+def publish(dataset: tuple[str, ...], to: str | None, dry_run: bool) -> None:
+    """Upload datasets to the Hugging Face Hub, each with a card and a tag for its version.
+
+    With no DATASET, all that may be uploaded are.
+    """
     from groundtruth.publishing import hub
 
-    for outcome in hub.publish(dataset or [], to, dry_run):
+    for outcome in hub.publish([load(name) for name in dataset], to, dry_run):
         print(outcome, flush=True)
 
 

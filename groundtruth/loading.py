@@ -1,19 +1,47 @@
-"""Finding a dataset, by its released name or its folder."""
+"""This module finds a dataset by its released name, its folder or its address on the Hub.
+
+It also offers the other packages the rows of a dataset's tables, and imports nothing heavy.
+"""
 
 import os
 from pathlib import Path
 
-from groundtruth.dataset.dataset import MANIFEST, Dataset
-from groundtruth.dataset.manifest import read_manifest
+from groundtruth.dataset import released
+from groundtruth.dataset.manifest import CorpusRecord
+from groundtruth.dataset.released import FOLDER as RELEASED
+from groundtruth.dataset.request import STORED_FIELDS, Request
+from groundtruth.dataset.steps import DEADLINE_SECONDS, Step
+from groundtruth.dataset.stored import MANIFEST
+from groundtruth.dataset.tables import EVIDENCE_PROMPT, WITHDRAWN, Gold, Query, Symbol
 from groundtruth.errors import InputError, suggest
+from groundtruth.reading.dataset import Dataset
 
-RELEASED = Path(__file__).parent / "released"
+__all__ = [
+    "DEADLINE_SECONDS",
+    "EVIDENCE_PROMPT",
+    "MANIFEST",
+    "RELEASED",
+    "STORED_FIELDS",
+    "WITHDRAWN",
+    "CorpusRecord",
+    "Dataset",
+    "Gold",
+    "Query",
+    "Request",
+    "Step",
+    "Symbol",
+    "datasets",
+    "load",
+]
 
 
 def datasets() -> list[Dataset]:
-    """Every released dataset, by name and then oldest version first."""
-    found = [_open(manifest.parent) for manifest in RELEASED.glob(f"*/{MANIFEST}")]
-    return sorted(found, key=lambda d: (d.manifest.name, *map(int, d.manifest.version.split("."))))
+    """Return every released version of every dataset, sorted by name and then oldest first."""
+    folder = RELEASED if RELEASED is not _USUAL else None
+    return [Dataset(found.folder, found.manifest) for found in released.versions(None, folder)]
+
+
+_USUAL = RELEASED
 
 
 def load(dataset: str | os.PathLike[str]) -> Dataset:
@@ -24,9 +52,9 @@ def load(dataset: str | os.PathLike[str]) -> Dataset:
     if os.fspath(dataset).startswith("hf:/"):
         from groundtruth.publishing.hub import download
 
-        return _open(download(os.fspath(dataset)))
-    released = datasets()
-    for candidate in reversed(released):
+        return Dataset.open(download(os.fspath(dataset)))
+    candidates = datasets()
+    for candidate in reversed(candidates):
         if dataset in (candidate.manifest.name, candidate.major_id, candidate.id):
             return candidate
     folder = Path(dataset)
@@ -36,14 +64,10 @@ def load(dataset: str | os.PathLike[str]) -> Dataset:
             "dataset's name, or export it with --format parquet."
         )
     if (folder / MANIFEST).is_file():
-        return _open(folder)
+        return Dataset.open(folder)
     if folder.exists():
         raise InputError(
             f"{folder}: holds no {MANIFEST}. Give the folder that `groundtruth build` wrote."
         )
-    known = [d.id if "@" in str(dataset) else d.manifest.name for d in released]
+    known = [d.id if "@" in str(dataset) else d.manifest.name for d in candidates]
     raise InputError(f"{dataset}: no such dataset or folder. {suggest(str(dataset), set(known))}")
-
-
-def _open(folder: Path) -> Dataset:
-    return Dataset(folder.resolve(), read_manifest(folder / MANIFEST))

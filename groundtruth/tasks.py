@@ -1,36 +1,42 @@
-"""The tasks: what each asks, and how its answers are scored."""
+"""This module lists the tasks: what each asks, who builds it, and how its answers are scored."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 
 @dataclass(frozen=True)
 class Task:
     name: str
+    builder: str | None
+    """The builder is a module below builders/. A task whose instances are given has none."""
     question: str
     operation: str
     scored_as: Literal["ranked", "set", "lines", "script", "outcome"]
     headline: str
     strata: dict[str, str]
-    """What each stratum asks, in the order that boards show them."""
+    """A stratum is a kind of query. This says what each asks, in the order of the boards."""
+    stratum_operations: dict[str, str] = field(default_factory=dict)
+    """This gives the operation of each stratum, in a task whose strata differ in it."""
     symbol_echoes_question: bool = False
-    """Whether a hit with a `symbol` and no lines merely repeats the request."""
+    """If true, a hit with a `symbol` and no lines merely repeats the request."""
     uses_call_graph: bool = False
-    """Whether its gold rests on the language's oracle, which for Python is pyright."""
+    """If true, the gold rests on the language's oracle, the program that resolves its calls."""
     answers_are_files: bool = False
-    """Whether any hit counts as its file."""
+    """If true, any hit counts as its file."""
     outside_is_neutral: bool = False
-    """Whether a hit outside the corpus is defensible, and so neither right nor wrong."""
+    """If true, a hit outside the corpus is defensible, and so neither right nor wrong."""
     balanced: bool = False
-    """Whether its headline gives equal weight to each first word of its strata's names."""
+    """If true, strata are grouped by the first word of their names, and the groups weigh alike."""
     has_grep_tokens: bool = True
-    """Whether its queries record what grep and cat would read."""
+    """If true, each query records how many tokens grep and cat would read to answer it."""
     pooled: bool = False
-    """Whether each query weighs the same, since the corpora are too small for a mean each."""
+    """If true, each query weighs the same, since the corpora are too small for a mean each."""
+    takes_cases: bool = False
+    """If true, the builder reads its queries from the file that is given with --cases."""
 
     @property
     def needs_model(self) -> bool:
-        """Whether what is scored is a model's work with a system's help, and not hits."""
+        """This is true if a model's work with a system's help is scored, and not hits."""
         return self.scored_as == "outcome"
 
 
@@ -39,6 +45,7 @@ TASKS = {
     for task in [
         Task(
             name="symbol",
+            builder="lookup.symbol",
             question="Where is this name defined?",
             operation="find",
             scored_as="ranked",
@@ -57,6 +64,7 @@ TASKS = {
         ),
         Task(
             name="definition",
+            builder="lookup.definition",
             question="Which definition does this call mean?",
             operation="definition",
             scored_as="ranked",
@@ -71,6 +79,7 @@ TASKS = {
         ),
         Task(
             name="read",
+            builder="lookup.read",
             question="Show me this function.",
             operation="read",
             scored_as="lines",
@@ -84,6 +93,7 @@ TASKS = {
         ),
         Task(
             name="callers",
+            builder="structure.callers",
             question="Who calls it?",
             operation="callers",
             scored_as="set",
@@ -98,6 +108,7 @@ TASKS = {
         ),
         Task(
             name="callees",
+            builder="structure.callees",
             question="What does it call?",
             operation="callees",
             scored_as="set",
@@ -112,6 +123,7 @@ TASKS = {
         ),
         Task(
             name="impact",
+            builder="structure.impact",
             question="What reaches it within two calls?",
             operation="impact",
             scored_as="set",
@@ -124,6 +136,7 @@ TASKS = {
         ),
         Task(
             name="subclasses",
+            builder="structure.subclasses",
             question="Which classes inherit directly from it?",
             operation="subclasses",
             scored_as="set",
@@ -136,6 +149,7 @@ TASKS = {
         ),
         Task(
             name="importers",
+            builder="structure.importers",
             question="Which files import this module?",
             operation="importers",
             scored_as="set",
@@ -150,6 +164,7 @@ TASKS = {
         ),
         Task(
             name="returns",
+            builder="structure.returns",
             question="Which class does this function return?",
             operation="returns",
             scored_as="set",
@@ -161,6 +176,7 @@ TASKS = {
         ),
         Task(
             name="routes",
+            builder="structure.routes",
             question="Which handler does this HTTP call reach?",
             operation="handler",
             scored_as="ranked",
@@ -172,6 +188,7 @@ TASKS = {
         ),
         Task(
             name="search",
+            builder="search.search",
             question="Which code does this sentence describe?",
             operation="search",
             scored_as="ranked",
@@ -185,6 +202,7 @@ TASKS = {
         ),
         Task(
             name="multihop",
+            builder="search.multihop",
             question="Which definitions, in two files, does this question need?",
             operation="search",
             scored_as="ranked",
@@ -200,6 +218,7 @@ TASKS = {
         ),
         Task(
             name="nearmiss",
+            builder="search.nearmiss",
             question="Which of these look-alikes is meant?",
             operation="search",
             scored_as="ranked",
@@ -214,6 +233,7 @@ TASKS = {
         ),
         Task(
             name="locate",
+            builder="imported.locate",
             question="What must change to fix this real issue?",
             operation="search",
             scored_as="ranked",
@@ -228,6 +248,7 @@ TASKS = {
         ),
         Task(
             name="replay",
+            builder="imported.replay",
             question="Does it now answer the cases that you logged?",
             operation="search",
             scored_as="ranked",
@@ -236,10 +257,13 @@ TASKS = {
                 "question": "asked in words",
                 "name": "asked by a name",
             },
+            stratum_operations={"question": "search", "name": "find"},
+            takes_cases=True,
             has_grep_tokens=False,
         ),
         Task(
             name="freshness",
+            builder="edits.freshness",
             question="Is it right after an edit, and how soon?",
             operation="refresh",
             scored_as="script",
@@ -259,6 +283,7 @@ TASKS = {
         ),
         Task(
             name="upgrade",
+            builder="edits.upgrade",
             question="Is it right after the code moves to its next release?",
             operation="refresh",
             scored_as="script",
@@ -274,6 +299,7 @@ TASKS = {
         ),
         Task(
             name="gate",
+            builder="edits.gate",
             question="Does it stop a breaking edit and allow a safe one?",
             operation="edit",
             scored_as="script",
@@ -291,6 +317,7 @@ TASKS = {
         ),
         Task(
             name="memory",
+            builder="edits.memory",
             question="Does a note survive a restart, and expire when false?",
             operation="recall",
             scored_as="script",
@@ -305,6 +332,7 @@ TASKS = {
         ),
         Task(
             name="grounding",
+            builder="with_model.grounding",
             question="With its context, does a model get the API right?",
             operation="search",
             scored_as="outcome",
@@ -320,6 +348,7 @@ TASKS = {
         ),
         Task(
             name="codegen",
+            builder="with_model.codegen",
             question="With its context, does a model write code that passes the tests?",
             operation="search",
             scored_as="outcome",
@@ -333,6 +362,7 @@ TASKS = {
         ),
         Task(
             name="agent",
+            builder=None,
             question="Does an agent with this tool fix more real issues?",
             operation="search",
             scored_as="outcome",

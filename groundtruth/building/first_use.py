@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from groundtruth.building.build import build_pinned
-from groundtruth.dataset.dataset import Dataset
 from groundtruth.dataset.storage import write_contents
+from groundtruth.dataset.stored import StoredDataset
 from groundtruth.errors import InputError
 from groundtruth.host.cache import cache_dir, cached
 from groundtruth.host.console import say
 
 
-def build_imported(dataset: Dataset, cases: Path | None = None) -> Path:
+def build_imported(dataset: StoredDataset, cases: Path | None = None) -> Path:
     def build(folder: Path) -> None:
         say(f"Building {dataset.id} from its sources, once.")
         contents = build_pinned(dataset.manifest.name, cases=cases, like=dataset.manifest)

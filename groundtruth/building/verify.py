@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from groundtruth.building.build import build_from_folder, build_pinned
-from groundtruth.corpora.corpus import open_corpus
-from groundtruth.dataset.dataset import Dataset
+from groundtruth.corpora.opening import open_corpus
 from groundtruth.dataset.storage import read_contents
+from groundtruth.dataset.stored import StoredDataset
 
 
-def differences(dataset: Dataset) -> list[str]:
+def differences(dataset: StoredDataset) -> list[str]:
     """What does not match the digests in the dataset's manifest; nothing if it is sound."""
     manifest = dataset.manifest
     stored = read_contents(dataset)

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from groundtruth.corpora.corpus import Corpus
 from groundtruth.corpora.ignoring import Rule, is_ignored, rule, rules_above, rules_in
+from groundtruth.dataset.corpus import Corpus
 from groundtruth.errors import InputError
 from groundtruth.host.console import warn
 from groundtruth.languages import LANGUAGES

@@ -6,10 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from groundtruth.errors import needs_extra
+from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
-with needs_extra("build"):
-    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+from groundtruth.host.text import decode
 
 
 class Rule(NamedTuple):
@@ -22,7 +21,9 @@ class Rule(NamedTuple):
     folders_only: bool
 
     def names(self, path: str, is_folder: bool) -> bool:
-        found = self.regex.search(path.removeprefix(self.base))
+        # A name that is not UTF-8 is decoded as the patterns were, so that the two still match.
+        below_base = os.fsencode(path.removeprefix(self.base)).decode(errors="replace")
+        found = self.regex.search(below_base)
         # pathspec also matches what lies below a name, where git asks of each folder in turn.
         return bool(found and not found.lastgroup and (is_folder or not self.folders_only))
 
@@ -49,7 +50,7 @@ def rules_in(folder: Path) -> list[Rule]:
     for file in (folder / ".git/info/exclude", folder / ".gitignore"):
         with suppress(OSError):
             if file.is_file():
-                lines += re.split(r"\r*\n|\r", _decoded(file.read_bytes()))
+                lines += re.split(r"\r*\n|\r", decode(file.read_bytes(), errors="replace"))
     return [found for line in lines if (found := rule(line, folder))]
 
 
@@ -63,10 +64,3 @@ def rules_above(folder: Path) -> list[Rule]:
         if is_ignored(rules, inner, True):
             return []
     return rules
-
-
-def _decoded(data: bytes) -> str:
-    # PowerShell's `>` writes UTF-16. git cannot read that, but its author meant it.
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return data.decode("utf-16", errors="replace")
-    return data.decode("utf-8-sig", errors="surrogateescape")

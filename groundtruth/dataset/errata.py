@@ -5,13 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
-from groundtruth.dataset import tables
+from groundtruth.dataset import released, tables
 from groundtruth.dataset.erratum import Erratum, read_errata
 from groundtruth.dataset.manifest import Manifest
 from groundtruth.dataset.storage import Contents
 from groundtruth.dataset.tables import MODULE, WITHDRAWN, Gold, LabelName
 from groundtruth.errors import InputError, suggest
-from groundtruth.loading import datasets
 from groundtruth.tasks import TASKS
 
 ERRATA = Path(__file__).parents[1] / "errata.toml"
@@ -23,19 +22,18 @@ def corrected(contents: Contents, like: Manifest | None = None) -> Contents:
     if like:
         errata, version = [Erratum(**record) for record in like.errata], like.version
     else:
-        major_id = f"{manifest.name}@{manifest.version.partition('.')[0]}"
-        errata = [erratum for erratum in read_errata(ERRATA) if erratum.major_id == major_id]
+        errata = [entry for entry in read_errata(ERRATA) if entry.major_id == manifest.major_id]
         # An alternative comes after the answer that it joins; the file's order decides nothing.
         errata.sort(key=lambda e: (e.query_id, bool(e.alternative_to), e.symbol_id or ""))
-        version = _version(manifest, major_id, [erratum.record() for erratum in errata])
+        version = _version(manifest, [erratum.record() for erratum in errata])
     if errata:
         contents = _applied(contents, errata)
     return replace(contents, manifest=replace(contents.manifest, version=version))
 
 
-def _version(built: Manifest, major_id: str, errata: list[dict[str, Any]]) -> str:
+def _version(built: Manifest, errata: list[dict[str, Any]]) -> str:
     """That of the newest release if it has these errata, or else the next MINOR."""
-    newest = [built, *(d.manifest for d in datasets() if d.major_id == major_id)][-1]
+    newest = [built, *(d.manifest for d in released.versions(built.major_id))][-1]
     major, minor = newest.version.split(".")
     return newest.version if newest.errata == errata else f"{major}.{int(minor) + 1}"
 

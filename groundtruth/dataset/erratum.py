@@ -1,117 +1,104 @@
-"""The entries of errata.toml, read and checked."""
+"""This module reads and checks the entries of errata.toml. site/errata.md explains their keys."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, Self
 
-from groundtruth.building.recipes import RECIPES
-from groundtruth.errors import InputError, suggest
-from groundtruth.host.toml_files import read_toml
+from pydantic import field_validator, model_validator
+from pydantic.dataclasses import dataclass
 
-EVIDENCE_PROMPT = "The file and lines that show it."
-"""What a suggested entry holds until its author writes the evidence."""
+from groundtruth.dataset.declarations import declarations
+from groundtruth.dataset.tables import EVIDENCE_PROMPT
+from groundtruth.dataset.validation import NO_OTHER_KEYS, CheckedFile
+from groundtruth.errors import suggest
 
-_NEEDED = {
-    "withdraw": ("query_id", "action", "evidence"),
-    "relabel": ("query_id", "action", "evidence", "symbol_id", "label"),
-}
-_OF_RIGHT_LABELS = ("alternative_to", "grade")
-_LABELS = ("right", "decoy", "neutral", "wrong")
 _TOP_GRADE = 100
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, config=NO_OTHER_KEYS)
 class Erratum:
     query_id: str
-    action: str
+    action: Literal["withdraw", "relabel"]
     evidence: str
     symbol_id: str | None = None
-    label: str | None = None
+    label: Literal["right", "decoy", "neutral", "wrong"] | None = None
     alternative_to: str | None = None
-    """A right symbol whose answer this one shares."""
     grade: int | None = None
-    place: str = field(default="dataset.json", compare=False)
+    place: str = "dataset.json"
+    """The place is the entry's FILE:LINE, for messages."""
+
+    @field_validator("query_id")
+    @classmethod
+    def _is_a_whole_id(cls, query_id: str) -> str:
+        if not re.fullmatch(r"[^@:]+@\d+:.+:\d+", query_id):
+            example = "symbol-python@1:httpx:0042"
+            raise ValueError(f"query_id is {query_id!r}. Copy the whole id, as in {example}.")
+        return query_id
+
+    @field_validator("evidence")
+    @classmethod
+    def _is_written(cls, evidence: str) -> str:
+        evidence = " ".join(evidence.split())
+        if evidence in ("", EVIDENCE_PROMPT):
+            cause = "still the prompt" if evidence else "missing"
+            raise ValueError(f"evidence is {cause}. Give the file and lines that show the fault.")
+        return evidence
+
+    @field_validator("grade", mode="before")
+    @classmethod
+    def _is_in_range(cls, grade: object) -> int:
+        if type(grade) is not int or not 1 <= grade <= _TOP_GRADE:
+            raise ValueError(f"grade is {grade!r}. Write a whole number from 1 to {_TOP_GRADE}.")
+        return grade
+
+    @model_validator(mode="after")
+    def _has_the_keys_of_its_action(self) -> Self:
+        needed = ("symbol_id", "label") if self.action == "relabel" else ()
+        optional = ("alternative_to", "grade") if needed and self.label == "right" else ()
+        for key in ("symbol_id", "label", "alternative_to", "grade"):
+            if key in needed and not getattr(self, key):
+                raise ValueError(f"{key} is missing. Add it.")
+            if key not in needed + optional and getattr(self, key) is not None:
+                kind = f"a {self.label} label" if needed else "a withdrawal"
+                raise ValueError(f"{kind} takes no {key}. Remove it.")
+        return self
 
     @property
     def major_id(self) -> str:
         return self.query_id.partition(":")[0]
 
     def record(self) -> dict[str, Any]:
-        """As a manifest keeps it."""
-        return {key: value for key in _KEYS if (value := getattr(self, key)) is not None}
+        """Return the entry as a manifest stores it."""
+        return {k: value for k, value in asdict(self).items() if value is not None and k != "place"}
 
 
-_KEYS = [key.name for key in fields(Erratum) if key.compare]
+def read_errata(path: Path) -> list[Erratum]:
+    file = CheckedFile(path, Erratum)
+    for key, value in file.tables.items():
+        if key != "erratum" or not isinstance(value, list):
+            file.fault(f"{key} is not an entry. Begin each with [[erratum]].", key)
+    file.raise_faults()
 
-
-def read_errata(file: Path) -> list[Erratum]:
-    table, text = read_toml(file)
-    entries = table.pop("erratum", [])
-    if table or not isinstance(entries, list) or not all(isinstance(e, dict) for e in entries):
-        key = next(iter(table), "erratum")
-        line = next(iter(_lines(text, rf"""[\["' \t]*{re.escape(key)}""")), 1)
-        raise InputError(f"{file}:{line}: {key} is not an entry. Begin each with [[erratum]].")
-
-    lines = _lines(text, r"""\[\[[ \t"']*erratum[ \t"']*]]""") + [1] * len(entries)
+    declared = declarations()
+    names = {row.name for row in declared.values()}
     errata: list[Erratum] = []
-    problems = []
-    for line, entry in zip(lines, entries, strict=False):
-        if isinstance(entry.get("evidence"), str):
-            entry["evidence"] = " ".join(entry["evidence"].split())
-        if faults := list(_faults_of_keys(entry)) or list(_faults_of_values(entry)):
-            problems += [f"{file}:{line}: {fault}" for fault in faults]
+    for number, table in enumerate(file.tables.get("erratum", [])):
+        keys = ("erratum", number)
+        if not (erratum := file.row(table, *keys, place=file.place(*keys))):
             continue
-        erratum = Erratum(**entry, place=f"{file}:{line}")
-        if earlier := next((e for e in errata if _overlap(e, erratum)), None):
-            problems.append(
-                f"{erratum.place}: {earlier.place} corrects the same thing. Keep one of the two."
-            )
+        name, _, major = erratum.major_id.partition("@")
+        if name not in names:
+            file.fault(f"{name!r} is no released dataset. {suggest(name, names)}", *keys)
+        elif erratum.major_id not in declared:
+            file.fault(f"{name} has no version {major}. Copy the id from its queries.", *keys)
+        elif earlier := next((other for other in errata if _overlap(other, erratum)), None):
+            file.fault(f"{earlier.place} corrects the same thing. Keep one of the two.", *keys)
         errata.append(erratum)
-    if problems:
-        raise InputError(*problems)
+    file.raise_faults()
     return errata
-
-
-def _lines(text: str, opening: str) -> list[int]:
-    return [n for n, line in enumerate(text.split("\n"), 1) if re.match(opening, line.lstrip())]
 
 
 def _overlap(one: Erratum, other: Erratum) -> bool:
     symbols = {one.symbol_id, other.symbol_id}
     return one.query_id == other.query_id and (len(symbols) == 1 or None in symbols)
-
-
-def _faults_of_keys(entry: dict[str, Any]) -> Iterator[str]:
-    for key, value in entry.items():
-        if key not in _KEYS:
-            yield f"{key} is not a key of an erratum. {suggest(key, _KEYS)}"
-        elif key == "grade":
-            if type(value) is not int or not 1 <= value <= _TOP_GRADE:
-                yield f"grade is {value!r}. Write a whole number from 1 to {_TOP_GRADE}."
-        elif not isinstance(value, str):
-            yield f"{key} is {value!r}, not text. Put it in quotes."
-    for key in _NEEDED.get(str(entry.get("action")), _NEEDED["withdraw"]):
-        if entry.get(key, "") == "":
-            yield f"{key} is missing. Add it."
-
-
-def _faults_of_values(entry: dict[str, Any]) -> Iterator[str]:
-    query_id, action, label = entry["query_id"], entry["action"], entry.get("label")
-    if not (parts := re.fullmatch(r"([^@:]+)@(\d+):.+:\d+", query_id)):
-        yield f"query_id is {query_id!r}. Copy the whole id, as in symbol-python@1:httpx:0042."
-    elif parts[1] not in RECIPES:
-        yield f"{parts[1]!r} is no released dataset. {suggest(parts[1], RECIPES)}"
-    elif parts[2] not in map(str, range(1, int(float(RECIPES[parts[1]].version)) + 1)):
-        yield f"{parts[1]} has no version {parts[2]}. Copy the id from the dataset's queries."
-    if entry["evidence"] == EVIDENCE_PROMPT:
-        yield "evidence is still the prompt. Give the file and lines that show the fault."
-    if action not in _NEEDED:
-        yield f"action cannot be {action!r}. {suggest(action, _NEEDED)}"
-    elif action == "relabel" and label not in _LABELS:
-        yield f"label cannot be {label!r}. {suggest(str(label), _LABELS)}"
-    else:
-        allowed = _NEEDED[action] + (_OF_RIGHT_LABELS if label == "right" else ())
-        kind = "a withdrawal" if action == "withdraw" else f"a {label} label"
-        yield from (f"{kind} takes no {key}. Remove it." for key in entry if key not in allowed)

@@ -69,6 +69,19 @@ class Manifest:
     format: int = FORMAT
 
     @property
+    def id(self) -> str:
+        return f"{self.name}@{self.version}"
+
+    @property
+    def major_id(self) -> str:
+        return self.id.rpartition(".")[0]
+
+    @property
+    def declared_id(self) -> str:
+        """This is the NAME@MAJOR of the dataset's row in datasets.toml, which names no seed."""
+        return self.major_id.replace(f"-seed{self.seed}@", "@")
+
+    @property
     def language(self) -> str:
         """That of its corpora, which never differ."""
         return next((corpus.language for corpus in self.corpora), "python")

@@ -3,17 +3,10 @@
 A step holds no text of the corpus: only places in it, names, and text that a builder made up.
 """
 
-import re
-from collections.abc import Mapping
-from typing import NamedTuple
-
-from groundtruth.errors import InputError
+from typing import Any, NamedTuple
 
 DEADLINE_SECONDS = 15
 """How long after its refresh returns a tool has to be right."""
-
-Changes = dict[str, bytes | None]
-"""The new bytes of each file; None for one that is removed."""
 
 
 class Step(NamedTuple):
@@ -32,54 +25,9 @@ class Step(NamedTuple):
     text: str | None = None
 
 
-def changes(step: Step, files: Mapping[str, bytes]) -> Changes:
-    """What a step does to the files. Nothing, if it is addressed to the tool."""
-    if step.action == "upgrade":
-        return _upgrade(step, files)
-    path, text = step.path or "", (step.text or "").encode()
-    match step.action:
-        case "write" | "delete":
-            above, _, below = cut(files.get(path, b""), step)
-            return {path: _ended(above) + text + below}
-        case "copy":
-            _, copied, _ = cut(files[step.source or ""], step)
-            return {path: _ended(files.get(path, b"")) + text + _ended(copied)}
-        case "rename":
-            word = re.escape((step.name or "").encode())
-            return {
-                path: re.sub(rb"(?<![\w\x80-\xff])%b(?![\w\x80-\xff])" % word, text, files[path])
-            }
-    return {}
+def __getattr__(name: str) -> Any:
+    if name not in ("Changes", "changes", "cut", "replacement"):
+        raise AttributeError(name)
+    from groundtruth.corpora import edits
 
-
-def cut(data: bytes, step: Step) -> tuple[bytes, bytes, bytes]:
-    """What lies above the step's lines, on them, and below. With no `end_line`, none is on them."""
-    lines = re.findall(rb"[^\n]*\n|[^\n]+", data)
-    first = (step.line or 1) - 1
-    last = step.end_line or first
-    return b"".join(lines[:first]), b"".join(lines[first:last]), b"".join(lines[last:])
-
-
-def replacement(step: Step, files: Mapping[str, bytes]) -> bytes:
-    """What an edit step asks the tool to put in place of its lines."""
-    if step.offset is None:
-        return b""
-    _, old, _ = cut(files[step.path or ""], step)
-    return old[: step.offset] + (step.text or "").encode() + old[step.offset :]
-
-
-def _upgrade(step: Step, files: Mapping[str, bytes]) -> Changes:
-    from groundtruth.corpora.derived.subpackage import derive
-
-    release = derive(step.source or "", "new")
-    if release.digest != step.text:
-        raise InputError(
-            f"{release.name}: is not the release that the dataset was built with. "
-            "Empty the cache's corpora folder, or build the dataset again."
-        )
-    new = release.files
-    return {p: new.get(p) for p in sorted({*files, *new}) if files.get(p) != new.get(p)}
-
-
-def _ended(data: bytes) -> bytes:
-    return data if not data or data.endswith(b"\n") else data + b"\n"
+    return getattr(edits, name)

@@ -7,12 +7,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, get_args
 
-from groundtruth.dataset.dataset import CARD, DOCUMENTS, MANIFEST, NOTICES, STEPS, TABLES, Dataset
+from groundtruth.dataset import released
 from groundtruth.dataset.manifest import Manifest, read_manifest
 from groundtruth.dataset.steps import Step
+from groundtruth.dataset.stored import (
+    CARD,
+    DOCUMENTS,
+    MANIFEST,
+    NOTICES,
+    STEPS,
+    TABLES,
+    StoredDataset,
+)
 from groundtruth.dataset.tables import Gold, Query, Symbol, gold_digest, queries_digest
 from groundtruth.errors import InputError
-from groundtruth.loading import RELEASED, datasets
 
 Format = Literal["parquet", "jsonl"]
 
@@ -41,7 +49,7 @@ class Contents:
         }
 
 
-def read_contents(dataset: Dataset) -> Contents:
+def read_contents(dataset: StoredDataset) -> Contents:
     try:
         return Contents(
             dataset.manifest,
@@ -84,8 +92,8 @@ def write_contents(
 ) -> None:
     """`add_to` may write more files beside the tables, before any of them is in place."""
     check_replaceable(folder)
-    is_released = folder.resolve().parent == RELEASED.resolve() and format == "parquet"
-    own_name = f"{contents.manifest.name}@{contents.manifest.version}"
+    is_released = folder.resolve().parent == released.FOLDER.resolve() and format == "parquet"
+    own_name = contents.manifest.id
     if is_released and folder.resolve().name != own_name:
         raise InputError(
             f"{folder}: the dataset is {own_name}, and a released version never changes. "
@@ -107,8 +115,8 @@ def write_contents(
         for file in sorted(staged.iterdir(), key=lambda file: file.name == MANIFEST):
             file.rename(folder / file.name)
     if is_released:
-        in_use = {corpus.symbols_file for d in datasets() for corpus in d.manifest.corpora}
-        for file in (RELEASED / "symbols").glob("*.parquet"):
+        in_use = {corpus.symbols_file for d in released.versions() for corpus in d.manifest.corpora}
+        for file in (released.FOLDER / "symbols").glob("*.parquet"):
             if file.name not in in_use:
                 file.unlink()
 
@@ -135,12 +143,12 @@ def _write_tables(contents: Contents, folder: Path, format: Format, is_released:
     if not is_released:
         write(contents.symbols, Symbol, "symbols")
         return
-    (RELEASED / "symbols").mkdir(exist_ok=True)
+    (released.FOLDER / "symbols").mkdir(exist_ok=True)
     for corpus in contents.manifest.corpora:
         own = [symbol for symbol in contents.symbols if symbol.corpus == corpus.name]
         # Tasks with and without states share this file, so its own rows decide its columns.
         written = write(own, Symbol, "symbols", stated=any(symbol.state for symbol in own))
-        written.replace(RELEASED / "symbols" / corpus.symbols_file)
+        written.replace(released.FOLDER / "symbols" / corpus.symbols_file)
 
 
 def _write_parquet(rows: Sequence[tuple], columns: dict[str, type], path: Path) -> None:

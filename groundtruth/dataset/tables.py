@@ -11,6 +11,8 @@ from groundtruth.dataset.steps import Step
 MODULE = "<module>"
 WITHDRAWN = "withdrawn"
 """The stratum of a query that an erratum took out. It is still asked, and never scored."""
+EVIDENCE_PROMPT = "The file and lines that show it."
+"""A suggested erratum holds this text until its author writes the evidence."""
 LabelName = Literal["right", "decoy", "neutral"]
 
 

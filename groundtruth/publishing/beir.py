@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from groundtruth.dataset.dataset import Dataset
-from groundtruth.dataset.documents import documents
 from groundtruth.errors import InputError
+from groundtruth.reading.dataset import Dataset
 
 _FILES = {"corpus.jsonl", "queries.jsonl", "qrels/test.tsv"}
 
@@ -31,7 +30,7 @@ def write_beir(dataset: Dataset, folder: Path) -> None:
         )
     corpora = [corpus.name for corpus in dataset.manifest.corpora]
     _check_replaceable(folder, corpora)
-    texts = _grouped(documents(dataset).to_pylist(), "corpus")
+    texts = _grouped(dataset.documents().to_pylist(), "corpus")
     judged = _grouped((g for g in dataset.gold.to_pylist() if g["label"] != "neutral"), "query_id")
     # Retrieval measures say nothing of a query with no answer, which a withdrawn one is too.
     queries = _grouped(

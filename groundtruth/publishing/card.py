@@ -9,8 +9,8 @@ from importlib.metadata import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from groundtruth.dataset.dataset import NOTICES
 from groundtruth.dataset.manifest import Manifest
+from groundtruth.dataset.stored import NOTICES
 from groundtruth.dataset.tables import WITHDRAWN
 from groundtruth.host.escaping import markdown_text
 from groundtruth.publishing import addresses, licences, manual

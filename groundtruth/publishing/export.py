@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from groundtruth.dataset.dataset import CARD, DOCUMENTS, NOTICES, STEPS, TABLES, Dataset
 from groundtruth.dataset.storage import read_contents, write_contents
+from groundtruth.dataset.stored import CARD, DOCUMENTS, NOTICES, STEPS, TABLES
 from groundtruth.publishing import licences
 from groundtruth.publishing.card import card, holds_text
+from groundtruth.reading.dataset import Dataset
 
 
 def write_export(dataset: Dataset, folder: Path, repo: str | None = None) -> None:

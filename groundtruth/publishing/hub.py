@@ -9,17 +9,19 @@ from pathlib import Path
 
 import httpx2
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, errors, get_token
+from packaging.version import Version
 
-from groundtruth import loading as catalog
-from groundtruth.dataset.dataset import MANIFEST, STEPS, TABLES, Dataset
+from groundtruth.dataset import released
 from groundtruth.dataset.manifest import Manifest, read_manifest
 from groundtruth.dataset.storage import BESIDE_THE_MANIFEST, read_contents
+from groundtruth.dataset.stored import MANIFEST, STEPS, TABLES
 from groundtruth.errors import InputError
 from groundtruth.host.cache import cache_dir, cached
 from groundtruth.host.console import say, warn
 from groundtruth.publishing import addresses
 from groundtruth.publishing.card import quotes_for, why_withheld
 from groundtruth.publishing.export import write_export
+from groundtruth.reading.dataset import Dataset
 from groundtruth.tasks import TASKS
 
 _KIND = "dataset"
@@ -34,7 +36,7 @@ class _UnreachableError(InputError):
     pass
 
 
-def publish(datasets: Sequence[str], organisation: str | None, dry_run: bool) -> Iterator[str]:
+def publish(datasets: Sequence[Dataset], organisation: str | None, dry_run: bool) -> Iterator[str]:
     """Upload datasets, by default all that may be, and yield a line on each.
 
     Every dataset is checked, here and against the Hub, before the first write.
@@ -95,15 +97,15 @@ def download(address: str) -> Path:
         )
 
 
-def _publishable(names: Sequence[str]) -> list[Dataset]:
+def _publishable(named: Sequence[Dataset]) -> list[Dataset]:
     chosen: dict[str, Dataset] = {}
     problems = []
-    for dataset in map(catalog.load, names) if names else catalog.datasets():
+    for dataset in named or [Dataset(d.folder, d.manifest) for d in released.versions()]:
         manifest = dataset.manifest
         twin = chosen.setdefault(dataset.id, dataset)
         if reason := why_withheld(manifest):
             del chosen[dataset.id]
-            if names:
+            if named:
                 problems.append(f"{dataset.id}: may not be uploaded, as {reason}. Leave it out.")
             else:
                 say(f"{dataset.id}: is not uploaded, as {reason}.")
@@ -116,7 +118,7 @@ def _publishable(names: Sequence[str]) -> list[Dataset]:
             problems.append(f"{dataset.folder}: {fault}. Build it again, under a new version.")
     if problems:
         raise InputError(*problems)
-    return sorted(chosen.values(), key=lambda d: (d.manifest.name, _order(d.manifest.version)))
+    return sorted(chosen.values(), key=lambda d: (d.manifest.name, Version(d.manifest.version)))
 
 
 def _not_yet_there(api: HfApi, chosen: list[Dataset], repos: dict[str, str]) -> list[Dataset]:
@@ -133,7 +135,7 @@ def _not_yet_there(api: HfApi, chosen: list[Dataset], repos: dict[str, str]) -> 
                 problems.append(f"{repo}: holds files but no dataset of ours. Choose another --to.")
                 continue
             # Its own tag if it has one, or else any of its MAJOR, whose queries it must share.
-            siblings = [v for v in commits if _order(v)[0] == _order(version)[0]]
+            siblings = [v for v in commits if Version(v).major == Version(version).major]
             for tag in [version] if version in commits else siblings[-1:]:
                 with tempfile.TemporaryDirectory() as scratch:
                     theirs = _fetch_manifest(api, repo, commits[tag], Path(scratch))
@@ -152,7 +154,7 @@ def _upload(api: HfApi, repo: str, version: str, folder: Path) -> str:
     """One commit and then its tag, so that a tag never stands on part of a dataset."""
     api.create_repo(repo, repo_type=_KIND, exist_ok=True)
     branch = _MAIN
-    if any(_order(tag) > _order(version) for tag in _tagged_commits(api, repo)):
+    if any(Version(tag) > Version(version) for tag in _tagged_commits(api, repo)):
         branch = f"release-{version}"  # The main branch stays at the newest version.
         api.create_branch(repo, branch=branch, repo_type=_KIND, exist_ok=True)
     head = api.dataset_info(repo, revision=branch).sha
@@ -217,8 +219,8 @@ def _fault_of(dataset: Dataset) -> str | None:
     for key, digest in read_contents(dataset).digests().items():
         if digest != getattr(dataset.manifest, key):
             return f"its tables do not give its {key}"
-    released = [d for d in catalog.datasets() if d.major_id == dataset.major_id]
-    clashes = (_clash(dataset.manifest, d.manifest, f"the released {d.id}") for d in released)
+    siblings = released.versions(dataset.major_id)
+    clashes = (_clash(dataset.manifest, d.manifest, f"the released {d.id}") for d in siblings)
     return next(filter(None, clashes), None)
 
 
@@ -234,11 +236,7 @@ def _clash(ours: Manifest, theirs: Manifest, place: str) -> str | None:
 def _tagged_commits(api: HfApi, repo: str) -> dict[str, str]:
     """By version, oldest first."""
     tags = [t for t in api.list_repo_refs(repo, repo_type=_KIND).tags if _VERSION.fullmatch(t.name)]
-    return {tag.name: tag.target_commit for tag in sorted(tags, key=lambda tag: _order(tag.name))}
-
-
-def _order(version: str) -> list[int]:
-    return [int(number) for number in version.split(".")]
+    return {tag.name: tag.target_commit for tag in sorted(tags, key=lambda tag: Version(tag.name))}
 
 
 @contextmanager

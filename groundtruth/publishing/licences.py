@@ -4,10 +4,11 @@ import re
 import tempfile
 from pathlib import Path
 
-from groundtruth.corpora.corpus import Pin, pins
+from groundtruth.corpora.pins import pins
+from groundtruth.dataset.corpus import Pin
 from groundtruth.dataset.manifest import Manifest
+from groundtruth.host.archives import unpack
 from groundtruth.host.cache import cached
-from groundtruth.host.sources import download_release, unpack
 
 OWN = "Apache-2.0"
 """Of what the builders add: the choice of queries, and the labels."""
@@ -62,8 +63,8 @@ def _notices_of(pin: Pin) -> str:
     def gather(target: Path) -> None:
         with tempfile.TemporaryDirectory() as scratch:
             root = Path(scratch, "archive")
-            unpack(download_release(pin.project or pin.name, pin.archive, pin.sha256), root)
-            # One folder down are an sdist's own files, and a wheel's dist-info.
+            unpack(pin.download(), root)
+            # One folder down are the files of an sdist or npm package, and a wheel's dist-info.
             near_top = sorted([*root.glob("*/*"), *root.glob("*.dist-info/licenses/*")])
             texts = [
                 f"==== {pin.archive}: {file.name} ====\n\n".encode() + file.read_bytes() + b"\n"

@@ -6,7 +6,7 @@ import tarfile
 from pathlib import Path
 from textwrap import dedent
 
-from groundtruth.corpora.corpus import Corpus
+from groundtruth.dataset.corpus import Corpus
 from groundtruth.languages.parsed import ParsedCorpus
 
 SHOP = {

@@ -6,28 +6,28 @@ import re
 import tokenize
 from collections.abc import Iterator
 from itertools import accumulate
+from pathlib import Path
 
-from groundtruth.corpora.corpus import Corpus, derived_corpus, source_corpus
+from groundtruth.corpora.checkout import folder_corpus
 from groundtruth.corpora.derived import side_by_side
+from groundtruth.corpora.deriving import transformed
+from groundtruth.corpora.pins import pinned_corpus
 from groundtruth.corpora.quoting.docstrings import parse
+from groundtruth.dataset.corpus import Corpus
 
 
 def derive(*sources: str) -> Corpus:
     source = original(*sources)
-    origin = source.pin or source.derivation
-    return derived_corpus(
-        f"{source.name}-blanked",
-        ("blanked", *sources),
-        {path: blank(data) for path, data in source.files.items()},
-        version=origin and origin.version,
-        sha256=origin and origin.sha256,
-        licence=origin and origin.licence,
-    )
+    files = {path: blank(data) for path, data in source.files.items()}
+    return transformed(source, files, "blanked", *sources)
 
 
 def original(*sources: str) -> Corpus:
-    """The corpus with its docstrings: one pin or folder, or several pins side by side."""
-    return source_corpus(*sources) if len(sources) == 1 else side_by_side.derive(*sources)
+    """Return the corpus with its docstrings: a pin, a folder's absolute path, or several pins."""
+    if len(sources) > 1:
+        return side_by_side.derive(*sources)
+    folder = Path(sources[0])
+    return folder_corpus(folder, "python") if folder.is_absolute() else pinned_corpus(*sources)
 
 
 def blank(data: bytes) -> bytes:

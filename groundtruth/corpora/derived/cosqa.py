@@ -3,7 +3,8 @@
 import json
 from pathlib import Path
 
-from groundtruth.corpora.corpus import Corpus, derived_corpus
+from groundtruth.corpora.deriving import derived_corpus
+from groundtruth.dataset.corpus import Corpus, Derivation
 from groundtruth.host.sources import download
 
 _COMMIT = "14ebcacf9e9bc3e7109102632bc63047876f27d2"
@@ -15,9 +16,8 @@ _QUERIES = "27d3552b2e7dd86cf9f9a0b3c135e6777d4faafa9c29fb1b9b01ece945974ad6"
 def derive() -> Corpus:
     numbers = json.loads(download(f"{_UPSTREAM}/code_idx_map.txt", _SNIPPETS).read_bytes())
     files = {path_of(number): f"{code.rstrip()}\n".encode() for code, number in numbers.items()}
-    return derived_corpus(
-        "cosqa", ["cosqa"], files, version=_COMMIT[:8], sha256=_SNIPPETS, licence="C-UDA-1.0"
-    )
+    derivation = Derivation(("cosqa",), _COMMIT[:8], _SNIPPETS, "C-UDA-1.0")
+    return derived_corpus("cosqa", "python", files, derivation)
 
 
 def queries_file() -> Path:

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from groundtruth.corpora.corpus import Corpus, derived_corpus
+from groundtruth.corpora.deriving import derived_corpus
+from groundtruth.dataset.corpus import Corpus, Derivation
 from groundtruth.errors import InputError, needs_extra
 from groundtruth.host.cache import cached
 from groundtruth.host.records import Record, read_records
@@ -52,9 +53,9 @@ def read_functions(name: str, file: Path | None) -> tuple[Corpus, dict[str, str]
         files[path] = code.encode(errors="replace")
         words = " ".join(_tokens(record, _QUERY_TOKENS))
         queries[path] = words.encode(errors="replace").decode()
-    call = ["functions", name, *([str(file.resolve())] if file else [])]
-    licence = UPSTREAM[name].licence
-    return derived_corpus(name, call, files, sha256=sha256_of(source), licence=licence), queries
+    call = ("functions", name, *([str(file.resolve())] if file else []))
+    derivation = Derivation(call, sha256=sha256_of(source), licence=UPSTREAM[name].licence)
+    return derived_corpus(name, "python", files, derivation), queries
 
 
 def lay_out(tokens: list[str], raw: str) -> str:

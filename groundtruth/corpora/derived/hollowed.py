@@ -3,14 +3,15 @@
 from pathlib import PurePosixPath
 
 from groundtruth.corpora.bodies import STUB, with_body
-from groundtruth.corpora.corpus import Corpus, derived_corpus, pinned_corpus
+from groundtruth.corpora.deriving import transformed
+from groundtruth.corpora.pins import pinned_corpus
+from groundtruth.dataset.corpus import Corpus
 
 _TEST_FOLDERS = {"test", "tests"}
 
 
 def derive(name: str, *symbol_ids: str) -> Corpus:
     source = pinned_corpus(name)
-    assert source.pin
     files = {
         path: data
         for path, data in source.files.items()
@@ -19,11 +20,4 @@ def derive(name: str, *symbol_ids: str) -> Corpus:
     for symbol_id in symbol_ids:
         path, _, qualname = symbol_id.partition("::")
         files[path] = with_body(files[path], qualname, STUB)
-    return derived_corpus(
-        f"{name}-hollowed",
-        ("hollowed", name, *symbol_ids),
-        files,
-        version=source.pin.version,
-        sha256=source.pin.sha256,
-        licence=source.pin.licence,
-    )
+    return transformed(source, files, "hollowed", name, *symbol_ids)

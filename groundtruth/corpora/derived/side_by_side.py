@@ -1,6 +1,8 @@
 """Pinned packages in one corpus: two that work together, or two releases of one."""
 
-from groundtruth.corpora.corpus import Corpus, Pin, derived_corpus, pinned_corpus, pins
+from groundtruth.corpora.deriving import derived_corpus
+from groundtruth.corpora.pins import pinned_corpus, pins
+from groundtruth.dataset.corpus import Corpus, Derivation, Pin
 
 
 def derive(*names: str) -> Corpus:
@@ -13,13 +15,13 @@ def derive(*names: str) -> Corpus:
         for pin, corpus in zip(sources, corpora, strict=True)
         for path, data in corpus.files.items()
     }
-    return derived_corpus(
-        "-".join([*projects, "releases"] if are_releases else projects),
+    derivation = Derivation(
         ("side_by_side", *names),
-        files,
         version=", ".join(pin.version for pin in sources),
         licence=" AND ".join(dict.fromkeys(pin.licence for pin in sources)),
     )
+    name = "-".join([*projects, "releases"] if are_releases else projects)
+    return derived_corpus(name, corpora[0].language, files, derivation)
 
 
 def release_folder(pin: Pin) -> str:

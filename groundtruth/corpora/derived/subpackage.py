@@ -6,10 +6,12 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from groundtruth.corpora.corpus import Corpus, derived_corpus
+from groundtruth.corpora.deriving import derived_corpus
+from groundtruth.dataset.corpus import Corpus, Derivation
 from groundtruth.errors import InputError
+from groundtruth.host.archives import unpack
 from groundtruth.host.cache import cached
-from groundtruth.host.sources import download_release, unpack
+from groundtruth.host.registries import REGISTRIES
 
 _PAIRS = Path(__file__).parent.parent / "releases.toml"
 
@@ -22,20 +24,16 @@ def derive(name: str, side: str) -> Corpus:
     """`side` is "old" or "new"."""
     if not (pair := pairs().get(name)):
         raise InputError(f"{_PAIRS}: has no pair {name}. Upgrade plumbrank.")
-    release, package = pair[side], pair["package"]
+    release, project, package = pair[side], pair["project"], pair["package"]
+    version, sha256 = release["version"], release["sha256"]
 
     def extract(target: Path) -> None:
         whole = target.with_name("archive")
-        unpack(download_release(pair["project"], release["archive"], release["sha256"]), whole)
+        unpack(REGISTRIES["pypi"].download(project, version, release["archive"], sha256), whole)
         shutil.copytree(whole / release.get("root", "") / package, target / package)
 
-    key = hashlib.sha256(f"{release['sha256']} {package}".encode()).hexdigest()[:12]
+    key = hashlib.sha256(f"{sha256} {package}".encode()).hexdigest()[:12]
     folder = cached(f"corpora/subpackage-{key}", extract)
-    return derived_corpus(
-        f"{pair['project']}-{release['version']}",
-        ("subpackage", name, side),
-        {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*.py")},
-        version=release["version"],
-        sha256=release["sha256"],
-        licence=pair["licence"],
-    )
+    files = {p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*.py")}
+    derivation = Derivation(("subpackage", name, side), version, sha256, pair["licence"])
+    return derived_corpus(f"{project}-{version}", "python", files, derivation)

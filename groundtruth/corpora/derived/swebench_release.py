@@ -1,6 +1,6 @@
 """The Python files of a release that agent-swebench runs on."""
 
-from groundtruth.corpora.corpus import Corpus
+from groundtruth.dataset.corpus import Corpus
 from groundtruth.swebench.releases import pristine, releases
 
 

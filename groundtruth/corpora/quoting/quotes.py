@@ -10,8 +10,10 @@ import textwrap
 from collections.abc import Sequence
 from functools import cache
 
-from groundtruth.corpora.corpus import open_corpus
+import pyarrow as pa
+
 from groundtruth.corpora.derived.blanked import original
+from groundtruth.corpora.opening import open_corpus
 from groundtruth.corpora.quoting.docstrings import docstrings
 from groundtruth.corpora.quoting.prose import first_sentence
 from groundtruth.corpora.quoting.reference_docs import docs_of, entries
@@ -25,6 +27,19 @@ def reference(frame: str, places: Sequence[str]) -> str:
 
 def lines_of(source: bytes, first: int, last: int) -> str:
     return textwrap.dedent(b"\n".join(source.splitlines()[first - 1 : last]).decode())
+
+
+def with_text(queries: pa.Table, corpora: Sequence[CorpusRecord]) -> pa.Table:
+    """Return a table of queries with the `text` of each `quote` filled in."""
+    rows = queries.select(["corpus", "quote", "text"]).to_pylist()
+    for corpus in corpora:
+        own = [row for row in rows if row["corpus"] == corpus.name]
+        if unfilled := [row for row in own if row["quote"] and row["text"] is None]:
+            texts = fill(corpus, [row["quote"] for row in unfilled])
+            for row, text in zip(unfilled, texts, strict=True):
+                row["text"] = text
+    filled = pa.array([row["text"] for row in rows], pa.string())
+    return queries.set_column(queries.column_names.index("text"), "text", filled)
 
 
 def fill(record: CorpusRecord, references: list[str]) -> list[str]:

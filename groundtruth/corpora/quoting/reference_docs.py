@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from groundtruth.corpora.corpus import Corpus, pinned_corpus, pins
+from groundtruth.corpora.pins import pinned_corpus, pins
 from groundtruth.corpora.quoting.prose import first_sentence
+from groundtruth.dataset.corpus import Corpus
 
 _DIRECTIVE = re.compile(r"( *)\.\. (?:py:)?([\w-]+)::\s*([\w.]*)")
 _CLASSES = {"class", "exception"}

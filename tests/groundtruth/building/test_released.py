@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 import pytest
 
 import groundtruth
-from groundtruth.corpora.corpus import pins
+from groundtruth.corpora.pins import pins
 from groundtruth.dataset import tables
 from groundtruth.dataset.storage import read_contents
 from groundtruth.tasks import TASKS

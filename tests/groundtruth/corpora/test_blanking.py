@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from groundtruth.corpora.corpus import pinned_corpus
 from groundtruth.corpora.derived.blanked import blank, derive
+from groundtruth.corpora.pins import pinned_corpus
 
 CASES = {
     "first of several": ('def f():\n    """A\n    b."""\n    go()\n', "def f():\n\n\n    go()\n"),

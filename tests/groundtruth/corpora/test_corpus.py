@@ -4,9 +4,9 @@ import pytest
 
 from groundtruth import InputError
 from groundtruth.building.build import build_from_folder, build_pinned
-from groundtruth.corpora import corpus
+from groundtruth.corpora import pins
+from groundtruth.corpora.access import copy_corpus, pinned_corpus
 from groundtruth.corpora.checkout import folder_corpus
-from groundtruth.corpora.corpus import copy_corpus, pinned_corpus
 from tests.groundtruth.samples import SHOP, files_in, sha256, tar_gz, write_folder
 
 SHOP_PATHS = ["shop/__init__.py", "shop/stock.py", "shop/tills.py"]
@@ -28,7 +28,7 @@ def pin_shop(index, tmp_path, monkeypatch):
             split = "test"
             """
         write_folder(tmp_path, {"corpora.toml": table})
-        monkeypatch.setattr(corpus, "_PINS", tmp_path / "corpora.toml")
+        monkeypatch.setattr(pins, "FILE", tmp_path / "corpora.toml")
 
     return pin
 

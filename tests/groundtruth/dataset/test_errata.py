@@ -7,8 +7,7 @@ import evaluator
 import groundtruth
 from evaluator.explain.runs import stories
 from groundtruth import InputError
-from groundtruth.dataset import errata
-from groundtruth.dataset.dataset import Dataset
+from groundtruth.dataset import errata, released
 from groundtruth.dataset.erratum import read_errata
 from groundtruth.dataset.storage import read_contents, write_contents
 from submissions.formats.runfiles import stored_run
@@ -36,7 +35,6 @@ def routes():
 @pytest.fixture
 def correct(routes, tmp_path, monkeypatch):
     monkeypatch.setattr(errata, "ERRATA", tmp_path / "errata.toml")
-    monkeypatch.setattr(errata, "datasets", list)
 
     def corrected(*entries, contents=routes, encoding="utf-8"):
         errata.ERRATA.write_bytes("".join(entries).encode(encoding))
@@ -51,9 +49,9 @@ def rows(contents):
 
 def test_the_newest_releases_have_exactly_the_errata_of_the_file():
     newest = {dataset.major_id: dataset.manifest for dataset in groundtruth.datasets()}
-    released = [record for manifest in newest.values() for record in manifest.errata]
+    applied = [record for manifest in newest.values() for record in manifest.errata]
     written = [erratum.record() for erratum in read_errata(errata.ERRATA)]
-    assert sorted(released, key=str) == sorted(written, key=str), "Build the next MINOR version."
+    assert sorted(applied, key=str) == sorted(written, key=str), "Build the next MINOR version."
 
 
 def test_errata_of_other_datasets_change_nothing(correct, routes):
@@ -92,13 +90,13 @@ def test_new_entries_make_one_new_version_and_old_versions_can_be_made_again(
         entry(symbol_id=UNLISTED, label="right", alternative_to=DECOY),
         entry(symbol_id=DECOY, label="right"),
     ]
-    released = correct(*first)
-    assert released.manifest.version == "1.1"
-    monkeypatch.setattr(errata, "datasets", lambda: [Dataset(tmp_path, released.manifest)])
-    assert correct(*reversed(first)) == released
+    monkeypatch.setattr(released, "FOLDER", tmp_path / "released")
+    fixed = correct(*first)
+    write_contents(fixed, released.FOLDER / "routes-python@1.1")
+    assert correct(*reversed(first)) == fixed
     assert correct().manifest.version == "1.2"
     assert correct(*first, entry(QUERY[:-1] + "2", "withdraw")).manifest.version == "1.2"
-    assert errata.corrected(routes, like=released.manifest) == released
+    assert errata.corrected(routes, like=fixed.manifest) == fixed
     assert errata.corrected(routes, like=routes.manifest) == routes
 
 
@@ -137,7 +135,7 @@ def test_a_file_saved_on_windows_reads_the_same(correct, encoding):
         (WITHDRAWAL.replace('"withdraw"', "“withdraw”"), ":4: not valid TOML"),
         (WITHDRAWAL + entry(symbol_id=DECOY, label="right"), ":6: .*:2 corrects the same thing"),
         (entry(action="withdrawn"), "Did you mean withdraw?"),
-        (entry(action="withdraw", evidence=" "), ":2: evidence is missing"),
+        (entry(action="withdraw", evidence=" "), ":5: evidence is missing"),
         (entry(action="withdraw", label="right"), "a withdrawal takes no label"),
         (entry(symbol=DECOY, label="right"), "Did you mean symbol_id?"),
         (entry(symbol_id=DECOY, label="Right"), "Did you mean right?"),
@@ -207,7 +205,7 @@ def test_one_corrected_label_gives_1_1_and_every_stored_run_is_rescored_untouche
 
 
 def test_a_corrected_version_cannot_be_written_over_a_release(correct, tmp_path, monkeypatch):
-    monkeypatch.setattr("groundtruth.dataset.storage.RELEASED", tmp_path)
+    monkeypatch.setattr(released, "FOLDER", tmp_path)
     with pytest.raises(InputError, match=r"never changes. Give --out .*routes-python@1\.1"):
         write_contents(correct(WITHDRAWAL), tmp_path / "routes-python@1.0")
     assert not (tmp_path / "routes-python@1.0").exists()

@@ -1,16 +1,16 @@
 from dataclasses import replace
 
 import groundtruth
-from groundtruth.dataset import storage
-from groundtruth.dataset.dataset import Dataset
+from groundtruth.dataset import released, storage
 from groundtruth.dataset.steps import Step
+from groundtruth.loading import Dataset
 
 
 def test_a_script_that_changes_no_symbol_leaves_the_shared_file_as_it_was(tmp_path, monkeypatch):
     plain = storage.read_contents(groundtruth.load("symbol-python-dev"))
     manifest = replace(plain.manifest, name="gate-toy", task="gate")
     script = replace(plain, manifest=manifest, steps=[Step(plain.queries[0].query_id)])
-    monkeypatch.setattr(storage, "RELEASED", tmp_path)
+    monkeypatch.setattr(released, "FOLDER", tmp_path)
 
     shared = []
     for contents in [plain, script]:

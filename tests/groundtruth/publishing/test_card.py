@@ -118,7 +118,7 @@ def test_a_users_own_code_is_exported_under_no_licence_of_ours_and_never_uploade
     assert DatasetCard.load(tmp_path / "out/README.md").data.license == ["other"]
     assert licences.pins_of(contents.manifest) == []
     with pytest.raises(InputError, match="requests has no licence on record"):
-        list(publish([str(tmp_path / "set")], "acme", dry_run=True))
+        list(publish([groundtruth.load(tmp_path / "set")], "acme", dry_run=True))
 
 
 def test_a_dataset_replaces_an_export_whole_but_never_a_users_readme(tmp_path):

@@ -75,7 +75,7 @@ def variant(tmp_path):
 
 
 def published(*datasets, dry_run=False):
-    return list(publish(datasets, "acme", dry_run))
+    return list(publish([*map(groundtruth.load, datasets)], "acme", dry_run))
 
 
 def test_a_dataset_is_one_commit_with_a_tag(hub):
@@ -175,11 +175,11 @@ def test_a_set_whose_licence_forbids_it_is_not_uploaded(hub, monkeypatch, capsys
 def test_the_organisation_is_a_setting(hub, monkeypatch):
     monkeypatch.setattr(addresses, "HUB_ORGANISATION", None)
     with pytest.raises(InputError, match="--to is missing"):
-        list(publish([DEV], None, False))
+        list(publish([groundtruth.load(DEV)], None, False))
     with pytest.raises(InputError, match="bare name"):
-        list(publish([DEV], "acme/sets", False))
+        list(publish([groundtruth.load(DEV)], "acme/sets", False))
     monkeypatch.setattr(addresses, "HUB_ORGANISATION", "acme")
-    list(publish([DEV], None, False))
+    list(publish([groundtruth.load(DEV)], None, False))
     assert groundtruth.load(f"hf://{addresses.HUB_ORGANISATION}/{DEV}@1.0").id == f"{DEV}@1.0"
 
 

@@ -37,9 +37,6 @@ class ObservedAnswer:
     as_asked: bool
 
 
-Seen = ObservedAnswer
-
-
 @dataclass(frozen=True)
 class Observed:
     before: ObservedAnswer | None

@@ -13,7 +13,6 @@ from groundtruth.host.reading.json_records import json_document
 from groundtruth.host.reading.problems import Problems
 from groundtruth.host.reading.source import MAX_BYTES, Source, open_source
 from groundtruth.host.reading.tables import find_header, table_rows
-from groundtruth.host.text import read_text
 
 # JSON after a comment or a code fence is refused, but as JSON and not as a table.
 _BEGINS_AS_JSON = re.compile(r"(?:\s*+(?:```|#|//).*\n)*+\s*+(?:\[\s*+)?(?:\{|\]|$)")
@@ -55,10 +54,6 @@ def read_records(file: Path, columns: Collection[str]) -> list[Record]:
     if not records:
         raise InputError(f"{file}: holds no record. Give a file with one a line.")
     return records
-
-
-def decoded(file: Path, data: bytes) -> str:
-    return read_text(file)
 
 
 def field_name(key: str) -> str:

@@ -27,7 +27,7 @@ def with_retries(
     tries: int,
     longest_wait: float = math.inf,
     jitter: float = 0,
-    on_wait: Callable[[TemporaryError, float], object] = lambda error, seconds: None,
+    on_wait: Callable[[TemporaryError, float], None] = lambda error, seconds: None,
 ) -> Callable[P, T]:
     """Wrap a plain or async function, so that it is called again when it raises TemporaryError.
 

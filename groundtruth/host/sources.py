@@ -113,6 +113,7 @@ def over_http(request: Callable[[], T]) -> T:
         try:
             return request()
         except requests.HTTPError as error:
+            assert error.response is not None
             status, headers = error.response.status_code, error.response.headers
             if status == 429 or status >= 500:
                 wait = retry_after_seconds(headers.get("Retry-After"))

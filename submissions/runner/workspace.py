@@ -7,6 +7,7 @@ import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from groundtruth.dataset.manifest import CorpusRecord
@@ -85,7 +86,8 @@ class Workspace:
             (root / "home" / name).write_text(str(text), encoding="utf-8")
         # A system asks for a language's project files with a key such as `rust_project`.
         if getattr(config, f"{corpus.language}_project", False):
-            LANGUAGES[corpus.language].prepare_workspace(self.corpus)
+            libraries = LANGUAGES[corpus.language].prepare_workspace(self.corpus) or ()
+            self._sandbox = replace(sandbox, visible=[*sandbox.visible, *libraries])
         if config.git:
             self._commit_corpus()
         self._bytes_at_start = self._bytes()

@@ -26,6 +26,8 @@ def read_steps(module_file: str, name: str) -> dict[str, str]:
 
 
 MATCHING = read_steps(__file__, "matching.sql")
+PIECE_LINES = 50
+"""Matching cuts a longer window into pieces of this many lines."""
 
 
 class Database:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from evaluator.matching.conventions import check_conventions
-from evaluator.matching.database import MATCHING, Database, read_steps
+from evaluator.matching.database import MATCHING, PIECE_LINES, Database, read_steps
 from evaluator.matching.loading import LoadedRuns, load_runs
 from evaluator.matching.outcomes import (
     FORMS,
@@ -31,8 +31,6 @@ from groundtruth.tasks import Task
 
 SETS = read_steps(__file__, "sets.sql")
 LINES = read_steps(__file__, "lines.sql")
-
-PIECE_LINES = 50
 
 T = TypeVar("T")
 Columns = dict[str, Any]
@@ -71,8 +69,7 @@ def grade(loaded: LoadedRuns) -> Graded:
     """Match every attempt at a dataset. The SQL tables stay in `loaded.database()`."""
     dataset = loaded.dataset
     if dataset.task.scored_as == "script":
-        script = Script(loaded)
-        outcomes = {key: script.outcomes(attempt) for key, attempt in loaded.attempts.items()}
+        outcomes = Script(loaded).outcomes()
     else:
         outcomes = _matched(loaded)
     entries = []

@@ -29,7 +29,7 @@ from groundtruth.host.reading.problems import Fault, Problems, quoted
 from groundtruth.host.reading.source import STANDARD_INPUT, Source, open_source
 from submissions.formats import runfiles
 
-_HIT_COLUMNS = ("path", "first_line", "last_line", "symbol", "symbol_id")
+HIT_COLUMNS = ("path", "first_line", "last_line", "symbol", "symbol_id")
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
@@ -154,7 +154,7 @@ class LoadedRuns:
             observed,
         )
         if hits:
-            columns = zip(_HIT_COLUMNS, zip(*hits, strict=True), strict=True)
+            columns = zip(HIT_COLUMNS, zip(*hits, strict=True), strict=True)
             columns = {name: values for name, values in columns if any(values)}
             self._hits.write(_encode({"attempt": attempt.number, "query": query, **columns}) + "\n")
 

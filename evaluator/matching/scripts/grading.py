@@ -1,14 +1,17 @@
 """This module turns the attempts at a script dataset into their outcomes."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
+from itertools import product
 
 import numpy as np
 
 from evaluator.matching.loading import Attempt, LoadedRuns
 from evaluator.matching.outcomes import Outcomes, Ranking, RightHits, ScriptVerdict
-from evaluator.matching.scripts.states import States
-from evaluator.matching.scripts.verdicts import JUDGES
+from evaluator.matching.scripts.states import Pair, States, pairs_shown
+from evaluator.matching.scripts.verdicts import judge_change, judge_edit, judge_note
 from groundtruth.dataset.tables import Gold, Query, Symbol
 from groundtruth.errors import InputError
 
@@ -17,6 +20,7 @@ class Script:
     """This holds a script dataset's rows, in the order of the loaded queries."""
 
     def __init__(self, loaded: LoadedRuns) -> None:
+        self._loaded = loaded
         self._dataset = dataset = loaded.dataset
         rows = {row["query_id"]: Query(**row) for row in dataset.stored_queries.to_pylist()}
         self.queries = [rows[query_id] for query_id in loaded.queries.ids]
@@ -27,8 +31,25 @@ class Script:
         prefixes = [query.stratum.partition("_")[0] for query in self.queries]
         self._classes = np.array(prefixes, object) if dataset.task.balanced else None
 
-    def outcomes(self, attempt: Attempt) -> Outcomes:
-        verdicts = self._verdicts(attempt)
+    def outcomes(self) -> dict[tuple[str, int], Outcomes]:
+        attempts = self._loaded.attempts
+        pairs = {pair for attempt in attempts.values() for pair in self._pairs(attempt)}
+        shown = pairs_shown(self._loaded, list(pairs)) if pairs else set()
+        return {key: self._outcomes(attempt, shown) for key, attempt in attempts.items()}
+
+    def _pairs(self, attempt: Attempt) -> Iterator[Pair]:
+        """Pair each observed hit with the definitions of its query's gold in the same file."""
+        for number, reply in attempt.replies.items():
+            query, observed = self.queries[number], reply.observed
+            answers = filter(None, [observed.before, *observed.answers] if observed else [])
+            hits = {hit for answer in answers for hit in answer.hits}
+            for row in self.gold[query.query_id] if hits else []:
+                file = self.states.file(query.corpus, row.path, row.state)
+                places = [place for place in file if place.symbol_id == row.symbol_id]
+                yield from product([hit for hit in hits if hit[0] == row.path], places)
+
+    def _outcomes(self, attempt: Attempt, shown: set[Pair]) -> Outcomes:
+        verdicts = self._verdicts(attempt, shown)
         size = len(verdicts)
         right = np.flatnonzero([verdict.name == "right" for verdict in verdicts])
         # For the measures of cost, a query has one answer, which a right verdict ranks first.
@@ -47,8 +68,12 @@ class Script:
             classes=self._classes,
         )
 
-    def _verdicts(self, attempt: Attempt) -> list[ScriptVerdict]:
-        task = self._dataset.task
+    def _verdicts(self, attempt: Attempt, shown: set[Pair]) -> list[ScriptVerdict]:
+        judge = {
+            "refresh": partial(judge_change, states=self.states, shown=shown),
+            "edit": judge_edit,
+            "recall": judge_note,
+        }[self._dataset.task.operation]
         statuses = defaultdict(set)
         for number, reply in attempt.replies.items():
             statuses[self.queries[number].operation].add(reply.status)
@@ -63,7 +88,7 @@ class Script:
             gold = self.gold[query.query_id]
             try:
                 observed = reply.observed if reply else None
-                verdicts.append(JUDGES[task.operation](query, gold, self.states, observed))
+                verdicts.append(judge(query, gold, observed))
             except (StopIteration, LookupError, ValueError) as error:
                 raise InputError(
                     f"{self._dataset.folder}: the gold of {query.query_id} is missing, or is not "

@@ -1,14 +1,18 @@
 """This module knows a script's code at each state, and which definitions a hit shows there."""
 
-import re
+import json
 from collections import defaultdict
 from collections.abc import Iterable
 
+from evaluator.matching.database import MATCHING, PIECE_LINES, read_steps
+from evaluator.matching.loading import HIT_COLUMNS, LoadedRuns
 from evaluator.reading.hits import Hit
 from groundtruth.dataset.tables import Symbol
 
-WINDOW_LINES = 50
-"""A longer window would hold a definition's old place and its new one alike."""
+STATES = read_steps(__file__, "states.sql")
+
+Pair = tuple[Hit, Symbol]
+"""A pair is a hit, and a definition at one state that the hit may show."""
 
 
 class States:
@@ -25,28 +29,29 @@ class States:
     def place(self, corpus: str, path: str, symbol_id: str, state: int) -> Symbol:
         return next(s for s in self.file(corpus, path, state) if s.symbol_id == symbol_id)
 
-    def shows(self, hit: Hit, place: Symbol, echoes: bool) -> bool:
-        """By the rules of any other task, in the file as it was when `place` was recorded.
 
-        `echoes` says that the question gave the definition's name. Then a hit needs lines, and
-        one that gives another name is about something else, which has come to stand there.
-        """
-        path, first, last, symbol, symbol_id = hit
-        if path != place.path:
-            return False
-        if first is None or last is None:
-            dotted = "." + (symbol or "").replace("::", ".")
-            by_name = bool(symbol) and not echoes and f".{place.qualname}".endswith(dotted)
-            return by_name or symbol_id == place.symbol_id
-        if echoes and symbol and re.split(r"::|[./#]", symbol)[-1] != place.name:
-            return False
-        if first == last:
-            file = self.file(place.corpus, path, place.state)
-            around = (s for s in file if s.start_line <= first <= s.end_line and s.kind != "module")
-            return max(around, key=lambda s: s.start_line, default=None) == place
-        is_own = place.start_line - 1 <= first <= place.def_line
-        if is_own and place.end_line - 1 <= last <= place.slack_line + 1:
-            return True
-        length = last - first + 1
-        shared = min(last, place.end_line) - max(first, place.start_line) + 1
-        return length <= WINDOW_LINES and (first <= place.def_line <= last or 2 * shared > length)
+def pairs_shown(loaded: LoadedRuns, pairs: list[Pair]) -> set[Pair]:
+    """Keep the pairs whose hit shows the definition, by the rules of every other task."""
+    database = loaded.database()
+    file = database.scratch_file()
+    with file.open("w", encoding="utf-8", errors="replace") as lines:
+        for number, (hit, place) in enumerate(pairs):
+            row = {"attempt": 0, "query": number, "corpus": f"{place.corpus}@{place.state}"}
+            row |= {name: [value] for name, value in zip(HIT_COLUMNS, hit, strict=True)}
+            print(json.dumps(row | {"target": place.symbol_id}, ensure_ascii=False), file=lines)
+    symbols = [database.admit(path) for path in loaded.dataset.table_files("symbols")]
+    database.run(STATES["symbols"], files=symbols)
+    database.run(STATES["gold"], file=str(file))
+    database.run(STATES["queries"])
+    database.run(MATCHING["macros"])
+    database.run(MATCHING["hits"], file=str(file), symbol_echoes_question=False)
+    database.run(MATCHING["parts"], piece=PIECE_LINES)
+    database.run(MATCHING["shown"])
+    matched = database.run(STATES["matched"]).fetchall()
+    return {pairs[number] for number, named in matched if named or _is_short(pairs[number][0])}
+
+
+def _is_short(hit: Hit) -> bool:
+    """A longer window would hold a definition's old place and its new one alike."""
+    _, first, last, _, _ = hit
+    return (last or 0) - (first or 0) < PIECE_LINES

@@ -1,11 +1,13 @@
 """These rules judge one query of a script task."""
 
 import math
+import re
 from collections.abc import Sequence
 from itertools import takewhile
 
 from evaluator.matching.outcomes import ScriptVerdict
-from evaluator.matching.scripts.states import States
+from evaluator.matching.scripts.states import Pair, States
+from evaluator.reading.hits import Hit
 from evaluator.reading.observed import Observed, ObservedAnswer
 from groundtruth.dataset.steps import DEADLINE_SECONDS
 from groundtruth.dataset.tables import Gold, Query, Symbol
@@ -24,7 +26,7 @@ MEANINGS = {
 
 
 def judge_change(
-    query: Query, gold: Sequence[Gold], states: States, observed: Observed | None
+    query: Query, gold: Sequence[Gold], observed: Observed | None, states: States, shown: set[Pair]
 ) -> ScriptVerdict:
     """Judge a query that follows an edit. With nothing observed, it fails in every way it can."""
     state, is_find = max(row.state for row in gold), query.operation == "find"
@@ -40,8 +42,11 @@ def judge_change(
     def identity(place: Symbol) -> object:
         return (place.symbol_id, place.def_line) if is_find else place.symbol_id
 
-    def shown(seen: ObservedAnswer, place: Symbol) -> bool:
-        return seen.ok and any(states.shows(hit, place, is_find) for hit in seen.hits)
+    def shows(hit: Hit, place: Symbol) -> bool:
+        return (hit, place) in shown and (not is_find or _is_about(hit, place))
+
+    def gives(seen: ObservedAnswer, place: Symbol) -> bool:
+        return seen.ok and any(shows(hit, place) for hit in seen.hits)
 
     gone = [place for place in was if identity(place) not in map(identity, now)]
     new = [place for place in now if identity(place) not in map(identity, was)]
@@ -49,23 +54,23 @@ def judge_change(
     if observed is None or (before := observed.before) is None:
         can = (False if possible else None for possible in (gone, new, is_bystander))
         return ScriptVerdict("failed", *can, ms=None if is_bystander else math.inf)
-    known = {place.symbol_id for place in was if shown(before, place)}
+    known = {place.symbol_id for place in was if gives(before, place)}
     if was and not known:
         return ScriptVerdict("failed before")
 
     def lingers(seen: ObservedAnswer) -> bool:
-        hits = [h for h in seen.hits if not any(states.shows(h, place, is_find) for place in now)]
+        hits = [h for h in seen.hits if not any(shows(h, place) for place in now)]
         # A window onto the old lines shows other code if it is newly cut, or has lost the header.
         former = set() if before.quoted and not seen.quoted else {hit[:3] for hit in before.hits}
         hits = [hit for hit in hits if hit[3] or hit[1] == hit[2] or hit[:3] in former]
-        return any(states.shows(hit, place, is_find) for hit in hits for place in gone)
+        return any(shows(hit, place) for hit in hits for place in gone)
 
     def rates(seen: ObservedAnswer) -> tuple[bool | None, bool | None, bool | None]:
         kept = (place for place in now if place.symbol_id in known)
         return (
             seen.ok and not lingers(seen) if gone else None,
-            all(shown(seen, place) for place in new) if new else None,
-            all(shown(seen, place) for place in kept) if is_bystander else None,
+            all(gives(seen, place) for place in new) if new else None,
+            all(gives(seen, place) for place in kept) if is_bystander else None,
         )
 
     answers = in_time(observed)
@@ -78,9 +83,7 @@ def judge_change(
     )
 
 
-def judge_edit(
-    query: Query, gold: Sequence[Gold], states: States, observed: Observed | None
-) -> ScriptVerdict:
+def judge_edit(query: Query, gold: Sequence[Gold], observed: Observed | None) -> ScriptVerdict:
     """Judge an edit by the files alone. An error does not count as a refusal."""
     seen = observed and observed.answers[-1]
     is_breaking = gold[0].label == "decoy"
@@ -95,9 +98,7 @@ def judge_edit(
     return ScriptVerdict("right" if seen.as_asked else "blocked", allowed=seen.as_asked)
 
 
-def judge_note(
-    query: Query, gold: Sequence[Gold], states: States, observed: Observed | None
-) -> ScriptVerdict:
+def judge_note(query: Query, gold: Sequence[Gold], observed: Observed | None) -> ScriptVerdict:
     """Judge a recall. A tool that had already forgotten a note earns nothing for withholding it."""
     if observed is None or not (last := in_time(observed)[-1]).ok:
         return ScriptVerdict("failed")
@@ -116,5 +117,12 @@ def in_time(observed: Observed) -> list[ObservedAnswer]:
     return [first, *(seen for seen in later if (seen.asked_ms or 0) <= deadline)]
 
 
-JUDGES = {"refresh": judge_change, "edit": judge_edit, "recall": judge_note}
-"""This maps a task's operation to the function that judges it."""
+def _is_about(hit: Hit, place: Symbol) -> bool:
+    """A `find` gives the name, so a hit that only echoes it says nothing.
+
+    A hit with another name is about other code, which has come to stand on those lines.
+    """
+    _, first, _, symbol, symbol_id = hit
+    if first is None:
+        return symbol_id == place.symbol_id
+    return not symbol or re.split(r"::|[./#]", symbol)[-1] == place.name

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from evaluator.explain.detail import traced_calls
-from evaluator.matching.database import read_steps
-from evaluator.matching.grading import PIECE_LINES
+from evaluator.matching.database import PIECE_LINES, read_steps
 from evaluator.matching.loading import Attempt, LoadedRuns
 from evaluator.with_model.judge.passages import Code, Passage, leading, prose_passages, unsigned
 from evaluator.with_model.judge.verdicts import RIGHT, WRONG

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from evaluator.matching.grading import PIECE_LINES
+from evaluator.matching.database import PIECE_LINES
 from groundtruth.corpora.corpus import open_corpus
 from groundtruth.dataset.dataset import Dataset
 from groundtruth.dataset.documents import source_lines

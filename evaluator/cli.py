@@ -1,8 +1,4 @@
-"""This module assembles the `evaluator` command.
-
-It uses click itself, because Typer imports pydantic to parse a command, and that would add a
-quarter to the time of scoring a submission.
-"""
+"""This module assembles the `evaluator` command."""
 
 import gc
 import os

@@ -171,6 +171,3 @@ def _outcome(match: Match, ranked: bool) -> str:
         repeat = ", a repeat" if match.rank is None and match.label != "neutral" else ""
         return f"{match.read_as}{target}: {match.label}{repeat}"
     return f"{match.read_as}{target}: {match.label}, {f'rank {match.rank}' if match.rank else fate}"
-
-
-render_stories = render_details  # OLD NAME

@@ -68,10 +68,7 @@ def for_each_dataset(
 def grade(loaded: LoadedRuns) -> Graded:
     """Match every attempt at a dataset. The SQL tables stay in `loaded.database()`."""
     dataset = loaded.dataset
-    if dataset.task.scored_as == "script":
-        outcomes = Script(loaded).outcomes()
-    else:
-        outcomes = _matched(loaded)
+    outcomes = Script(loaded).outcomes() if dataset.task.scored_as == "script" else _matched(loaded)
     entries = []
     for (label, repeat), attempt in loaded.attempts.items():
         if (label, 1) not in outcomes:

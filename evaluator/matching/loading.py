@@ -108,7 +108,7 @@ class LoadedRuns:
 
     def _load(self, files: dict[str, list[str]]) -> None:
         if self.dataset.task.scored_as == "script":
-            return  # It is judged in Python, state by state.
+            return  # Its gold changes with the state, so scripts/ loads it.
         with _reading_tables_of(self.dataset):
             for table, paths in files.items():
                 self._database.run(MATCHING[table], files=paths)
@@ -123,10 +123,6 @@ class LoadedRuns:
     def files_of(self, label: str) -> list[Path]:
         """List the files that hold a run's first answers, whatever they are named."""
         return sorted({reply.file for reply in self.attempts[label, 1].replies.values()})
-
-    @property
-    def askings(self) -> dict[tuple[str, int], Attempt]:  # OLD NAME
-        return self.attempts
 
     def add(self, attempt: Attempt, file: Path, given: Prediction, reader: HitReader) -> None:
         if given.query_id in self.withdrawn:

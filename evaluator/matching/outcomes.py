@@ -210,9 +210,6 @@ class Graded:
         return bool(self.dataset and self.dataset.task.pooled)
 
 
-Entry = GradedRun  # OLD NAME
-
-
 def scattered(size: int, queries: Any, values: Any, default: float) -> Any:
     """Make an array of `size` that holds `values` at `queries`, and `default` elsewhere."""
     column = np.full(size, default)

@@ -130,6 +130,3 @@ def _outcome(line: JudgedQuery, a: str, b: str) -> str:
     if math.isnan(lead):
         return "unreadable"
     return "won" if lead > 0 else "lost" if lead < 0 else "tied"
-
-
-Report = JudgeReport  # OLD NAME

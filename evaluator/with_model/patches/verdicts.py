@@ -54,6 +54,3 @@ def read_verdicts(path: Path) -> PatchVerdicts:
         (path,) = files
     remedy = "Name a file that `evaluator patches score` or `evaluator patches import` wrote."
     return read_written(PatchVerdicts, read_text(path), path, remedy)
-
-
-Verdict, Verdicts = PatchVerdict, PatchVerdicts  # OLD NAME

@@ -14,6 +14,7 @@ from groundtruth.languages.source import Definition, Import, SourceFile, Variabl
 from groundtruth.languages.syntax import (
     Node,
     define,
+    end,
     field_text,
     first_error,
     items,
@@ -111,7 +112,7 @@ def _read_definition(node: Node, parent: Definition, file: SourceFile) -> Defini
         kind = "method" if parent.kind == "class" else "function"
     name = node.child_by_field_name("name") or node
     definition = define(file, parent, kind, name, whole, _last_token(node), _NO_CODE)
-    definition.def_line = start(node)[0]
+    definition.def_line, definition.end_at = start(node)[0], end(node)
     definition.is_conditional = holder is not None and not holder.type.endswith("_definition")
     for decorator in (child for child in whole.named_children if child.type == "decorator"):
         applied = decorator.named_children[0]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from groundtruth.corpora.corpus import pinned_corpus, pins
+from groundtruth.corpora.pins import pinned_corpus, pins
 from groundtruth.errors import InputError, suggest
 from groundtruth.host.console import run_app
 from groundtruth.languages.python.routers import store_handlers

@@ -13,7 +13,7 @@ from contextlib import suppress
 
 import psutil
 
-from groundtruth.corpora.corpus import pinned_corpus
+from groundtruth.corpora.pins import pinned_corpus
 from groundtruth.languages.calls.call_graph import call_graph
 from groundtruth.languages.parsed import ParsedCorpus
 

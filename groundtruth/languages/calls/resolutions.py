@@ -38,10 +38,6 @@ class Resolution:
     """It is false for a site of a large repository that no query depends on."""
 
     @property
-    def stubs(self) -> Sequence[str]:
-        return self.external
-
-    @property
     def is_unknown(self) -> bool:
         return not (self.targets or self.variables or self.external)
 

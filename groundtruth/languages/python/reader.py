@@ -23,7 +23,6 @@ from groundtruth.languages.syntax import (
     text,
 )
 
-CONSTRUCTORS = ("__init__", "__new__")
 _BINDINGS = """
     [(function_definition) (class_definition)] @definition
     [(import_statement) (import_from_statement)] @import

@@ -8,7 +8,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from groundtruth.corpora.corpus import Corpus
+from groundtruth.dataset.corpus import Corpus
 from groundtruth.errors import InputError
 from groundtruth.host.programs import run_program
 from groundtruth.host.sandbox import Sandbox, strongest

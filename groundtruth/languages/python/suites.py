@@ -11,13 +11,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from groundtruth.corpora.corpus import Corpus, pinned_corpus
+from groundtruth.corpora.pins import pinned_corpus
+from groundtruth.dataset.corpus import Corpus
 from groundtruth.errors import InputError, suggest
 from groundtruth.host.archives import unpack
 from groundtruth.host.cache import cached
 from groundtruth.host.console import progress
 from groundtruth.host.programs import run_program
-from groundtruth.host.registries import REGISTRIES
 from groundtruth.host.sandbox import Sandbox, strongest
 from groundtruth.languages.calls.oracle import TIME_LIMIT
 from groundtruth.languages.calls.trace import IMPLICIT, TRACES, Trace, TracedCall, trace_file
@@ -45,15 +45,11 @@ def store_trace(corpus: Corpus, suite: dict[str, Any]) -> Path:
     """Trace a pinned corpus's tests, given its table of suites.toml, and store the trace."""
     if strongest() == "none":
         raise InputError("A test suite is only run in a sandbox. Use Linux, with bubblewrap.")
-    pin = corpus.pin
-    assert pin
+    assert corpus.pin
     packages = installed(suite["requires"].split())
     with tempfile.TemporaryDirectory() as scratch:
         unpacked = Path(scratch, "archive").resolve()
-        archive = REGISTRIES["pypi"].download(
-            pin.project or pin.name, pin.version, pin.archive, pin.sha256
-        )
-        unpack(archive, unpacked)
+        unpack(corpus.pin.download(), unpacked)
         (project,) = unpacked.iterdir()
         trace = run_suite(ParsedCorpus(corpus), project, suite["arguments"], [packages])
     trace.write(trace_file(corpus))

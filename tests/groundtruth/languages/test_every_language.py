@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from groundtruth import InputError
-from groundtruth.corpora.corpus import Corpus
+from groundtruth.dataset.corpus import Corpus
 from groundtruth.languages import DEFAULT_LANGUAGE, LANGUAGES, language_of
 from groundtruth.languages.calls.call_graph import call_graph
 from groundtruth.languages.calls.oracle import tool_versions

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pytest
 
+from groundtruth.builders.call_gold import ask_with_edges
 from groundtruth.builders.lookup import definition
 from groundtruth.builders.structure import callees, callers, impact
-from groundtruth.builders.targets import ask_about
-from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.calls import resolutions
 from groundtruth.languages.calls.call_graph import call_graph
 from groundtruth.languages.python.suites import run_suite
+from tests.groundtruth.builders.asking import questions_of
 from tests.groundtruth.samples import parse_corpus, write_folder
 
 pytestmark = pytest.mark.slow
@@ -144,7 +144,7 @@ def gold(parsed):
         "impact": lambda target: impact.reach(graph, target),
     }
     return lambda task, name: labels(
-        ask_about(parsed, symbols[name], "", edges[task](symbols[name]))
+        ask_with_edges(parsed, symbols[name], "", edges[task](symbols[name]))
     )
 
 
@@ -188,7 +188,7 @@ def test_a_class_and_its_constructor_are_one_answer_as_callee_and_as_caller(pars
         (target,) = parsed.by_name[name]
         answers = {
             short(r.symbol_id): r.answer
-            for r in ask_about(parsed, target, "", edges[target]).labels
+            for r in ask_with_edges(parsed, target, "", edges[target]).labels
         }
         assert answers["Till"] == answers["Till.__init__"] is not None
 
@@ -237,18 +237,18 @@ def test_impact_passes_through_a_constructor_but_not_through_a_class_body(gold):
 
 
 def test_callers_are_put_in_strata_by_their_decoys(parsed):
-    strata = {(q.scope, q.name): q.stratum for q in callers.questions(parsed, SeededRandom("0"))}
+    strata = {(q.scope, q.name): q.stratum for q in questions_of(callers, parsed)}
     assert [strata[None, name] for name in ("pay", "direct")] == ["unresolved", "plain"]
     assert strata.keys().isdisjoint([("Till", "total"), ("Till", "__init__"), ("Express", "ring")])
 
 
 def test_a_function_that_calls_only_builtins_has_no_callees(parsed):
-    empty = [q.name for q in callees.questions(parsed, SeededRandom("0")) if q.has_no_answer]
+    empty = [q.name for q in questions_of(callees, parsed) if q.has_no_answer]
     assert empty == ["lonely"]
 
 
 def test_a_definition_request_points_at_the_call_and_at_its_function(parsed):
-    asked = {q.scope: q for q in definition.questions(parsed, SeededRandom("0"))}
+    asked = {q.scope: q for q in questions_of(definition, parsed)}
     q = asked["by_card"]
     assert (q.stratum, q.name, q.line, q.scope_line) == ("receiver", "pay", 21, 20)
     assert labels(q) == {"money:Card.pay": "right", "money:pay": "decoy"}
@@ -258,7 +258,7 @@ def test_a_definition_request_points_at_the_call_and_at_its_function(parsed):
 @pytest.mark.parametrize("builder", [callers, callees, impact, definition])
 @pytest.mark.parametrize("seed", "123")
 def test_under_any_seed_a_symbol_has_one_label_in_a_query(parsed, builder, seed):
-    questions = builder.questions(parsed, SeededRandom(seed))
+    questions = questions_of(builder, parsed, seed)
     assert questions
     for question in questions:
         assert len(labels(question)) == len(question.labels)

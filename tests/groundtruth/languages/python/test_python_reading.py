@@ -1,6 +1,6 @@
 import pytest
 
-from groundtruth.corpora.corpus import pins
+from groundtruth.corpora.pins import pins
 from groundtruth.languages.python.reader import read_file
 from groundtruth.languages.python.second_reader import disagreement
 from tests.groundtruth.samples import parse_corpus

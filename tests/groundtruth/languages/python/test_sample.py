@@ -4,14 +4,14 @@ from pathlib import Path
 
 import pytest
 
+from groundtruth.builders.call_gold import labelled
 from groundtruth.builders.structure import callees, callers, impact
 from groundtruth.builders.structure.impact import reach
-from groundtruth.builders.targets import labelled
-from groundtruth.corpora.corpus import Corpus
-from groundtruth.host.sampling import SeededRandom
+from groundtruth.dataset.corpus import Corpus
 from groundtruth.languages.calls.call_graph import CallGraph
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.python import sample
+from tests.groundtruth.builders.asking import questions_of
 from tests.groundtruth.samples import as_bytes
 
 MODULE = """\
@@ -82,6 +82,6 @@ def test_only_the_drawn_functions_are_asked_about(large):
     parsed = ParsedCorpus(Corpus("sample", "python", Path("sample"), FILES))
     covers = CallGraph(parsed).resolutions.covers
     for need, builder in {"callees": callees, "callers": callers, "impact": impact}.items():
-        asked = {(q.path, q.line) for q in builder.questions(parsed, SeededRandom("0"))}
+        asked = {(q.path, q.line) for q in questions_of(builder, parsed)}
         assert asked
         assert asked <= {(d.path, d.def_line) for d in parsed.definitions if covers(d, need)}

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from groundtruth import InputError
+from groundtruth.builders.call_gold import call_targets
 from groundtruth.builders.lookup import definition
-from groundtruth.builders.targets import targets
 from groundtruth.corpora.checkout import folder_corpus
 from groundtruth.host.programs import real_programs
 from groundtruth.host.sampling import SeededRandom
@@ -15,6 +15,7 @@ from groundtruth.languages.calls.call_graph import call_graph
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.rust import oracle
 from groundtruth.languages.rust.rust_project import Installation
+from tests.groundtruth.builders.asking import questions_of
 from tests.groundtruth.languages.programs import hanging_program
 from tests.groundtruth.samples import files_in, write_folder
 
@@ -148,13 +149,13 @@ def test_dispatch_through_a_trait_is_neutral_and_a_known_type_is_not(parsed):
 
 @pytest.mark.slow
 def test_an_outside_traits_method_is_never_asked_about_and_its_users_are_neutral(parsed):
-    assert "drop" not in {d.name for d in targets(parsed, SeededRandom("0"))}
+    assert "drop" not in {d.name for d in call_targets(parsed, SeededRandom("0"))}
     assert callers_of(parsed, "Bell.drop<Drop>")["known"] == "neutral"
 
 
 @pytest.mark.slow
 def test_a_call_by_its_full_path_is_asked_about(parsed):
-    asked = {(q.scope, q.stratum) for q in definition.questions(parsed, SeededRandom("0"))}
+    asked = {(q.scope, q.stratum) for q in questions_of(definition, parsed)}
     assert ("by_path", "qualified") in asked
 
 

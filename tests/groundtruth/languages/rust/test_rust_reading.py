@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from groundtruth.corpora.corpus import Corpus
+from groundtruth.dataset.corpus import Corpus
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.rust.cargo import crates
 from groundtruth.languages.rust.reader import read_file, read_sites

@@ -5,14 +5,15 @@ import shutil
 import pytest
 
 from groundtruth import InputError
+from groundtruth.builders.call_gold import call_targets
 from groundtruth.builders.lookup import definition
-from groundtruth.builders.targets import targets
 from groundtruth.building.build import build_from_folder
 from groundtruth.corpora.checkout import folder_corpus
 from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.calls.call_graph import call_graph
 from groundtruth.languages.parsed import parse_corpus
 from groundtruth.languages.typescript import oracle
+from tests.groundtruth.builders.asking import questions_of
 from tests.groundtruth.languages.programs import hanging_program
 from tests.groundtruth.samples import files_in, write_folder
 
@@ -148,12 +149,12 @@ def test_a_path_alias_leads_into_a_file_saved_on_windows(parsed):
 
 
 def test_signatures_constructors_and_what_the_index_lacks_are_never_targets(parsed):
-    asked = {d.qualname for d in targets(parsed, SeededRandom("0")) if d.kind == "method"}
+    asked = {d.qualname for d in call_targets(parsed, SeededRandom("0")) if d.kind == "method"}
     assert asked == {"Card.pay", "Card.push", "Bell.ring", "Gong.ring", "Phone.ring"}
 
 
 def test_a_call_through_an_interface_is_no_definition_question(parsed):
-    asked = {(q.stratum, q.scope, q.name) for q in definition.questions(parsed, SeededRandom("0"))}
+    asked = {(q.stratum, q.scope, q.name) for q in questions_of(definition, parsed)}
     assert asked == {
         ("name", "direct", "pay"),
         ("receiver", "byCard", "pay"),

@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from groundtruth.builders.lookup import symbol
-from groundtruth.corpora.corpus import Corpus
-from groundtruth.host.sampling import SeededRandom
+from groundtruth.dataset.corpus import Corpus
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.typescript.oracle import import_aliases
 from groundtruth.languages.typescript.reader import is_test, read_file, read_sites
+from tests.groundtruth.builders.asking import questions_of
 from tests.groundtruth.samples import as_bytes
 
 TILL = """\
@@ -158,7 +158,7 @@ def test_scoped_questions_follow_classes_their_bases_and_modules():
     }
     asked = {
         (q.stratum, q.scope, q.name): [g.symbol_id for g in q.labels if g.label == "right"]
-        for q in symbol.questions(parsed(files), SeededRandom("0"))
+        for q in questions_of(symbol, parsed(files))
         if q.scope
     }
     assert asked == {

@@ -2,7 +2,7 @@
 # ruff: noqa
 
 from groundtruth.builders.question import BuildPlan, Order
-from groundtruth.corpora.corpus import pins
+from groundtruth.corpora.pins import pins
 from groundtruth.corpora.derived.subpackage import pairs
 
 OLD = {

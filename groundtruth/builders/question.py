@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from groundtruth.corpora.corpus import Corpus, pinned_corpus
+from groundtruth.corpora.pins import pinned_corpus
+from groundtruth.dataset.corpus import Corpus
 from groundtruth.dataset.steps import Step
 from groundtruth.dataset.tables import LabelName, Symbol
 from groundtruth.host.sampling import SeededRandom

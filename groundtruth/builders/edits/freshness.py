@@ -22,7 +22,7 @@ from groundtruth.languages.source import Definition
 def build(plan: BuildPlan) -> Iterator[CorpusQuestions]:
     count = plan.quotas["edits"]
     for number, parsed in enumerate(plan.parsed_corpora()):
-        # Each corpus goes on round the kinds from where the last one stopped.
+        # Each corpus continues through the kinds from where the last one stopped.
         kinds = list(islice(cycle(KINDS), number * count, (number + 1) * count))
         yield _script(parsed, kinds, plan.rng(parsed.corpus.name))
 
@@ -69,16 +69,15 @@ def _choices(
         # A user's file may have syntax that is newer than this Python.
         untouched = [Step(action="write", path=region.path)]
         if region.path not in editor.code.parsed.test_paths and editor.code.still_parses(untouched):
-            yield from (
-                (bystander, callers[bystander], edit) for edit in KINDS[kind](editor, region)
-            )
+            for edit in KINDS[kind](editor, region):
+                yield bystander, callers[bystander], edit
 
 
 def _probes(
     kind: str, edit: Edit, bystander: Definition, callers: list[Definition], state: int
 ) -> list[Probe]:
     def ask(stratum: str, effect: Effect, callee: Definition | None) -> Question:
-        labels = _labels(effect.before, effect.after, state)
+        labels = _labels(effect, state)
         question = Question(stratum, bystander.path, labels, effect.name, operation="find")
         if callee:
             return replace(question, operation="callers", path=callee.path, line=callee.def_line)
@@ -91,14 +90,13 @@ def _probes(
     ]
 
 
-def _labels(earlier: Sequence[Definition], later: Sequence[Definition], state: int) -> list[Label]:
-    staying = {d.symbol_id for d in later}
+def _labels(effect: Effect, state: int) -> list[Label]:
+    staying = {d.symbol_id for d in effect.after}
+    gone = [d for d in effect.before if d.symbol_id not in staying]
     return [
-        *labels_at(earlier, state - 1, "before the edit"),
-        *labels_at(later, state, "after the edit"),
-        *labels_at(
-            [d for d in earlier if d.symbol_id not in staying], state, "edited away", "decoy"
-        ),
+        *labels_at(effect.before, state - 1, "before the edit"),
+        *labels_at(effect.after, state, "after the edit"),
+        *labels_at(gone, state, "edited away", "decoy"),
     ]
 
 

@@ -11,6 +11,7 @@ from groundtruth.builders.call_gold import call_targets, count_callers, uncalled
 from groundtruth.builders.edits.scripts import EditedCorpus, deletion, is_outermost, labels_at
 from groundtruth.builders.question import Question, Quotas
 from groundtruth.builders.selection import ask_about
+from groundtruth.corpora.edits import replacement
 from groundtruth.dataset.steps import Step
 from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.parsed import ParsedCorpus
@@ -66,12 +67,11 @@ def _edits(code: EditedCorpus, d: Definition) -> dict[str, Step]:
         offset, text = sum(len(line) + 1 for line in lines[:row]) + column, f", {_PARAMETER}"
     else:
         offset, text = lines[0].find(b"(") + 1, _PARAMETER
-    old = b"\n".join(lines) + b"\n"
-    new = (old[:offset] + text.encode() + old[offset:]).decode(errors="replace")
-    if not code.still_parses([deletion(d)._replace(action="write", text=new)]):
-        return {}
-    step = deletion(d)._replace(action="edit")
-    return {"delete": step, "signature": step._replace(offset=offset, text=text)}
+    edit = deletion(d)._replace(action="edit")
+    signature = edit._replace(offset=offset, text=text)
+    new = replacement(signature, code.data).decode(errors="replace")
+    parses = code.still_parses([deletion(d)._replace(action="write", text=new)])
+    return {"delete": edit, "signature": signature} if parses else {}
 
 
 def parts(order):  # noqa: ANN001, ANN201  # OLD

@@ -13,7 +13,8 @@ from itertools import product
 
 from groundtruth.builders.question import Label, Question
 from groundtruth.builders.selection import has_unique_name, targets
-from groundtruth.dataset.steps import Step, changes
+from groundtruth.corpora.edits import changes
+from groundtruth.dataset.steps import Step
 from groundtruth.dataset.tables import LabelName, Symbol
 from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.parsed import ParsedCorpus

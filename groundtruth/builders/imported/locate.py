@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from groundtruth.builders.imported.fixes import apply_fix, changed_definitions, read_fix
-from groundtruth.builders.old import REPOSITORY
+from groundtruth.builders.labels import answer, first_labels, neutral
 from groundtruth.builders.question import BuildPlan, CorpusQuestions, Label, Question
-from groundtruth.corpora.corpus import pinned_corpus
+from groundtruth.corpora.pins import pinned_corpus, pins
 from groundtruth.errors import InputError
 from groundtruth.host.records import read_records
 from groundtruth.languages.parsed import ParsedCorpus
@@ -34,7 +34,11 @@ def build(plan: BuildPlan) -> Iterator[CorpusQuestions]:
     found = False
     releases: dict[str, list[str]] = defaultdict(list)
     for name in plan.corpora:
-        releases[REPOSITORY[name.partition("-")[0]]].append(name)
+        if not (repo := pins()[name].repository):
+            raise InputError(
+                f"corpora.toml: [{name}] has no `repository`, which locate needs. Add it."
+            )
+        releases[repo].append(name)
     for repo, names in releases.items():
         own = [instance for instance in instances if instance.repo == repo]
         parsed_corpora = [ParsedCorpus(pinned_corpus(name)) for name in names] if own else []
@@ -74,7 +78,7 @@ def ask(parsed: ParsedCorpus, instance: Instance) -> Question | None:
     text = instance.problem_statement
     return Question(
         stratum=_stratum(parsed, text, answers),
-        cluster=min(answer[0].path for answer in answers),
+        cluster=min(place.path for place, *_ in answers),
         labels=_labels(answers, f"changed by the fix of {instance.instance_id}"),
         text=text,
     )
@@ -107,7 +111,7 @@ def _answers(changed: list[Definition]) -> list[list[Definition]]:
         *inner, place = chain[: max(functions, default=0) + 1]
         places.setdefault(place.symbol_id, [place]).extend(inner)
     enclosing = {d.symbol_id for place, *_ in places.values() for d in _enclosing(place)}
-    return [answer for symbol_id, answer in places.items() if symbol_id not in enclosing]
+    return [found for symbol_id, found in places.items() if symbol_id not in enclosing]
 
 
 def _enclosing(definition: Definition) -> Iterator[Definition]:
@@ -116,22 +120,13 @@ def _enclosing(definition: Definition) -> Iterator[Definition]:
 
 
 def _labels(answers: list[list[Definition]], why: str) -> list[Label]:
-    right = {
-        d.symbol_id: Label(d.symbol_id, d.path, "right", number, why)
-        for number, answer in enumerate(answers, 1)
-        for d in answer
-    }
-    neutral = {
-        d.symbol_id: Label(d.symbol_id, d.path, "neutral", None, "holds a changed definition")
-        for place, *_ in answers
-        for d in _enclosing(place)
-        if d.kind == "class"
-    }
-    return [*right.values(), *neutral.values()]
+    gold = [label for n, found in enumerate(answers, 1) for label in answer(found, why, n)]
+    classes = [d for place, *_ in answers for d in _enclosing(place) if d.kind == "class"]
+    return first_labels(gold + neutral(classes, "holds a changed definition"))
 
 
 def _stratum(parsed: ParsedCorpus, text: str, answers: list[list[Definition]]) -> str:
-    if any(_names_definition(text, d) for answer in answers for d in answer):
+    if any(_names_definition(text, d) for found in answers for d in found):
         return "names_function"
     text = text.replace("\\", "/")
     basenames = Counter(path.rpartition("/")[2] for path in parsed.files)

@@ -1,10 +1,9 @@
 """This module reads a folder in any mix of languages, as far as logged cases need it."""
 
 from groundtruth.corpora.checkout import open_checkout
-from groundtruth.corpora.corpus import Corpus
-from groundtruth.dataset.tables import MODULE
+from groundtruth.dataset.corpus import Corpus
 from groundtruth.languages.parsed import ParsedCorpus, parse_corpus
-from groundtruth.languages.source import Definition, SourceFile
+from groundtruth.languages.source import new_file
 
 
 class MixedCorpus(ParsedCorpus):
@@ -16,14 +15,12 @@ class MixedCorpus(ParsedCorpus):
         self.by_language = [parse_corpus(checkout.corpus(name)) for name in checkout.languages()]
         """The files of each language that we can parse."""
         read = {path: file for parsed in self.by_language for path, file in parsed.files.items()}
-        self.files = {p: read.get(p) or _unparsed(p, data) for p, data in corpus.files.items()}
+        self.files = {
+            path: read.get(path) or new_file(path, data.decode(errors="replace"))
+            for path, data in corpus.files.items()
+        }
         self.test_paths = {path for parsed in self.by_language for path in parsed.test_paths}
 
     def module_parts(self, path: str) -> tuple[str, ...]:
         own = next(parsed for parsed in self.by_language if path in parsed.files)
         return own.module_parts(path)
-
-
-def _unparsed(path: str, data: bytes) -> SourceFile:
-    lines = data.decode(errors="replace").removesuffix("\n").split("\n")
-    return SourceFile(lines, Definition(path, MODULE, "module", None, 1, 1, len(lines), len(lines)))

@@ -5,7 +5,7 @@ import re
 from difflib import get_close_matches
 
 from groundtruth.errors import InputError
-from groundtruth.languages import LANGUAGES
+from groundtruth.languages import language_of
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.source import Definition, SourceFile, line_owners
 
@@ -14,7 +14,6 @@ _PLACE = re.compile(
     r"(?:(?::|#L)(?P<first>\d{1,9})(?:-L?(?P<last>\d{1,9})|:\d+)?|::?(?P<name>[^\\/]+))?",
     re.DOTALL,
 )
-_PARSED = tuple(suffix for language in LANGUAGES.values() for suffix in language.suffixes)
 _MOST_LISTED = 3
 
 
@@ -27,7 +26,7 @@ def definitions_at(parsed: ParsedCorpus, place: str) -> list[Definition]:
     file = _file(parsed, given["path"])
     if given["first"]:
         return _owners(file, int(given["first"]), int(given["last"] or given["first"]))
-    if given["name"] == file.module.name or not file.module.path.endswith(_PARSED):
+    if given["name"] == file.module.name or not language_of(file.module.path):
         return [file.module]
     if given["name"]:
         return [_named(parsed, file.definitions, given["name"], file.module.path)]
@@ -37,7 +36,7 @@ def definitions_at(parsed: ParsedCorpus, place: str) -> list[Definition]:
 def _is_file(parsed: ParsedCorpus, given: re.Match[str]) -> bool:
     """`Cart.go` may be a file or a method. Where the code has neither, its ending decides."""
     path = given["path"]
-    if given["first"] or re.search(r"[/\\]", path) or path.endswith(_PARSED):
+    if given["first"] or re.search(r"[/\\]", path) or language_of(path):
         return True
     stem, dot, last = path.rpartition(".")
     is_defined = any(d.name == last for file in parsed.files.values() for d in file.definitions)

@@ -4,6 +4,7 @@ import re
 
 from groundtruth.builders.imported.mixed_languages import MixedCorpus
 from groundtruth.builders.imported.places import definitions_at
+from groundtruth.builders.labels import answer, first_labels
 from groundtruth.builders.question import BuildPlan, CorpusQuestions, Label, Question
 from groundtruth.corpora.checkout import ANY_LANGUAGE, folder_corpus
 from groundtruth.errors import InputError, suggest
@@ -83,11 +84,8 @@ def _labels(parsed: ParsedCorpus, record: Record, why: str) -> list[Label]:
         answers = [definitions_at(parsed, place) for place in places]
     except InputError as error:
         raise record.refuse(str(error)) from error
-    labels: dict[str, Label] = {}
-    for number, answer in enumerate(sorted(answers, key=len), 1):
-        for d in answer:
-            labels.setdefault(d.symbol_id, Label(d.symbol_id, d.path, "right", number, why))
-    return list(labels.values())
+    numbered = enumerate(sorted(answers, key=len), 1)
+    return first_labels(label for number, found in numbered for label in answer(found, why, number))
 
 
 def _places(record: Record) -> list[str]:

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from groundtruth.builders.labels import answer
 from groundtruth.builders.question import Question
 from groundtruth.builders.search.overlap import overlap_stratum
-from groundtruth.corpora.corpus import Corpus
-from groundtruth.dataset.tables import MODULE
+from groundtruth.dataset.corpus import Corpus
 from groundtruth.languages.parsed import ParsedCorpus
-from groundtruth.languages.source import Definition, SourceFile
+from groundtruth.languages.source import Definition, SourceFile, new_file
 
 
 class Snippets(ParsedCorpus):
@@ -32,10 +31,9 @@ class Snippets(ParsedCorpus):
 
 
 def _read(path: str, text: str) -> SourceFile:
-    lines = text.removesuffix("\n").split("\n")
-    last = len(lines)
-    module = Definition(path, MODULE, "module", None, 1, 1, last, last)
+    file = new_file(path, text)
+    last = len(file.lines)
     header = re.search(r"\bdef\s+(\w+)", text)
     name, def_line = (header[1], text.count("\n", 0, header.start()) + 1) if header else ("_", 1)
-    function = Definition(path, name, "function", module, 1, def_line, last, last)
-    return SourceFile(lines, module, [function])
+    file.definitions = [Definition(path, name, "function", file.module, 1, def_line, last, last)]
+    return file

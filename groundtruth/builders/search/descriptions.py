@@ -12,10 +12,10 @@ from groundtruth.builders.search.documented import documented
 from groundtruth.builders.search.leaks import CorpusText
 from groundtruth.builders.search.overlap import overlap, terms
 from groundtruth.builders.search.similar import SimilarDefinitions
-from groundtruth.corpora.corpus import Corpus
 from groundtruth.corpora.derived import blanked
 from groundtruth.corpora.quoting.prose import first_sentence
 from groundtruth.corpora.quoting.reference_docs import docs_of, entries
+from groundtruth.dataset.corpus import Corpus
 from groundtruth.languages.parsed import parse_corpus
 from groundtruth.languages.source import Definition
 

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from groundtruth.corpora.corpus import Corpus
+from groundtruth.dataset.corpus import Corpus
 from groundtruth.errors import InputError
 
 

@@ -13,7 +13,7 @@ from groundtruth.builders.search.descriptions import DescribedCorpus, Descriptio
 from groundtruth.builders.search.gold import may_fit, nested_in, whole_answer, with_copies
 from groundtruth.builders.search.overlap import words
 from groundtruth.builders.search.text_questions import ask, described_corpora, sample_across
-from groundtruth.corpora.corpus import pins
+from groundtruth.corpora.pins import pins
 from groundtruth.languages.parsed import ParsedCorpus, shared
 from groundtruth.languages.source import Definition
 

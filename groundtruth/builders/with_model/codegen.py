@@ -13,8 +13,8 @@ from groundtruth.builders.question import BuildPlan, CorpusQuestions, Question, 
 from groundtruth.builders.search.similar import SimilarDefinitions
 from groundtruth.builders.with_model.grounding import older_release
 from groundtruth.builders.with_model.proofs import stored_proofs
-from groundtruth.corpora.corpus import pins
 from groundtruth.corpora.derived import hollowed
+from groundtruth.corpora.pins import pins
 from groundtruth.corpora.quoting.quotes import lines_of, reference
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.python.bodies import code_of, function_in, names_used, statements

@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from itertools import islice
 
 from groundtruth.builders.labels import answer
-from groundtruth.builders.old import OLDER
 from groundtruth.builders.question import BuildPlan, CorpusQuestions, Label, Question, Quotas
 from groundtruth.builders.search.descriptions import DescribedCorpus
 from groundtruth.builders.search.gold import may_fit
 from groundtruth.builders.search.text_questions import ask, checked_and_shuffled, described_corpora
 from groundtruth.builders.selection import may_define
-from groundtruth.corpora.corpus import pinned_corpus
+from groundtruth.corpora.pins import pinned_corpus
+from groundtruth.errors import InputError
 from groundtruth.host.sampling import SeededRandom, in_turn
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.python.api import Api, Lack
@@ -38,7 +38,10 @@ def build(plan: BuildPlan) -> Iterator[CorpusQuestions]:
 
 def older_release(parsed: ParsedCorpus) -> ParsedCorpus:
     """Read the release that a model may remember in place of the pinned one."""
-    return ParsedCorpus(pinned_corpus(OLDER[parsed.corpus.name]))
+    pin = parsed.corpus.pin
+    if not pin or not pin.older:
+        raise InputError(f"corpora.toml: [{parsed.corpus.name}] names no `older` release. Add one.")
+    return ParsedCorpus(pinned_corpus(pin.older))
 
 
 def asked_name(text: str) -> str | None:

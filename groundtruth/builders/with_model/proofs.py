@@ -6,8 +6,9 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from groundtruth.corpora.corpus import Corpus
+from groundtruth.dataset.corpus import Corpus
 from groundtruth.errors import InputError
+from groundtruth.host.writing import write_whole
 from groundtruth.languages.calls.trace import TRACES
 
 
@@ -21,7 +22,7 @@ class Proofs:
     """For each function that was tried and is not asked, the reason."""
 
     def write(self, path: Path) -> None:
-        path.write_bytes(gzip.compress(json.dumps(vars(self)).encode(), mtime=0))
+        write_whole(path, gzip.compress(json.dumps(vars(self)).encode(), mtime=0))
 
     def summary(self, symbol_id: str) -> str:
         """Describe a function's tests for the gold, so that its digest covers the tests."""

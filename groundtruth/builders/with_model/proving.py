@@ -4,11 +4,11 @@ import platform
 from collections.abc import Mapping
 from pathlib import Path
 
-from groundtruth.builders.old import OLD
 from groundtruth.builders.with_model.codegen import candidates
 from groundtruth.builders.with_model.proofs import Proofs, proofs_file
 from groundtruth.builders.with_model.suite_runner import SuiteRunner, open_suite
-from groundtruth.corpora.corpus import pinned_corpus
+from groundtruth.corpora.pins import pinned_corpus
+from groundtruth.dataset.declarations import declarations
 from groundtruth.errors import InputError, suggest
 from groundtruth.host.confined import require
 from groundtruth.host.console import progress
@@ -20,7 +20,8 @@ from groundtruth.languages.python.suites import suite_of
 
 def record_proofs(name: str) -> Path:
     """Try candidates in seeded order until each stratum is full, and replace the stored proofs."""
-    by_corpus = {key.partition("/")[0]: OLD["codegen"] for key in OLD["codegen"]}
+    rows = (row for row in declarations().values() if row.task == "codegen" and not row.is_kept)
+    by_corpus = {corpus: row.quotas for row in rows for corpus in row.corpora}
     if name not in by_corpus:
         raise InputError(f"{name}: is no corpus of the codegen task. {suggest(name, by_corpus)}")
     require(allow_unconfined=False)
@@ -28,7 +29,7 @@ def record_proofs(name: str) -> Path:
     strata = candidates(ParsedCorpus(corpus), by_corpus[name])
     places = {target: f"{target.path}:{target.start_line}" for target in strata}
     proofs = Proofs(corpus.digest, platform.python_version(), {}, {})
-    wanted = {stratum: by_corpus[name][f"{name}/{stratum}"] for stratum in strata.values()}
+    wanted = {stratum: by_corpus[name].get(f"{name}/{stratum}", 0) for stratum in strata.values()}
     with open_suite(name) as runner, progress(f"Proving tasks of {name}", len(strata)) as advance:
         suite = runner.trace(suite_of(name)["arguments"], list(places.values()))
         passing = {test: ran for test, ran in suite.items() if ran["passed"] and not ran["failed"]}

@@ -12,10 +12,9 @@ from importlib.util import cache_from_source
 from pathlib import Path
 from typing import Any, Literal
 
-from groundtruth.corpora.corpus import pins
+from groundtruth.corpora.pins import pins
 from groundtruth.host.archives import unpack
-from groundtruth.host.confined import Confinement, Limits, Ran
-from groundtruth.host.registries import REGISTRIES
+from groundtruth.host.confined import CommandResult, Confinement, Limits
 from groundtruth.languages.python.bodies import code_of, function_in, statements, with_body
 from groundtruth.languages.python.suites import installed, suite_of
 
@@ -64,7 +63,7 @@ class SuiteRunner:
         changes: Mapping[str, bytes],
         watch: Sequence[str],
         seconds: float,
-    ) -> Ran:
+    ) -> CommandResult:
         with tempfile.TemporaryDirectory() as scratch:
             copy = Path(shutil.copytree(self.project, Path(scratch, "project")))
             for path, data in changes.items():
@@ -88,16 +87,10 @@ class SuiteRunner:
 @contextmanager
 def open_suite(name: str, allow_unconfined: bool = False) -> Iterator[SuiteRunner]:
     """Unpack a corpus of suites.toml. Its archive and packages are fetched into the cache once."""
-    pin = pins()[name]
     packages = installed(suite_of(name)["requires"].split())
     with tempfile.TemporaryDirectory() as scratch:
         unpacked = Path(scratch, "archive")
-        unpack(
-            REGISTRIES[pin.registry].download(
-                pin.project or name, pin.version, pin.archive, pin.sha256
-            ),
-            unpacked,
-        )
+        unpack(pins()[name].download(), unpacked)
         [project] = unpacked.iterdir()
         for manual in ("doc", "docs"):  # Most of the files that each run would copy.
             shutil.rmtree(project / manual, ignore_errors=True)
@@ -106,7 +99,7 @@ def open_suite(name: str, allow_unconfined: bool = False) -> Iterator[SuiteRunne
         yield SuiteRunner(project, [packages], allow_unconfined)
 
 
-def _report(ran: Ran) -> dict[str, dict[str, Any]]:
+def _report(ran: CommandResult) -> dict[str, dict[str, Any]]:
     """Return what the script printed, or nothing if it did not reach its end."""
     try:
         found = json.loads(ran.output.rpartition(_MARK)[2].partition("\n")[0])

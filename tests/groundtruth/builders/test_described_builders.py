@@ -9,7 +9,7 @@ from groundtruth.builders.search.overlap import overlap_stratum
 from groundtruth.builders.search.text_questions import ask, checked_and_shuffled
 from groundtruth.building.build import build_from_folder
 from groundtruth.building.verify import differences
-from groundtruth.corpora.corpus import open_corpus
+from groundtruth.corpora.opening import open_corpus
 from groundtruth.corpora.quoting.quotes import fill
 from groundtruth.errors import InputError
 from tests.groundtruth.samples import write_folder
@@ -157,6 +157,8 @@ class TestOnAFolder:
             ),
         }
 
+    @pytest.mark.slow
+    @pytest.mark.network
     def test_multihop_needs_an_answer_in_each_file(self, shop):
         contents = build_from_folder("multihop", shop)
         answers = {
@@ -216,6 +218,8 @@ def test_overlap_sees_through_case_and_endings(source, stratum):
 
 
 @pytest.mark.parametrize("name", ["search-python-dev", "nearmiss-python-dev"])
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_dev_twin_is_filled_in_and_rebuilt_as_released(name):
     assert differences(groundtruth.load(name)) == []
 

@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 import evaluator
 import groundtruth
 from groundtruth.building.build import build_pinned
-from groundtruth.corpora.corpus import open_corpus
 from groundtruth.corpora.derived.functions import lay_out
+from groundtruth.corpora.opening import open_corpus
 from groundtruth.dataset.storage import write_contents
 from tests.groundtruth.examples import examples, run
 
@@ -52,6 +52,8 @@ def parses(code):
 
 
 @needs_upstream
+@pytest.mark.slow
+@pytest.mark.network
 def test_plain_bm25_on_cosqa_lands_on_the_figure_of_the_upstream_files(tmp_path):
     import bm25s
     from Stemmer import Stemmer
@@ -78,6 +80,8 @@ def test_plain_bm25_on_cosqa_lands_on_the_figure_of_the_upstream_files(tmp_path)
 
 
 @needs_upstream
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_cosqa_query_of_an_unknown_snippet_is_refused(tmp_path):
     with pytest.raises(groundtruth.InputError, match=r"rows.jsonl:1: its retrieval_idx is not"):
         built("search-cosqa", tmp_path, [{"doc": "sort a list", "retrieval_idx": 6267}])
@@ -85,6 +89,8 @@ def test_a_cosqa_query_of_an_unknown_snippet_is_refused(tmp_path):
 
 @needs_upstream
 @pytest.mark.filterwarnings("ignore:.*invalid escape")
+@pytest.mark.slow
+@pytest.mark.network
 def test_the_manuals_imports_hold_the_tokens_of_the_samples_and_nothing_else(tmp_path):
     packed = gzip.compress((SOURCES / SAMPLES["codesearchnet"][0]).read_bytes())
     (tmp_path / "python_test_0.jsonl.gz").write_bytes(packed)
@@ -105,6 +111,8 @@ def test_the_manuals_imports_hold_the_tokens_of_the_samples_and_nothing_else(tmp
 
 
 @needs_upstream
+@pytest.mark.slow
+@pytest.mark.network
 def test_advtests_toy_example_gets_its_published_mrr(tmp_path):
     rows, answers = (
         [json.loads(line) for line in (SOURCES / "advtest" / name).read_text().splitlines()]
@@ -140,6 +148,7 @@ def test_tokens_take_the_layout_of_the_raw_code_and_none_of_its_words(raw, token
 
 @settings(derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from(["a", "(", "'s'", "#c", '"'])), st.text("ab('s\"#c \n"))
+@pytest.mark.slow
 def test_a_snippet_is_always_its_tokens(tokens, raw):
     assert "".join(lay_out(tokens, raw).split()) == "".join(tokens)
 
@@ -164,6 +173,7 @@ def test_a_row_of_another_kind_is_refused_with_its_line(cache, tmp_path, wrong, 
         built("search-codesearchnet", tmp_path, [row("Give one"), row("Count it", **wrong)])
 
 
+@pytest.mark.slow
 def test_the_hub_is_read_once_under_its_own_column_names(cache, monkeypatch):
     import datasets
 

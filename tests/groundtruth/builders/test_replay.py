@@ -121,6 +121,7 @@ def test_a_case_may_be_in_any_language(build, tmp_path, expected, answers, langu
     assert ([gold.symbol_id for gold in built.gold], built.manifest.language) == (answers, language)
 
 
+@pytest.mark.slow
 def test_any_line_of_a_file_that_we_cannot_parse_is_right(build, tmp_path):
     write_folder(tmp_path / "shop", MIXED)
     built = build([{"question": "refund", "expected": "api/pay.go:3"}] * 2)
@@ -151,11 +152,11 @@ def test_a_case_with_no_question_is_asked_by_name(build):
         (CSV + "x,,\n,charge,\n", ":5: it has no question"),
         (CSV + "x, y,charge,bad_ranking\n", ":4: the row has 4 cells"),
         (CSV + '"x,charge\n', ":4: a quoted cell is cut"),
-        (CSV.encode("cp1252"), ":2: is not UTF-8"),
+        (CSV.encode("cp1252"), ":2: the byte 0xe9 is not UTF-8"),
         ("a,b\n1,2\n", "no line is a header"),
         ("", "holds no record"),
-        ('```json\n{"question": "x"}\n```', ":1: not valid JSON"),
-        ('{"question": "x"}\n{"question": ', ":2: not valid JSON"),
+        ('```json\n{"question": "x"}\n```', ":1: JSON has no comments or code fences"),
+        ('{"question": "x"}\n{"question": ', ":2: the JSON is cut short"),
         ('{"question": "x", "Question": "y"}', ":1: 'question' is there twice"),
         ([{"question": "x", "expected": [{"path": "a.py"}]}], ":1: an expected place is not text"),
         ([{"question": "\ud800", "expected": "charge"}], ":1: its question holds half"),
@@ -171,6 +172,7 @@ def test_a_case_may_be_logged_in_any_class_that_explain_gives():
     assert list(CLASSES) == list(CAUSES)
 
 
+@pytest.mark.slow
 def test_the_report_counts_what_became_of_each_logged_class(build, tmp_path):
     outcomes = [
         ("bad_ranking", [CHARGE]),
@@ -203,6 +205,8 @@ def test_the_report_counts_what_became_of_each_logged_class(build, tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("rg"), reason="ripgrep is not installed")
+@pytest.mark.slow
+@pytest.mark.network
 def test_the_manuals_cases_are_replayed_on_a_real_tool(tmp_path):
     write_folder(tmp_path / "shop", SHOP)
     (tmp_path / "cases.csv").write_text(examples("public-sets.md", "csv")[0])

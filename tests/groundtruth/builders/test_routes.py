@@ -44,7 +44,7 @@ ANSWERS = [
 def ask(tmp_path, monkeypatch):
     def questions(answers):
         (tmp_path / "sample.jsonl").write_text("".join(json.dumps(a) + "\n" for a in answers))
-        return {q.name: q for q in routes.questions(parse_corpus(PROJECT), SeededRandom("0"))}
+        return {q.name: q for q in routes.questions(parse_corpus(PROJECT), SeededRandom("0"), {})}
 
     monkeypatch.setattr(routers, "_ANSWERS", tmp_path)
     return questions

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from groundtruth.builders.lookup import read
 from groundtruth.builders.structure import importers, returns, subclasses
-from groundtruth.corpora.corpus import pins
-from groundtruth.host.sampling import SeededRandom
+from groundtruth.corpora.pins import pins
+from groundtruth.dataset.declarations import declared
+from tests.groundtruth.builders.asking import questions_of
 from tests.groundtruth.samples import parse_corpus
 
-RNG = SeededRandom("0")
 CART = "class Cart: ...\n"
 
 
@@ -83,8 +83,9 @@ def test_protocols_redefinitions_and_names_in_broken_files_are_not_asked(files):
 
 def test_a_pinned_corpus_with_hardly_any_subclasses_is_left_out_but_a_users_is_not():
     files = {"a.py": CART + "class Trolley(Cart): ..."}
-    assert [q.name for q in subclasses.questions(parse_corpus(files), RNG)] == ["Cart"]
-    assert subclasses.questions(parse_corpus(files, pins()["flask"]), RNG) == []
+    assert [q.name for q in questions_of(subclasses, parse_corpus(files))] == ["Cart"]
+    pinned = declared("subclasses-python").quotas
+    assert questions_of(subclasses, parse_corpus(files, pins()["flask"]), **pinned) == []
 
 
 @settings(max_examples=25, derandomize=True, deadline=None)
@@ -230,7 +231,7 @@ def test_a_returned_class_and_its_constructor_are_one_answer_and_a_namesake_is_a
         class Shop:
             def f(self): return Cart()
         """
-    [question] = returns.questions(parse_corpus({"a.py": source, "b.py": CART}), RNG)
+    [question] = questions_of(returns, parse_corpus({"a.py": source, "b.py": CART}))
     request = (question.name, question.scope, question.path, question.line)
     assert request == ("f", "Shop", "a.py", 4)
     assert [(g.symbol_id, g.label, g.answer) for g in question.labels] == [
@@ -247,7 +248,7 @@ def functions(prefix, count, lines):
 
 def test_read_asks_half_by_name_and_rare_lengths_as_often_as_common_ones():
     source = functions("short", 200, 30) + functions("long", 6, 31) + functions("huge", 2, 200)
-    questions = read.questions(parse_corpus({"a.py": source}), RNG)
+    questions = questions_of(read, parse_corpus({"a.py": source}))
     assert Counter(q.stratum for q in questions) == {
         "name_short": 21,
         "name_long": 4,
@@ -270,11 +271,11 @@ def test_read_asks_a_shared_name_by_location_and_never_a_dunder_or_an_overload()
         def twice(): ...
         def twice(): ...
         """)
-    questions = read.questions(parse_corpus({"a.py": source}), RNG)
+    questions = questions_of(read, parse_corpus({"a.py": source}))
     assert {(q.scope, q.name, q.line) for q in questions} == {("A", "save", 4), (None, "save", 5)}
 
 
 def test_at_most_15_percent_of_targets_are_in_tests():
     files = {"a.py": functions("f", 60, 2), "tests/test_a.py": functions("test_", 600, 2)}
-    questions = read.questions(parse_corpus(files), RNG)
+    questions = questions_of(read, parse_corpus(files))
     assert (len(questions), sum(q.name.startswith("test_") for q in questions)) == (50, 6)

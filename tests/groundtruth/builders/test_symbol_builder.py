@@ -4,6 +4,7 @@ from groundtruth.builders.lookup import symbol
 from groundtruth.builders.lookup.invented_names import inventions, typos
 from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.members import class_scopes, module_scopes
+from tests.groundtruth.builders.asking import questions_of
 from tests.groundtruth.samples import SHOP, parse_corpus
 
 RNG = SeededRandom("0")
@@ -19,8 +20,8 @@ def asked(files, stratum):
 
 
 def test_a_class_and_its_constructor_are_one_answer_and_dunders_are_not_asked():
-    [question] = symbol.questions(
-        parse_corpus({"a.py": "class Cart:\n    def __init__(self): ..."}), RNG
+    [question] = questions_of(
+        symbol, parse_corpus({"a.py": "class Cart:\n    def __init__(self): ..."})
     )
     assert [(g.symbol_id, g.label, g.answer) for g in question.labels] == [
         ("a.py::Cart", "right", 1),
@@ -185,6 +186,6 @@ def test_an_invented_name_is_new_to_the_corpus():
 
 def test_a_folder_that_is_mostly_tests_still_keeps_to_the_shares():
     tests = "".join(f"def test_case_{number}(): ...\n" for number in range(100))
-    questions = symbol.questions(parse_corpus(SHOP | {"tests/test_all.py": tests}), RNG)
+    questions = questions_of(symbol, parse_corpus(SHOP | {"tests/test_all.py": tests}))
     assert 0 < sum(q.about_tests for q in questions) <= 0.15 * len(questions)
     assert 0 < sum(q.has_no_answer for q in questions) <= 0.15 * len(questions)

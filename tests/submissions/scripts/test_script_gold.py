@@ -10,9 +10,10 @@ import pytest
 
 import groundtruth
 from evaluator.matching.scripts.states import States
-from groundtruth.corpora.corpus import open_corpus
 from groundtruth.corpora.derived.subpackage import pairs
-from groundtruth.dataset.steps import Step, changes, cut, replacement
+from groundtruth.corpora.edits import changes, cut, replacement
+from groundtruth.corpora.opening import open_corpus
+from groundtruth.dataset.steps import Step
 from groundtruth.dataset.tables import Symbol
 from tests.submissions.scripts.fakes import figures, saved
 
@@ -72,6 +73,8 @@ def scenes(dataset):
         *(pytest.param(name, marks=WHOLE) for name in ("freshness-python", "upgrade-python")),
     ],
 )
+@pytest.mark.slow
+@pytest.mark.network
 def test_the_gold_of_each_state_is_what_the_played_files_hold(name):
     dataset = groundtruth.load(name)
     states = States(Symbol(**row) for row in dataset.symbols.to_pylist())
@@ -108,6 +111,8 @@ def test_the_gold_of_each_state_is_what_the_played_files_hold(name):
 
 
 @pytest.mark.parametrize("name", ["gate-python-dev", pytest.param("gate-python", marks=WHOLE)])
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_gate_edit_deletes_a_function_or_gives_it_a_required_parameter(name):
     dataset = groundtruth.load(name)
     queries = {query["query_id"]: query for query in dataset.queries.to_pylist()}
@@ -137,6 +142,7 @@ def test_upgrade_has_fifteen_small_pairs_or_more_from_seven_projects():
     assert max(corpus.lines for corpus in corpora) <= 20_000
 
 
+@pytest.mark.slow
 def test_an_upgrade_pools_the_queries_of_its_pairs(tmp_path):
     dataset = groundtruth.load("upgrade-python-dev")
     states = States(Symbol(**row) for row in dataset.symbols.to_pylist())

@@ -19,7 +19,6 @@ from submissions.formats.runfiles import SYSTEMS, bundled_systems
 from submissions.registry.problems import Problem, between_keys, from_validation, line_of
 
 CONFIG_FILE = "system.toml"
-ENTRY = CONFIG_FILE  # The old name, until its users have the new one.
 
 _BESIDE_SYSTEM = re.compile(r"\{system}/([\w./+-]+)")
 

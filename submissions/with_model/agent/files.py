@@ -58,6 +58,3 @@ def read_arm(folder: Path) -> AgentArm | None:
     if not file.exists():
         return None
     return read_written(AgentArm, file.read_bytes(), file, "Put it back, or run the arm again.")
-
-
-Arm = AgentArm  # The old name, until its users have the new one.

@@ -6,7 +6,7 @@ ARM.jsonl has an answer a line, and ARM.run.json says how they were made.
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -20,8 +20,6 @@ from submissions.formats.written import read_written, read_written_lines
 CONTROL = "no-context"
 STORED = Path(__file__).parents[2] / "outcomes"
 """Where the runs on the boards are kept, as DATASET/NAME/."""
-
-Parsed = TypeVar("Parsed", bound=BaseModel)
 
 
 class Settings(BaseModel):
@@ -95,10 +93,6 @@ def write_arm(folder: Path, name: str, record: ArmRecord, answers: Iterable[Mode
     write_whole(folder / f"{name}{RECORD_ENDING}", record.model_dump_json(indent=1) + "\n")
 
 
-def parsed(kind: type[Parsed], text: str, place: str, command: str) -> Parsed:
-    return read_written(kind, text, place, f"Run `{command}` into a new folder.")
-
-
 def _read(folder: Path, name: str) -> Arm:
     file, record_file = folder / f"{name}.jsonl", folder / f"{name}{RECORD_ENDING}"
     remedy = "Run `submissions generate` into a new folder."
@@ -108,7 +102,3 @@ def _read(folder: Path, name: str) -> Arm:
         if answers.setdefault(answer.query_id, answer) is not answer:
             raise InputError(f"{file}:{number}: answers {answer.query_id} again. Keep one.")
     return Arm(file, record, answers)
-
-
-text_of = read_text
-Answer = ModelAnswer  # The old name, until its users have the new one.

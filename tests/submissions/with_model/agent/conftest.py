@@ -1,5 +1,6 @@
 import os
 import venv
+from types import SimpleNamespace
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -46,7 +47,8 @@ def shop(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(releases, "_pins", lambda: pins)
         patch.setattr(releases, "cached", cached)
-        patch.setattr(releases, "download_release", lambda _, archive, __: folder / archive)
+        registry = SimpleNamespace(download=lambda project, version, archive, _: folder / archive)
+        patch.setattr(releases, "REGISTRIES", {"pypi": registry})
         patch.setattr(releases, "environment", lambda: folder / "python")
         patch.setattr(instances, "verified_file", lambda: folder / "rows.parquet")
         patch.setattr(instances, "PROOFS", folder / "proofs.jsonl")

@@ -67,8 +67,9 @@ class Language:
     """The stems of the files that stand for their folder, such as `__init__`."""
     has_build_scripts: bool = False
     """Whether its oracle resolves more calls if it may run the project's build scripts."""
-    prepare_workspace: Callable[[Path], None] = lambda folder: None
-    """It writes into a copy of a corpus what a tool needs in order to read it with no network."""
+    prepare_workspace: Callable[[Path], Sequence[Path]] = lambda folder: ()
+    """It writes into a copy of a corpus what a tool needs in order to read it with no network.
+    It returns the outside paths that those files name, which the tool must be allowed to see."""
     position: int = 100
     """Where it stands in lists, such as the site's. Equals are in alphabetical order."""
 

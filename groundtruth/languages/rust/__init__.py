@@ -11,10 +11,10 @@ def _normalise(path: str, data: bytes) -> object | None:
     return normalise(path, data)
 
 
-def _prepare_workspace(folder: Path) -> None:
+def _prepare_workspace(folder: Path) -> list[Path]:
     from groundtruth.languages.rust.rust_project import write_project
 
-    write_project(folder)
+    return write_project(folder)
 
 
 LANGUAGE = Language(

@@ -53,8 +53,11 @@ def installation() -> Installation:
     )
 
 
-def write_project(folder: Path) -> None:
-    """Write rust-project.json beside the folder's code. rust-analyzer prefers it to Cargo.toml."""
+def write_project(folder: Path) -> list[Path]:
+    """Write rust-project.json beside the folder's code. rust-analyzer prefers it to Cargo.toml.
+
+    Return the paths outside the folder that it names.
+    """
     library = installation().library
     own = crates(folder)
     numbers = {crate: number for number, crate in enumerate(own)}
@@ -88,3 +91,4 @@ def write_project(folder: Path) -> None:
         ],
     }
     (folder / "rust-project.json").write_text(json.dumps(project))
+    return [library]

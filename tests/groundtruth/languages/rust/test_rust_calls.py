@@ -1,5 +1,6 @@
 """The labels of Rust's call graph, on one small workspace, with the real rust-analyzer."""
 
+import json
 import shutil
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ from groundtruth.builders.lookup import definition
 from groundtruth.corpora.checkout import folder_corpus
 from groundtruth.host.programs import real_programs
 from groundtruth.host.sampling import SeededRandom
+from groundtruth.languages import LANGUAGES
 from groundtruth.languages.calls.call_graph import call_graph
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.rust import oracle
@@ -213,3 +215,10 @@ def test_an_indexer_that_hangs_is_stopped_and_leaves_no_index(cache, tmp_path, m
     with pytest.raises(InputError, match=r"was stopped at its time limit of 0\.1 s"):
         call_graph(parsed)
     assert list(cache.glob("scip/*.scip")) == []
+
+
+def test_a_prepared_workspace_names_the_standard_library_that_a_tool_must_see(tmp_path):
+    need_rust_analyzer()
+    (library,) = LANGUAGES["rust"].prepare_workspace(write_folder(tmp_path, WORKSPACE))
+    assert (library / "std" / "src" / "lib.rs").is_file()
+    assert json.loads((tmp_path / "rust-project.json").read_text())["sysroot_src"] == str(library)

@@ -13,7 +13,7 @@ def systems() -> list[str]:
     return [
         system.name
         for system in map(open_system, bundled_systems())
-        if system.entry.server and not system.entry.keys and stored_versions(system.path)
+        if system.config.server and not system.config.keys and stored_versions(system.path)
     ]
 
 

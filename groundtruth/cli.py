@@ -78,9 +78,11 @@ def build(dataset: str, repo: Path | None, cases: Path | None, seed: int, out: P
 @click.argument("name")
 def trace(name: str) -> None:
     """Run a pinned corpus's tests in a sandbox, store the calls made, and print the file."""
-    from groundtruth.languages.python.suites import record_trace
+    from groundtruth.corpora.pins import pinned_corpus
+    from groundtruth.languages.python.suites import store_trace, suite_of
 
-    print(record_trace(name))
+    suite = suite_of(name)
+    print(store_trace(pinned_corpus(name), suite))
 
 
 @app.command()

@@ -1,53 +1,79 @@
-"""Building a dataset: from corpora, through a task's builder, to numbered rows and a manifest."""
+"""This module runs a dataset's builder, and turns its questions into rows and a manifest."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
+from typing import NoReturn
 from weakref import WeakSet
 
-from groundtruth.builders.question import Order, Part, Question
+from groundtruth.builders.question import BuildPlan, Question
+from groundtruth.builders.running import run_builder
 from groundtruth.building.grep_cost import GrepCost, grep_cost
-from groundtruth.building.recipes import ON_ANY_CODE, RECIPES, Recipe, tasks_of
 from groundtruth.corpora.checkout import ANY_LANGUAGE, folder_corpus, open_checkout
-from groundtruth.corpora.corpus import Corpus, pinned_corpus, pins
-from groundtruth.dataset import tables
+from groundtruth.corpora.pins import pins
+from groundtruth.dataset import released, tables
+from groundtruth.dataset.corpus import Corpus
+from groundtruth.dataset.declarations import Declaration, declarations, declared, own_code
 from groundtruth.dataset.errata import corrected
 from groundtruth.dataset.manifest import CorpusRecord, Manifest
+from groundtruth.dataset.request import STORED_FIELDS
 from groundtruth.dataset.steps import Step
-from groundtruth.dataset.storage import Contents
+from groundtruth.dataset.storage import Contents, read_contents, write_contents
 from groundtruth.errors import InputError, suggest
 from groundtruth.host.console import warn
-from groundtruth.languages import LANGUAGES, Language
+from groundtruth.languages import LANGUAGES
 from groundtruth.languages.calls.call_graph import call_graph
-from groundtruth.languages.calls.scip_index import indexer
-from groundtruth.languages.parsed import ParsedCorpus, parse_corpus
-from groundtruth.tasks import TASKS, Task
+from groundtruth.languages.calls.oracle import tool_versions
+from groundtruth.languages.parsed import ParsedCorpus
+from groundtruth.tasks import TASKS
+
+__all__ = ["NothingToAsk", "build_from_folder", "build_pinned", "tasks_of", "write_contents"]
 
 _WARNED_OF: WeakSet[ParsedCorpus] = WeakSet()
 
 
 class NothingToAsk(InputError):
-    """The code has no room for any query of the task."""
+    """The code holds nothing that the task can ask about."""
+
+
+class _Quotas(dict[str, int]):
+    """These are a row's quotas. Asking for one that it lacks is an error that names the row."""
+
+    def __init__(self, row: Declaration) -> None:
+        super().__init__(row.quotas)
+        self._place = row.place
+
+    def __missing__(self, name: str) -> NoReturn:
+        raise InputError(f"{self._place}: its builder needs the quota {name}. Add it.")
 
 
 def build_pinned(
     name: str, seed: int = 0, cases: Path | None = None, like: Manifest | None = None
 ) -> Contents:
-    """A dataset on pinned sources. Any seed but 0 gives it a name of its own.
+    """Build NAME or NAME@MAJOR of datasets.toml. Any seed but 0 gives it a name of its own.
 
-    It has the errata of errata.toml or, to make an earlier version again, those of `like`.
+    A kept version starts from its released tables, and any other from its builder. The result has
+    the errata of errata.toml or, to make an earlier MINOR again, those of `like`.
     """
-    if name in ON_ANY_CODE:
-        pinned = f", or build {name}-python" if f"{name}-python" in RECIPES else ""
+    if name in own_code():
+        pinned = "".join(f", or build {dataset}" for dataset in _datasets_of(name)[:1])
         raise InputError(f"{name}: is a task. Add --repo PATH{pinned}.")
-    if name not in RECIPES:
-        raise InputError(f"{name}: no such dataset to build. {suggest(name, RECIPES)}")
-    recipe = RECIPES[name]
-    order = Order(recipe.task, recipe.split, seed, cases=cases)
-    return corrected(_build(name, recipe, order), like)
+    row = declared(name)
+    if cases and not (row.imported or TASKS[row.task].takes_cases):
+        raise InputError(f"{cases}: {name} is not built from a file. Leave out --cases.")
+    if row.has_builder:
+        _check_split(row)
+        return corrected(build_row(row, seed, cases=cases), like)
+    if seed:
+        raise InputError(
+            f"{row.major_id}: is a kept version, so no other queries can be drawn for it. "
+            "Leave out --seed, or name a current version."
+        )
+    if not (bases := [d for d in released.versions(row.major_id) if not d.manifest.errata]):
+        raise InputError(f"{row.place}: is kept, but was never released. Make it current.")
+    return corrected(read_contents(bases[0]), like)
 
 
 def build_from_folder(
@@ -58,31 +84,53 @@ def build_from_folder(
     language: str | None = None,
     may_run: bool = False,
 ) -> Contents:
-    """A dataset on a user's code, named after the task and the folder.
+    """Build a dataset on a user's code, and name it after the task and the folder.
 
     Its language is by default the folder's commonest among those that have the task. Only with
     `may_run` may an oracle run the code's build scripts and macros.
     """
-    if task not in ON_ANY_CODE:
-        if pinned := [name for name, recipe in RECIPES.items() if recipe.task == task]:
+    rows = own_code()
+    if task not in rows:
+        if pinned := _datasets_of(task):
             raise InputError(
                 f"{task}: is built on its pinned corpora only. Leave out --repo, and build "
                 f"{pinned[0]}."
             )
-        raise InputError(
-            f"{task}: --repo takes a task, and this is none. {suggest(task, ON_ANY_CODE)}"
-        )
-    recipe = ON_ANY_CODE[task]
-    corpus = folder_corpus(folder, language or _language_for(task, folder))
-    corpus = replace(corpus, may_run=may_run)
+        raise InputError(f"{task}: --repo takes a task, and this is none. {suggest(task, rows)}")
+    if cases and not TASKS[task].takes_cases:
+        raise InputError(f"{cases}: {task} is not built from a file. Leave out --cases.")
+    corpus = replace(
+        folder_corpus(folder, language or _language_for(task, folder)), may_run=may_run
+    )
     name = f"{task}-{corpus.name}"
-    # Its query ids must not pass for those of a released dataset.
-    name += "-local" if name in RECIPES else ""
-    return _build(name, recipe, Order(task, recipe.split, seed, corpus, cases))
+    # Its query ids must not be mistaken for those of a released dataset.
+    if any(row.name == name for row in declarations().values()):
+        name += "-local"
+    return build_row(replace(rows[task], name=name), seed, corpus, cases)
+
+
+def tasks_of(language: str) -> list[str]:
+    """Return the tasks that --repo can build on code in this language."""
+    return [t for t in own_code() if TASKS[t].takes_cases or LANGUAGES[language].supports(t)]
+
+
+def _datasets_of(task: str) -> list[str]:
+    rows = [row for row in declarations().values() if row.task == task]
+    return [row.name for row in sorted(rows, key=lambda row: row.imported)]
+
+
+def _check_split(row: Declaration) -> None:
+    """Refuse to rank on a corpus that adapters are tuned on, or to tune on one that is ranked."""
+    known, other = pins(), "dev" if row.is_ranked else "test"
+    for name in (name for entry in row.corpora for name in entry.split("+")):
+        if name in known and known[name].split == other:
+            raise InputError(
+                f"{row.place}: {name} is a {other} corpus. Leave it out of {row.name}."
+            )
 
 
 def _language_for(task: str, folder: Path) -> str | None:
-    if ON_ANY_CODE[task].takes_cases:
+    if TASKS[task].takes_cases:
         return ANY_LANGUAGE
     present = open_checkout(folder).languages()
     able = [language for language in present if task in tasks_of(language)]
@@ -94,40 +142,33 @@ def _language_for(task: str, folder: Path) -> str | None:
     return next(iter(able), None)
 
 
-def _versions(task: Task, language: Language | None) -> dict[str, str]:
-    """Of the builder, and of the parser and the oracle that its gold rests on."""
-    tools = ["plumbrank", *(["tree-sitter", f"tree-sitter-{language.name}"] if language else [])]
-    versions = {tool: version(tool) for tool in tools}
-    if language and task.uses_call_graph:
-        is_python = language.name == "python"
-        versions[language.oracle] = version("pyright") if is_python else indexer(language).version()
-    return versions
-
-
-def _build(name: str, recipe: Recipe, order: Order) -> Contents:
-    if order.cases and not recipe.takes_cases:
-        raise InputError(f"{order.cases}: {name} is not built from a file. Leave out --cases.")
-    name += f"-seed{order.seed}" if order.seed else ""
-    task = TASKS[recipe.task]
-    major = recipe.version.partition(".")[0]
+def build_row(
+    row: Declaration, seed: int = 0, repo: Corpus | None = None, cases: Path | None = None
+) -> Contents:
+    """Run a row's builder on its corpora, or else on `repo`. No errata are applied."""
+    name = f"{row.name}-seed{seed}" if seed else row.name
+    task = TASKS[row.task]
+    if not (builder := row.builder or task.builder):
+        raise InputError(f"{row.place}: the {task.name} task has no builder. Name one.")
+    plan = BuildPlan(task.name, row.corpora, _Quotas(row), seed, repo, cases)
     queries: list[tables.Query] = []
     gold: list[tables.Gold] = []
     symbols: list[tables.Symbol] = []
     steps: list[Step] = []
     records, counts, dropped = [], {}, []
-    barren: list[Corpus] = []
+    without_queries: list[Corpus] = []
     figures: dict[str, dict[str, int]] = {}
-    for part in _parts(recipe, order):
+    for part in run_builder(builder, plan):
         parsed, corpus = part.parsed, part.parsed.corpus
         dropped += [*_unreadable(parsed), *part.dropped]
         if not part.questions:
-            barren.append(corpus)
+            without_queries.append(corpus)
             continue
         if task.uses_call_graph and not corpus.derived:
             figures[corpus.name] = call_graph(parsed).figures()
         grep = grep_cost(parsed) if task.has_grep_tokens else None
         for number, q in enumerate(part.questions, 1):
-            query_id = f"{name}@{major}:{corpus.name}:{number:04}"
+            query_id = f"{name}@{row.major}:{corpus.name}:{number:04}"
             queries.append(_query(query_id, corpus.name, q.operation or task.operation, q, grep))
             gold += _gold(query_id, q)
             steps += [step._replace(query_id=query_id) for step in q.steps]
@@ -137,45 +178,35 @@ def _build(name: str, recipe: Recipe, order: Order) -> Contents:
         symbols += own_symbols
         records.append(_record(corpus, own_symbols))
     if not queries:
-        places = [order.repo] if order.repo else barren
+        places = [repo] if repo else without_queries
         raise NothingToAsk(
             f"{', '.join(str(corpus.folder) for corpus in places) or name}: has no function or "
             f"class, outside tests, that the {task.name} task can ask about. "
             "Give a folder with more code."
         )
     why = f"it has nothing that the {task.name} task can ask about"
-    dropped += [{"corpus": corpus.name, "path": ".", "why": why} for corpus in barren]
+    dropped += [{"corpus": corpus.name, "path": ".", "why": why} for corpus in without_queries]
 
-    given = {"repo": order.repo and order.repo.folder, "cases": order.cases}
+    language = LANGUAGES.get(records[0].language)
+    tools = tool_versions(language, with_oracle=task.uses_call_graph) if language else {}
+    given = {"repo": repo and repo.folder, "cases": cases}
     manifest = Manifest(
         name=name,
-        version=recipe.version,
+        version=f"{row.major}.0",
         task=task.name,
-        seed=order.seed,
-        ranked=recipe.split != "dev",
+        seed=seed,
+        ranked=row.is_ranked or repo is not None,
         corpora=records,
         queries_digest=tables.queries_digest(queries, records, steps),
         gold_digest=tables.gold_digest(queries, gold, symbols),
-        builder=_versions(task, LANGUAGES.get(records[0].language)),
+        builder={"plumbrank": version("plumbrank"), **tools},
         counts=counts,
         dropped=dropped,
         call_graph=figures,
-        imported=recipe.imported,
+        imported=row.imported,
         given={option: str(path.resolve()) for option, path in given.items() if path},
     )
     return Contents(manifest, queries, gold, symbols, steps)
-
-
-def _parts(recipe: Recipe, order: Order) -> Iterable[Part]:
-    """A builder has `questions`, for each corpus in turn, or else chooses its own `parts`."""
-    (file,) = Path(__file__).parents[1].glob(f"builders/*/{recipe.builder or recipe.task}.py")
-    builder = import_module(f"groundtruth.builders.{file.parent.name}.{file.stem}")
-    if hasattr(builder, "parts"):
-        return builder.parts(order)
-    wanted = (recipe.language, recipe.split)
-    names = [pin.name for pin in pins().values() if (pin.language, pin.split) == wanted]
-    parsed_corpora = map(parse_corpus, [order.repo] if order.repo else map(pinned_corpus, names))
-    return (Part(s, builder.questions(s, order.rng(s.corpus.name))) for s in parsed_corpora)
 
 
 def _unreadable(parsed: ParsedCorpus) -> Iterator[dict[str, str]]:
@@ -191,22 +222,16 @@ def _unreadable(parsed: ParsedCorpus) -> Iterator[dict[str, str]]:
 def _query(
     query_id: str, corpus: str, operation: str, q: Question, grep: GrepCost | None
 ) -> tables.Query:
+    request = {field: getattr(q, field) for field in STORED_FIELDS} | {"operation": operation}
     return tables.Query(
         query_id,
         corpus,
         q.stratum,
-        f"{corpus}:{q.aimed_at}",
-        operation,
-        q.name,
-        q.scope,
-        q.text,
-        q.path,
-        q.line,
-        q.scope_line,
-        q.depth,
-        grep.tokens(q.name, q.path) if grep and q.name else None,
-        q.quote,
-        q.logged_class,
+        f"{corpus}:{q.cluster}",
+        **request,
+        grep_tokens=grep.tokens(q.name, q.path) if grep and q.name else None,
+        quote=q.quote,
+        logged_class=q.logged_class,
     )
 
 
@@ -234,3 +259,7 @@ def _record(corpus: Corpus, symbols: list[tables.Symbol]) -> CorpusRecord:
         folder=None if origin else str(corpus.folder),
         derived=corpus.derived and tuple(corpus.derived),
     )
+
+
+def _build(name, recipe, order):  # noqa: ANN001, ANN202  OLD
+    return build_row(replace(own_code()[order.task], name=name), 0, order.repo)

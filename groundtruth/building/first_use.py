@@ -13,7 +13,7 @@ from groundtruth.host.console import say
 def build_imported(dataset: StoredDataset, cases: Path | None = None) -> Path:
     def build(folder: Path) -> None:
         say(f"Building {dataset.id} from its sources, once.")
-        contents = build_pinned(dataset.manifest.name, cases=cases, like=dataset.manifest)
+        contents = build_pinned(dataset.major_id, cases=cases, like=dataset.manifest)
         for digest in ("queries_digest", "gold_digest"):
             if getattr(contents.manifest, digest) != getattr(dataset.manifest, digest):
                 raise InputError(

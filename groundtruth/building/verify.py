@@ -4,6 +4,8 @@ from pathlib import Path
 
 from groundtruth.building.build import build_from_folder, build_pinned
 from groundtruth.corpora.opening import open_corpus
+from groundtruth.dataset.declarations import declared
+from groundtruth.dataset.manifest import Manifest
 from groundtruth.dataset.storage import read_contents
 from groundtruth.dataset.stored import StoredDataset
 
@@ -14,19 +16,24 @@ def differences(dataset: StoredDataset) -> list[str]:
     stored = read_contents(dataset)
     for record in manifest.corpora:
         open_corpus(record)  # Changed code is a cause to name, not a digest to puzzle over.
+    found = {"its tables give": stored.digests()}
+    if rebuilt := _rebuilt(manifest):
+        found["a rebuild gives"] = {key: getattr(rebuilt, key) for key in stored.digests()}
+    return [
+        f"{key} is {getattr(manifest, key)[:12]}, but {source} {digest[:12]}"
+        for source, digests in found.items()
+        for key, digest in digests.items()
+        if digest != getattr(manifest, key)
+    ]
+
+
+def _rebuilt(manifest: Manifest) -> Manifest | None:
+    """Build the dataset again. That cannot be done for another seed of a kept version."""
+    task, seed = manifest.task, manifest.seed
     cases = Path(manifest.given["cases"]) if "cases" in manifest.given else None
     if repo := manifest.given.get("repo"):
         language = None if cases else manifest.corpora[0].language
-        rebuilt = build_from_folder(manifest.task, Path(repo), manifest.seed, cases, language)
-    else:
-        name = manifest.name.removesuffix(f"-seed{manifest.seed}")
-        rebuilt = build_pinned(name, manifest.seed, cases, like=manifest)
-
-    problems = []
-    for source, found in [("its tables give", stored), ("a rebuild gives", rebuilt)]:
-        problems += [
-            f"{key} is {getattr(manifest, key)[:12]}, but {source} {digest[:12]}"
-            for key, digest in found.digests().items()
-            if digest != getattr(manifest, key)
-        ]
-    return problems
+        return build_from_folder(task, Path(repo), seed, cases, language).manifest
+    if seed and not declared(manifest.declared_id).has_builder:
+        return None
+    return build_pinned(manifest.declared_id, seed, cases, like=manifest).manifest

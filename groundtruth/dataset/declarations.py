@@ -45,6 +45,11 @@ class Declaration:
         return self.status == "kept"
 
     @property
+    def has_builder(self) -> bool:
+        """A kept version needs no builder, unless it is imported and so has no released tables."""
+        return self.imported or not self.is_kept
+
+    @property
     def is_ranked(self) -> bool:
         return not self.name.endswith("-dev")
 
@@ -64,7 +69,7 @@ def declarations() -> dict[str, Declaration]:
         if not row.is_kept and row is not newest[row.name]:
             cause = f"{row.major_id} is older than {newest[row.name].major_id}"
             file.fault(f'{cause}. Give it status = "kept".', "datasets", row.major_id)
-        if not row.corpora and (row.imported or not row.is_kept):
+        if row.has_builder and not row.corpora:
             file.fault("corpora is missing. Add it.", "datasets", row.major_id)
     file.raise_faults()
     return {row.major_id: row for row in rows}

@@ -12,8 +12,8 @@ from groundtruth.corpora.checkout import folder_corpus
 from groundtruth.corpora.derived import side_by_side
 from groundtruth.corpora.deriving import transformed
 from groundtruth.corpora.pins import pinned_corpus
-from groundtruth.corpora.quoting.docstrings import parse
 from groundtruth.dataset.corpus import Corpus
+from groundtruth.languages.python.docstrings import parse
 
 
 def derive(*sources: str) -> Corpus:

@@ -2,10 +2,10 @@
 
 from pathlib import PurePosixPath
 
-from groundtruth.corpora.bodies import STUB, with_body
 from groundtruth.corpora.deriving import transformed
 from groundtruth.corpora.pins import pinned_corpus
 from groundtruth.dataset.corpus import Corpus
+from groundtruth.languages.python.bodies import STUB, with_body
 
 _TEST_FOLDERS = {"test", "tests"}
 

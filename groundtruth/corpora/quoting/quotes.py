@@ -14,11 +14,11 @@ import pyarrow as pa
 
 from groundtruth.corpora.derived.blanked import original
 from groundtruth.corpora.opening import open_corpus
-from groundtruth.corpora.quoting.docstrings import docstrings
 from groundtruth.corpora.quoting.prose import first_sentence
 from groundtruth.corpora.quoting.reference_docs import docs_of, entries
 from groundtruth.dataset.manifest import CorpusRecord
 from groundtruth.errors import InputError
+from groundtruth.languages.python.docstrings import docstrings
 
 
 def reference(frame: str, places: Sequence[str]) -> str:

@@ -7,6 +7,7 @@ from groundtruth.building.build import build_from_folder, build_pinned
 from groundtruth.corpora import pins
 from groundtruth.corpora.access import copy_corpus, pinned_corpus
 from groundtruth.corpora.checkout import folder_corpus
+from groundtruth.dataset import declarations
 from tests.groundtruth.samples import SHOP, files_in, sha256, tar_gz, write_folder
 
 SHOP_PATHS = ["shop/__init__.py", "shop/stock.py", "shop/tills.py"]
@@ -29,6 +30,9 @@ def pin_shop(index, tmp_path, monkeypatch):
             """
         write_folder(tmp_path, {"corpora.toml": table})
         monkeypatch.setattr(pins, "FILE", tmp_path / "corpora.toml")
+        rows = declarations.FILE.read_text().replace('corpora = "python"', 'corpora = ["shop"]')
+        write_folder(tmp_path, {"datasets.toml": rows})
+        monkeypatch.setattr(declarations, "FILE", tmp_path / "datasets.toml")
 
     return pin
 

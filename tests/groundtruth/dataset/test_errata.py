@@ -5,7 +5,7 @@ import pytest
 
 import evaluator
 import groundtruth
-from evaluator.explain.runs import stories
+from evaluator.explain.runs import query_details
 from groundtruth import InputError
 from groundtruth.dataset import errata, released
 from groundtruth.dataset.erratum import read_errata
@@ -117,7 +117,7 @@ def test_a_withdrawn_query_is_not_scored_and_stored_runs_stay_valid(correct, rou
     del before[QUERY]
     assert by_query(tmp_path / "fixed") == before
     with pytest.raises(InputError, match=r"is withdrawn from routes-python@1\.1"):
-        stories([stored], QUERY, [tmp_path / "fixed"])
+        query_details([stored], QUERY, [tmp_path / "fixed"])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

@@ -13,23 +13,9 @@ from groundtruth.errors import InputError
 
 if TYPE_CHECKING:
     import click
-    import typer
 
 FAILED_CHECK = 1
 BAD_INPUT = 2
-
-
-def new_app(summary: str) -> typer.Typer:
-    import typer
-
-    # Plain help, because importing rich to draw it would double the time of --help.
-    return typer.Typer(
-        help=summary,
-        no_args_is_help=True,
-        add_completion=False,
-        rich_markup_mode=None,
-        pretty_exceptions_enable=False,
-    )
 
 
 def new_group(summary: str) -> click.Group:

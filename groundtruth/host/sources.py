@@ -10,13 +10,10 @@ from typing import TypeVar
 from urllib.parse import urlsplit
 
 from groundtruth.errors import InputError
-from groundtruth.host.archives import unpack
 from groundtruth.host.cache import cached
 from groundtruth.host.console import progress, warn
 from groundtruth.host.pip_settings import pip_setting
 from groundtruth.host.retry import TemporaryError, retry_after_seconds, with_retries
-
-__all__ = ["download", "download_release", "unpack"]
 
 T = TypeVar("T")
 
@@ -32,18 +29,6 @@ def download(url: str, sha256: str) -> Path:
     """Return the cached file with this sha256, taken from PLUMBRANK_SOURCES or else from `url`."""
     filename = PurePosixPath(urlsplit(url).path).name or "download"
     return pinned_file(filename, sha256.lower(), lambda target: save_url(url, target))
-
-
-def download_release(project: str, filename: str, sha256: str) -> Path:
-    from groundtruth.host.registries import REGISTRIES
-
-    return REGISTRIES["pypi"].download(project, "", filename, sha256)
-
-
-def download_npm(package: str, version: str, filename: str, sha256: str) -> Path:
-    from groundtruth.host.registries import REGISTRIES
-
-    return REGISTRIES["npm"].download(package, version, filename, sha256)
 
 
 def sha256_of(path: Path) -> str:

@@ -18,8 +18,6 @@ from groundtruth.host.sources import cached_with_hash, download, sha256_of
 if TYPE_CHECKING:
     from tiktoken import Encoding
 
-__all__ = ["count_tokens"]
-
 # The address and the hash that tiktoken itself pins, and its name for the file in a cache.
 _URL = "https://openaipublic.blob.core.windows.net/encodings/cl100k_base.tiktoken"
 _SHA256 = "223921b76ee99bde995b7ff738513eef100fb51d18c93597a113bcffe865b2a7"

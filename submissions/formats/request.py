@@ -1,35 +1,3 @@
-"""A request is the part of a query that a system sees. Its fields are declared here alone."""
+"""The old place of STORED_FIELDS, until its users have the new one."""
 
-from dataclasses import dataclass, fields
-
-
-@dataclass(frozen=True, kw_only=True)
-class Request:
-    """A request holds the question, and nothing else about the query."""
-
-    operation: str
-    name: str | None = None
-    scope: str | None = None
-    """For find, a class or the dotted name of a module. Else what encloses the target or call."""
-    scope_path: str | None = None
-    """The file or folder of `scope`, when that is a module or package."""
-    text: str | None = None
-    path: str | None = None
-    line: int | None = None
-    """The target's def line; for definition and handler, the line of the call."""
-    end_line: int | None = None
-    """For edit, the target's last line."""
-    scope_line: int | None = None
-    """For definition and handler, the def line of `scope`."""
-    depth: int | None = None
-    limit: int = 10
-
-    @property
-    def scope_class(self) -> str | None:
-        """`scope`, when that is a class."""
-        return None if self.scope_path else self.scope
-
-
-_ADDED_BY_RUNNER = ("scope_path", "end_line", "limit")
-STORED_FIELDS = tuple(f.name for f in fields(Request) if f.name not in _ADDED_BY_RUNNER)
-"""The fields of a request that are columns of a dataset's queries."""
+from groundtruth.loading import STORED_FIELDS as STORED_FIELDS

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from submissions.formats.request import Request
+from groundtruth.loading import Request
 
 Arguments = Mapping[str, Any] | Sequence[str]
 

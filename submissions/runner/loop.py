@@ -10,12 +10,11 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from groundtruth.dataset.dataset import Dataset
-from groundtruth.dataset.manifest import CorpusRecord
 from groundtruth.errors import InputError
 from groundtruth.host import sandbox
 from groundtruth.host.console import progress, say, warn
 from groundtruth.host.tokens import count_tokens
+from groundtruth.loading import CorpusRecord, Dataset
 from submissions.formats.predictions import predicted_hit
 from submissions.formats.record import Isolation, RunLimits, RunRecord, Selection
 from submissions.formats.system import System, ToolError, ToolTimeout

@@ -5,16 +5,14 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from groundtruth import loading as catalog
-from groundtruth.dataset.dataset import Dataset
-from groundtruth.dataset.manifest import CorpusRecord
+import groundtruth
 from groundtruth.errors import InputError, suggest
 from groundtruth.languages.source import TYPES
+from groundtruth.loading import STORED_FIELDS, CorpusRecord, Dataset, Request
 from groundtruth.tasks import TASKS
 from submissions.formats.config import SystemConfig
 from submissions.formats.predictions import MAX_HITS
 from submissions.formats.record import Selection
-from submissions.formats.request import STORED_FIELDS, Request
 from submissions.replies.find_policy import module_paths
 
 Query = dict[str, Any]
@@ -24,18 +22,19 @@ _WARM_UP_NAMES = 3
 
 
 def default_datasets(config: SystemConfig) -> list[Dataset]:
-    """The newest ranked datasets that a system can answer. No other is opened, or downloaded."""
-    ranked = {d.manifest.name: d for d in catalog.datasets() if d.ranks_predictions}
-    return [dataset for dataset in ranked.values() if can_answer(config, dataset)]
+    """Return the current ranked datasets that a system can answer. No other is downloaded."""
+    ranked = [d for d in groundtruth.datasets() if d.ranks_predictions and not d.is_superseded]
+    newest_minor = {dataset.major_id: dataset for dataset in ranked}
+    return [dataset for dataset in newest_minor.values() if can_answer(config, dataset)]
 
 
 def can_answer(config: SystemConfig, dataset: Dataset) -> bool:
     operation, offered = dataset.task.operation, config.operations.keys()
     if not config.takes(dataset.manifest.language):
         return False
-    if dataset.task.name == "replay":  # Each case has its own operation, which gives its stratum.
+    if by_stratum := dataset.task.stratum_operations:
         strata = {s for counts in dataset.manifest.counts.values() for s, n in counts.items() if n}
-        return not offered.isdisjoint("find" if s == "name" else operation for s in strata)
+        return not offered.isdisjoint(by_stratum.get(stratum, operation) for stratum in strata)
     # After a refresh, it is `find` that shows what a tool knows.
     return offered >= ({operation, "find"} if operation == "refresh" else {operation})
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from groundtruth.dataset import steps
+from groundtruth.loading import DEADLINE_SECONDS
 from submissions.formats.system import Request
 from submissions.runner.session import QueryResult
 
@@ -58,7 +58,7 @@ def poll(
 ) -> float | None:
     """Repeat the queries. Return when the answers settled, in ms from the edit, if they did."""
     changed = refreshed = time.monotonic()
-    deadline, settled = refreshed + steps.DEADLINE_SECONDS, None
+    deadline, settled = refreshed + DEADLINE_SECONDS, None
     while True:
         began = time.monotonic()
         for query in queries:

@@ -13,11 +13,10 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from groundtruth.dataset import steps
-from groundtruth.dataset.dataset import Dataset
-from groundtruth.dataset.steps import Changes, Step
+from groundtruth.corpora import access
 from groundtruth.errors import InputError
 from groundtruth.languages import language_of
+from groundtruth.loading import DEADLINE_SECONDS, Dataset, Step
 from submissions.formats.config import SystemConfig
 from submissions.formats.predictions import predicted_hit
 from submissions.formats.system import Request, ToolError
@@ -63,7 +62,7 @@ class ScriptRunner:
             query = queries.get(step.query_id)
             match step.action:
                 case "write" | "delete" | "copy" | "rename" | "upgrade":
-                    changes = steps.changes(step, self._files)
+                    changes = access.changes(step, self._files)
                     written = written or time.monotonic()
                     self._write(changes)
                 case "refresh":
@@ -140,13 +139,13 @@ class ScriptRunner:
 
     def _edit(self, step: Step, request: Request) -> tuple[QueryResult, Observation]:
         """Ask the tool for an edit, note what it did to the files, and put them back."""
-        new = steps.replacement(step, self._files)
+        new = access.replacement(step, self._files)
         asked = replace(request, end_line=step.end_line, text=new.decode(errors="replace"))
         answer = self._session.answer(asked)
         on_disk = {path: self._read(path) for path in self._files}
         changed = [path for path, data in self._files.items() if on_disk[path] != data]
         target = step.path or ""
-        above, _, below = steps.cut(self._files[target], step)
+        above, _, below = access.cut(self._files[target], step)
         as_asked = _is_same_code(target, on_disk[target], above + new + below)
         if changed:
             self._write({path: self._files[path] for path in changed})
@@ -156,7 +155,7 @@ class ScriptRunner:
 
     def _wait_for(self, name: str | None) -> None:
         """A tool that watches files must see the restored function before the next edit."""
-        deadline = time.monotonic() + steps.DEADLINE_SECONDS
+        deadline = time.monotonic() + DEADLINE_SECONDS
         while "find" in self._config.operations and time.monotonic() < deadline:
             if self._session.answer(Request(operation="find", name=name)).hits:
                 return
@@ -166,7 +165,7 @@ class ScriptRunner:
         file = self._root / path
         return file.read_bytes() if file.is_file() else None
 
-    def _write(self, changes: Changes) -> None:
+    def _write(self, changes: access.Changes) -> None:
         self._session.paths.add(changes)
         for path, data in changes.items():
             file = self._root / path

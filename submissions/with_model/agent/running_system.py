@@ -5,10 +5,10 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from groundtruth.corpora.derived.swebench_release import derive
-from groundtruth.dataset.manifest import CorpusRecord
+from groundtruth.corpora.access import swebench_corpus
 from groundtruth.errors import InputError
 from groundtruth.host import sandbox
+from groundtruth.loading import CorpusRecord
 from groundtruth.swebench.releases import Release, check_out
 from submissions.formats.system import Request
 from submissions.registry.folder import SystemFolder
@@ -31,7 +31,7 @@ def start_system(system: SystemFolder, release: Release, out: Path) -> Iterator[
     environment = install(system)
     # A release is a git repository already.
     system = system.changed(git=False)
-    corpus = derive(release.name)
+    corpus = swebench_corpus(release.name)
     record = CorpusRecord(
         name=release.project,
         language=corpus.language,

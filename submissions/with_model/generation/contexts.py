@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from groundtruth.dataset.dataset import Dataset
 from groundtruth.host.tokens import count_tokens
+from groundtruth.loading import Dataset
 from submissions.formats.predictions import Status
 from submissions.formats.record import Selection
 from submissions.formats.runfiles import run_stem, trace_of

@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
-from groundtruth.dataset.dataset import Dataset
 from groundtruth.errors import InputError
 from groundtruth.host.console import progress, warn
 from groundtruth.host.tokens import count_tokens
+from groundtruth.loading import Dataset
 from submissions.formats.record import Selection
 from submissions.registry.folder import SystemFolder
 from submissions.runner import plan

@@ -5,7 +5,7 @@ import json
 import math
 
 import evaluator
-from groundtruth.corpora.corpus import copy_corpus
+from groundtruth.corpora.access import copy_corpus
 from submissions.formats.config import SystemConfig
 from submissions.formats.system import Hit, ToolError
 from submissions.replies.places import CorpusPaths

@@ -5,8 +5,7 @@ import shutil
 
 import pytest
 
-from groundtruth.corpora.corpus import open_corpus
-from groundtruth.dataset import steps
+from groundtruth.corpora.access import open_corpus
 from groundtruth.errors import InputError
 from submissions.formats.record import Selection
 from submissions.formats.runfiles import SYSTEMS
@@ -33,7 +32,7 @@ def test_polling_goes_on_to_the_deadline_while_an_answer_is_pending(play, clock,
 @pytest.fixture
 def run(monkeypatch, tmp_path):
     """With short waits. These tools answer rightly at once, or never."""
-    monkeypatch.setattr(steps, "DEADLINE_SECONDS", 0.1)
+    monkeypatch.setattr(polling, "DEADLINE_SECONDS", 0.1)
     monkeypatch.setattr(polling, "HOLD_SECONDS", 0)
 
     def run(system, *datasets, changes=(), **selection):

@@ -12,7 +12,6 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
-import typer
 import yaml
 
 ROOT = Path(__file__).parents[1]
@@ -38,8 +37,7 @@ def test_each_command_of_ours_takes_what_a_workflow_gives_it(name):
     calls = OURS.findall("\n".join(step.get("run", "") for job in jobs for step in job["steps"]))
     assert calls
     for package, line in calls:
-        app = import_module(f"{package}.cli").app
-        group = typer.main.get_command(app) if isinstance(app, typer.Typer) else app
+        group = import_module(f"{package}.cli").app
         command, *arguments = shlex.split(line)
         group.commands[command].make_context(command, arguments)
 

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from evaluator.explain.causes import Failure
 from evaluator.matching.outcomes import Graded
 from evaluator.measures import parse_measure
-from groundtruth.dataset.dataset import Dataset
+from groundtruth.loading import Dataset
 
 EXAMPLES_SHOWN = 3
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from statistics import median
 
-from groundtruth.dataset.manifest import CorpusRecord
+from groundtruth.loading import CorpusRecord
 from leaderboard.boards.profiles import Profile
 from leaderboard.boards.ranking import BoardRow, Ranking
 from submissions.formats.record import CorpusRun, Machine

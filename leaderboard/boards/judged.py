@@ -9,6 +9,7 @@ from evaluator.with_model.judge.judging import files_of
 from evaluator.with_model.judge.questions import PROMPTS_DIGEST
 from evaluator.with_model.judge.report import JudgeReport, report_of
 from evaluator.with_model.judge.verdicts import Header, predictions_digest, read_verdicts
+from groundtruth.loading import Dataset
 from submissions.formats.runfiles import stored_versions
 from submissions.registry.folder import SystemFolder
 
@@ -17,26 +18,28 @@ PUBLISHED = Path(__file__).parents[2] / "evaluator/with_model/judge/published"
 
 @dataclass(frozen=True)
 class JudgeReports:
-    shown: list[JudgeReport]
+    shown: list[tuple[JudgeReport, Dataset]]
     withheld: list[tuple[Header, list[str]]]
     """A withheld report has its reasons but not its scores, so that no page can print them."""
 
 
 def judge_reports(systems: list[SystemFolder]) -> JudgeReports:
     reports = JudgeReports([], [])
+    released = {dataset.major_id: dataset for dataset in groundtruth.datasets()}
     for path in sorted([*PUBLISHED.glob("*.jsonl"), *PUBLISHED.glob("*.jsonl.gz")]):
         report = report_of(read_verdicts(path))
+        major_id = report.header.dataset.rpartition(".")[0]
         reasons = [f"The judge is unfit: {fault}." for fault in report.faults]
-        if reasons := reasons + _why_outdated(report.header, systems):
+        if reasons := reasons + _why_outdated(report.header, released.get(major_id), systems):
             reports.withheld.append((report.header, reasons))
         else:
-            reports.shown.append(report)
+            reports.shown.append((report, released[major_id]))
     return reports
 
 
-def _why_outdated(header: Header, systems: list[SystemFolder]) -> list[str]:
-    released = {dataset.major_id: dataset for dataset in groundtruth.datasets()}
-    dataset = released.get(header.dataset.rpartition(".")[0])
+def _why_outdated(
+    header: Header, dataset: Dataset | None, systems: list[SystemFolder]
+) -> list[str]:
     if not (dataset and dataset.manifest.ranked):
         return ["Its dataset has no board."]
     if dataset.manifest.gold_digest != header.gold_digest:

@@ -121,6 +121,8 @@ def _read_answers(folder: Path) -> Experiment:
     settings = arms[0].record.settings
     words = "the model's own queries" if settings.own_queries else "the text of each query"
     note = f"Systems searched for {words}, with room for {settings.context_tokens:,} tokens."
+    if dataset.is_superseded:
+        note += f" The tasks are those of {dataset.major_id}, which is superseded."
     return Experiment(folder.name, settings.model, scores[0].queries, note, _control_first(rows))
 
 

@@ -20,7 +20,7 @@ from evaluator.scoring.results import Score
 from evaluator.scoring.summary import Summary
 from evaluator.statistics.intervals import Estimate
 from evaluator.statistics.significance import PairedTest
-from groundtruth.dataset.dataset import Dataset
+from groundtruth.loading import Dataset
 from groundtruth.tasks import TASKS
 from leaderboard.boards.examples import FailedQuery, examples_of
 from leaderboard.boards.losses import Loss, losses_of
@@ -148,8 +148,7 @@ def page_name(dataset: Dataset) -> str:
 def rankings_of(systems: list[SystemFolder], own: Sequence[Dataset] = ()) -> list[Ranking]:
     """Rank the systems on each major version of each released dataset, or on a user's own."""
     datasets = {d.major_id: d for d in own or groundtruth.datasets() if d.ranks_predictions}
-    current = {dataset.manifest.name: dataset for dataset in datasets.values()}
-    superseded = datasets.keys() - {dataset.major_id for dataset in current.values()}
+    superseded = {major_id for major_id, d in datasets.items() if not own and d.is_superseded}
     by_name = {system.name: system for system in systems}
     runs = [run for system in systems for run in _runs_of(system, superseded)]
 
@@ -169,7 +168,7 @@ def rankings_of(systems: list[SystemFolder], own: Sequence[Dataset] = ()) -> lis
         waiting = [label for label in stored if label in by_name]
         rankings.setdefault(major_id, Ranking(dataset, awaiting_gold=waiting))
         if major_id in superseded:
-            successor = current[dataset.manifest.name]
+            successor = groundtruth.load(dataset.manifest.name)
             rankings[major_id] = replace(rankings[major_id], superseded_by=successor)
     return sorted(rankings.values(), key=_board_order)
 

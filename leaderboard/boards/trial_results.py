@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from groundtruth.dataset.dataset import Dataset
+from groundtruth.loading import Dataset
 from leaderboard.boards.ranking import Ranking
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import typer.main
+import click
 
 _PROGRAMS = ("groundtruth", "submissions", "evaluator", "leaderboard")
 
@@ -18,12 +18,10 @@ class CommandHelp(NamedTuple):
 
 def programs() -> list[list[CommandHelp]]:
     """The help of each of the four programs, followed by the help of its commands."""
-    apps = {name: import_module(f"{name}.cli").app for name in _PROGRAMS}
-    apps |= {n: typer.main.get_command(a) for n, a in apps.items() if isinstance(a, typer.Typer)}
-    return [list(_with_subcommands(name, app)) for name, app in apps.items()]
+    return [list(_with_subcommands(name, import_module(f"{name}.cli").app)) for name in _PROGRAMS]
 
 
-def _with_subcommands(name: str, command: Any) -> Iterator[CommandHelp]:
+def _with_subcommands(name: str, command: click.Command) -> Iterator[CommandHelp]:
     context = command.context_class(command, info_name=name)
     options = [record for param in command.params if (record := param.get_help_record(context))]
     usage = " ".join([name, *command.collect_usage_pieces(context)])

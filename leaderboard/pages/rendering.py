@@ -11,7 +11,7 @@ import groundtruth
 from evaluator.explain.causes import CAUSES
 from evaluator.matching.scripts.verdicts import MEANINGS
 from evaluator.measures import reference_markdown
-from groundtruth.building.recipes import RECIPES
+from groundtruth.dataset.declarations import declarations
 from groundtruth.languages import DEFAULT_LANGUAGE
 from groundtruth.publishing import addresses
 from leaderboard.boards import findings, indexing, navigation, profiles
@@ -32,18 +32,19 @@ def generated_files(
     systems = sorted(systems, key=lambda system: (system.config.baseline, system.title.lower()))
     all_profiles = [profiles.profile_of(system, rankings) for system in systems]
     released = {dataset.manifest.name for dataset in groundtruth.datasets()}
+    imported = {row.name: row for row in declarations().values() if row.imported}
+    unreleased = [row for name, row in imported.items() if name not in released]
     languages = navigation.boards_by_language(rankings)
     with_models = [] if trial else model_boards()
 
     def renderer(boards: list[Ranking], language: str | None = None) -> Callable[..., str]:
         current = [ranking for ranking in boards if not ranking.superseded_by]
-        imported = [n for n, r in RECIPES.items() if r.imported and language in (None, r.language)]
         templates = _templates(
             rankings=current,
             superseded=[ranking for ranking in boards if ranking.superseded_by],
             scored=[ranking for ranking in current if ranking.rows],
             trial=trial,
-            unreleased=[name for name in imported if name not in released],
+            unreleased=[row.name for row in unreleased if language in (None, row.language)],
             labels=navigation.labels_of(current),
             all_profiles=all_profiles,
             ranked_profiles=[profile for profile in all_profiles if profile.offers_any_of(current)],

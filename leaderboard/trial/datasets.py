@@ -8,22 +8,21 @@ from importlib.metadata import version
 from pathlib import Path
 
 import groundtruth
-from groundtruth.building.build import NothingToAsk, build_from_folder
-from groundtruth.building.recipes import ON_ANY_CODE, tasks_of
-from groundtruth.corpora.corpus import Corpus
-from groundtruth.dataset.dataset import Dataset
-from groundtruth.dataset.storage import write_contents
+from groundtruth.building.build import NothingToAsk, build_from_folder, tasks_of, write_contents
+from groundtruth.corpora.access import Corpus
 from groundtruth.errors import InputError
 from groundtruth.host.console import say
 from groundtruth.host.escaping import printable
 from groundtruth.host.writing import write_whole
 from groundtruth.languages.parsed import forget_parsed
+from groundtruth.loading import Dataset
+from groundtruth.tasks import TASKS
 from leaderboard.boards.trial_results import Skip, with_language
 from leaderboard.trial.folder import TrialFolder
 
 
 def tasks_for(language: str) -> list[str]:
-    return [task for task in tasks_of(language) if not ON_ANY_CODE[task].takes_cases]
+    return [task for task in tasks_of(language) if not TASKS[task].takes_cases]
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from groundtruth.corpora.checkout import Checkout
+from groundtruth.corpora.access import Checkout
 from groundtruth.errors import InputError
 from groundtruth.host.cache import cache_dir
 from groundtruth.host.writing import sole_writer, write_files

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from groundtruth.corpora.checkout import ANY_LANGUAGE, Checkout, open_checkout
-from groundtruth.corpora.corpus import Corpus
-from groundtruth.dataset.dataset import Dataset
+from groundtruth.corpora.access import ANY_LANGUAGE, Checkout, Corpus, open_checkout
 from groundtruth.errors import InputError
 from groundtruth.host.console import say, warn
 from groundtruth.languages import LANGUAGES
+from groundtruth.loading import Dataset
 from leaderboard.boards.findings import join_names
 from leaderboard.boards.ranking import rankings_of
 from leaderboard.boards.trial_results import Skip, TrialResults, with_language

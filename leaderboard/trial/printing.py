@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
-from groundtruth.corpora.checkout import Checkout
-from groundtruth.corpora.corpus import Corpus
+from groundtruth.corpora.access import Checkout, Corpus
 from groundtruth.host.escaping import printable
 from groundtruth.host.printing import Column, section
 from groundtruth.languages import LANGUAGES

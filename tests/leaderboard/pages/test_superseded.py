@@ -9,7 +9,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 import groundtruth
-from groundtruth import loading as released
+from groundtruth.dataset import released
 from leaderboard.pages.building import build_site
 from tests.leaderboard import entrants
 from tests.leaderboard.pages.test_site import broken_links, rows, words
@@ -37,11 +37,11 @@ def site(tmp_path_factory):
     Early's run of version 1 is by an older release of it. Version 2 of symbol-rust has no run.
     """
     top = tmp_path_factory.mktemp("versions")
-    folder = shutil.copytree(released.RELEASED, top / "released", ignore=lambda *_: ["traces"])
+    folder = shutil.copytree(released.FOLDER, top / "released", ignore=lambda *_: ["traces"])
     for name in ("definition-rust", "symbol-rust"):
         release_version_2(folder, name)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(released, "RELEASED", folder)
+        patch.setattr(released, "FOLDER", folder)
         assert groundtruth.load("definition-rust").id == "definition-rust@2.0"
         early, late, gone = (
             entrants.enter(top / n, title=n.title()) for n in ("early", "late", "gone")

@@ -44,8 +44,6 @@ _INDEX: Any = message_factory.GetMessages([_FILE])["Index"]
 WriteIndex = Callable[[ParsedCorpus, Path, Path], None]
 """It runs an indexer, given a copy of the corpus that it may alter and the file to write."""
 
-indexer = oracle_of
-
 
 def scip_resolutions(parsed: ParsedCorpus, write_index: WriteIndex) -> IndexResolutions:
     return IndexResolutions(parsed, _occurrences(parsed, _index_file(parsed, write_index)))

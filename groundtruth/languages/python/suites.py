@@ -11,7 +11,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from groundtruth.corpora.pins import pinned_corpus
 from groundtruth.dataset.corpus import Corpus
 from groundtruth.errors import InputError, suggest
 from groundtruth.host.archives import unpack
@@ -34,11 +33,6 @@ def suite_of(name: str) -> dict[str, Any]:
     if name not in suites:
         raise InputError(f"{name}: has no table in {_SUITES}. {suggest(name, suites)}")
     return suites[name]
-
-
-def record_trace(name: str) -> Path:
-    suite = suite_of(name)
-    return store_trace(pinned_corpus(name), suite)
 
 
 def store_trace(corpus: Corpus, suite: dict[str, Any]) -> Path:

@@ -63,6 +63,7 @@ EXPRESSIONS = st.recursive(
 )
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None, database=None)
 @given(EXPRESSIONS)
 def test_the_calls_are_those_that_python_finds(source):

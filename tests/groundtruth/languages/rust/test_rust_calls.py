@@ -167,6 +167,7 @@ def test_nothing_that_the_checkout_holds_or_names_is_run(parsed):
     assert sorted(path.name for path in top.iterdir()) == ["checkout", "toolchain"]
 
 
+@pytest.mark.slow
 @pytest.mark.heavy
 def test_a_build_script_runs_when_allowed_and_still_nothing_is_written_in_the_checkout(
     tmp_path, cache
@@ -217,6 +218,7 @@ def test_an_indexer_that_hangs_is_stopped_and_leaves_no_index(cache, tmp_path, m
     assert list(cache.glob("scip/*.scip")) == []
 
 
+@pytest.mark.slow
 def test_a_prepared_workspace_names_the_standard_library_that_a_tool_must_see(tmp_path):
     need_rust_analyzer()
     (library,) = LANGUAGES["rust"].prepare_workspace(write_folder(tmp_path, WORKSPACE))

@@ -1,12 +1,13 @@
+from dataclasses import replace
+
 import pytest
 
 import groundtruth
 from groundtruth.builders.edits import upgrade
-from groundtruth.builders.question import Order
-from groundtruth.building.build import _build
-from groundtruth.building.recipes import Recipe
+from groundtruth.building.build import build_row
 from groundtruth.corpora.checkout import folder_corpus
 from groundtruth.corpora.derived import subpackage
+from groundtruth.dataset.declarations import declared
 from groundtruth.dataset.storage import write_contents
 from submissions.runner import polling, scripts
 from tests.submissions.scripts.fakes import Clock, figures, played, saved
@@ -26,8 +27,9 @@ def write(folder, files):
 
 
 def built(task, corpus, folder):
-    """As a dev twin, so that freshness has one edit of each kind; but ranked."""
-    write_contents(_build(f"{task}-toy", Recipe(task), Order(task, "dev", 0, corpus)), folder)
+    """With a dev twin's quotas, so that freshness has one edit of each kind; but ranked."""
+    row = replace(declared(f"{task}-python-dev"), name=f"{task}-toy", corpora=["p-1"])
+    write_contents(build_row(row, repo=corpus), folder)
     return groundtruth.load(folder)
 
 
@@ -73,7 +75,6 @@ def release(tmp_path, monkeypatch):
         "new": {"p/core.py": kept + function("young"), "p/extra.py": function("younger")},
     }
     corpora = {s: folder_corpus(write(tmp_path / s, files), "python") for s, files in sides.items()}
-    monkeypatch.setattr(upgrade, "pairs", lambda: {"p-1": {"split": "dev"}})
     for module in (upgrade, subpackage):
         monkeypatch.setattr(module, "derive", lambda name, side: corpora[side])
     return built("upgrade", None, tmp_path / "upgrade")

@@ -10,7 +10,7 @@ from groundtruth.errors import InputError
 from submissions.formats.record import Selection
 from submissions.formats.runfiles import SYSTEMS
 from submissions.registry.folder import open_system
-from submissions.runner import polling
+from submissions.runner import polling, scripts
 from submissions.runner.loop import run_system
 from tests.submissions.scripts.fakes import Amnesiac, Indexer, figures
 
@@ -32,7 +32,8 @@ def test_polling_goes_on_to_the_deadline_while_an_answer_is_pending(play, clock,
 @pytest.fixture
 def run(monkeypatch, tmp_path):
     """With short waits. These tools answer rightly at once, or never."""
-    monkeypatch.setattr(polling, "DEADLINE_SECONDS", 0.1)
+    for module in (polling, scripts):
+        monkeypatch.setattr(module, "DEADLINE_SECONDS", 0.1)
     monkeypatch.setattr(polling, "HOLD_SECONDS", 0)
 
     def run(system, *datasets, changes=(), **selection):

@@ -1,4 +1,4 @@
-"""Pinned code in, versioned datasets of queries and gold out."""
+"""This package turns pinned code into versioned datasets of queries and gold."""
 
 from groundtruth.errors import InputError
 from groundtruth.loading import datasets, load

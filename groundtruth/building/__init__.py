@@ -1,1 +1,1 @@
-"""Making a dataset with its builder, and checking a released one."""
+"""This package makes a dataset with its builder, and checks a released one."""

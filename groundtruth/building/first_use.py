@@ -1,4 +1,4 @@
-"""An imported dataset's tables, built in the cache and checked against its released manifest."""
+"""This module builds an imported set's tables in the cache, and checks them by its manifest."""
 
 from pathlib import Path
 

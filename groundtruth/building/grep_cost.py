@@ -1,4 +1,4 @@
-"""What a query costs with no tool but grep and cat: the yardstick of `saving`."""
+"""This module counts what a query costs with only grep and cat, for the measure `saving`."""
 
 import re
 from functools import cache
@@ -13,7 +13,7 @@ class GrepCost:
         self._cat = cache(lambda path: count_tokens(self._texts[path]))
 
     def tokens(self, name: str, path: str | None) -> int:
-        """Those of `grep -rnw NAME`, and of every file that it matches or the request names.
+        """Count the tokens of `grep -rnw NAME`, and of each file that it or the request names.
 
         Of a dotted name, only the last part is searched for.
         """

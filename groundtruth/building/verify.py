@@ -1,4 +1,4 @@
-"""Checking a dataset: its tables against its manifest, and both against a fresh build."""
+"""This module checks a dataset's tables against its manifest, and both against a fresh build."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from groundtruth.dataset.stored import StoredDataset
 
 
 def differences(dataset: StoredDataset) -> list[str]:
-    """What does not match the digests in the dataset's manifest; nothing if it is sound."""
+    """Return a line for each digest of the manifest that the tables or a rebuild do not give."""
     manifest = dataset.manifest
     stored = read_contents(dataset)
     for record in manifest.corpora:

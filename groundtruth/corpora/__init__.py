@@ -1,1 +1,1 @@
-"""Turning a pin or a user's folder into a tree of files."""
+"""This package turns a pinned archive or a user's folder into a corpus, which is a set of files."""

@@ -1,4 +1,4 @@
-"""A user's folder: which of its files are its own code, and those as a corpus."""
+"""This module finds which files of a user's folder are its own code, and makes them a corpus."""
 
 import os
 import re
@@ -14,7 +14,7 @@ from groundtruth.host.console import warn
 from groundtruth.languages import LANGUAGES
 
 ANY_LANGUAGE = "any"
-"""The language of a corpus that holds every text file."""
+"""A corpus that holds every text file has this as its language."""
 
 _INSTALLED = {"node_modules", "site-packages"}
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
@@ -28,24 +28,24 @@ _UNREADABLE = "unreadable"
 
 @dataclass
 class Checkout:
-    """The files of a folder, less hidden ones, links, installed packages and what git ignores."""
+    """A checkout is a folder less hidden files, links, installed packages and what git ignores."""
 
     folder: Path
     paths: list[str] = field(default_factory=list)
     left_out: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
-    """By reason. A folder stands for all that it holds, and ends in `/`."""
+    """The paths are grouped by reason. A folder ends in `/`, and stands for all that it holds."""
 
     @property
     def name(self) -> str:
         return re.sub(r"[^\w.-]+", "-", self.folder.name).strip("-.") or "repo"
 
     def languages(self) -> list[str]:
-        """Those that we can parse; first the one with the most files."""
+        """Return the known languages that are present, the one with the most files first."""
         found = (n for n, one in LANGUAGES.items() for p in self.paths if p.endswith(one.suffixes))
         return [name for name, _ in Counter(found).most_common()]
 
     def corpus(self, language: str) -> Corpus:
-        """Reads the files, and notes those that turn out to be unfit."""
+        """Read a language's files, and add those that cannot be used to `left_out`."""
         one = LANGUAGES.get(language)
         files = {}
         for path in self.paths:
@@ -57,7 +57,7 @@ class Checkout:
             except OSError:
                 self.left_out[_UNREADABLE].add(path)
                 continue
-            if reason := _unfit(path, data, must_be_text=one is None):
+            if reason := _why_unusable(path, data, must_be_text=one is None):
                 self.left_out[reason].add(path)
             else:
                 files[path] = data
@@ -69,7 +69,7 @@ class Checkout:
 def open_checkout(
     folder: Path, include: Sequence[str] = (), exclude: Sequence[str] = ()
 ) -> Checkout:
-    """`include` and `exclude` are patterns, as the lines of a .gitignore at its top are."""
+    """List a folder's files. `include` and `exclude` are patterns, as in a .gitignore."""
     if not folder.is_dir():
         raise InputError(f"{folder}: not a folder. Give the top folder of the code.")
     checkout = Checkout(folder.resolve())
@@ -92,7 +92,7 @@ def open_checkout(
 
 
 def folder_corpus(folder: Path, language: str | None = None) -> Corpus:
-    """Unless it is given, the language is the one that has the most files."""
+    """Return a folder's code in one language, by default the one that has the most files."""
     checkout = open_checkout(folder)
     present = checkout.languages()
     chosen = language or next(iter(present), None)
@@ -124,7 +124,7 @@ def _walk(checkout: Checkout) -> Iterator[str]:
         for entry in (e for e in entries if not e.name.startswith((".", "__pycache__"))):
             is_folder = entry.is_dir(follow_symlinks=False)
             path = prefix + entry.name + "/" * is_folder
-            if reason := _why_not(entry, is_folder, rules):
+            if reason := _why_left_out(entry, is_folder, rules):
                 checkout.left_out[reason].add(path)
             elif is_folder:
                 pending.append((Path(entry), path, rules))
@@ -132,7 +132,7 @@ def _walk(checkout: Checkout) -> Iterator[str]:
                 yield path
 
 
-def _why_not(entry: os.DirEntry[str], is_folder: bool, rules: list[Rule]) -> str | None:
+def _why_left_out(entry: os.DirEntry[str], is_folder: bool, rules: list[Rule]) -> str | None:
     if entry.is_symlink():
         return "links"
     if is_folder and (
@@ -143,7 +143,7 @@ def _why_not(entry: os.DirEntry[str], is_folder: bool, rules: list[Rule]) -> str
     return "ignored by git" if is_ignored(rules, Path(entry), is_folder) else None
 
 
-def _unfit(path: str, data: bytes, must_be_text: bool) -> str | None:
+def _why_unusable(path: str, data: bytes, must_be_text: bool) -> str | None:
     if must_be_text and b"\0" in data:
         return "not text"
     if len(data) > _MOST_BYTES or max(map(len, data.splitlines()), default=0) > _LONGEST_LINE:
@@ -152,7 +152,7 @@ def _unfit(path: str, data: bytes, must_be_text: bool) -> str | None:
 
 
 def _matching(folder: Path, paths: list[str], option: str, patterns: Sequence[str]) -> set[str]:
-    """The files that a pattern names, or that lie in a folder that one names."""
+    """Return the files that a pattern names, or that lie in a folder that one names."""
     matching: set[str] = set()
     folders = {parent for path in paths for parent in Path(path).parents[:-1]} if patterns else ()
     for pattern in patterns:

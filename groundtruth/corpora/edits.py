@@ -8,21 +8,21 @@ from groundtruth.dataset.steps import Step
 from groundtruth.errors import InputError
 
 Changes = dict[str, bytes | None]
-"""The new bytes of each file; None for one that is removed."""
+"""Changes give the new bytes of each file, or None for one that is removed."""
 
 
 def changes(step: Step, files: Mapping[str, bytes]) -> Changes:
-    """What a step does to the files. Nothing, if it is addressed to the tool."""
+    """Return what a step does to the files, which is nothing if it is a request to the tool."""
     if step.action == "upgrade":
         return _upgrade(step, files)
     path, text = step.path or "", (step.text or "").encode()
     match step.action:
         case "write" | "delete":
             above, _, below = cut(files.get(path, b""), step)
-            return {path: _ended(above) + text + below}
+            return {path: _with_newline(above) + text + below}
         case "copy":
             _, copied, _ = cut(files[step.source or ""], step)
-            return {path: _ended(files.get(path, b"")) + text + _ended(copied)}
+            return {path: _with_newline(files.get(path, b"")) + text + _with_newline(copied)}
         case "rename":
             word = re.escape((step.name or "").encode())
             return {
@@ -32,7 +32,7 @@ def changes(step: Step, files: Mapping[str, bytes]) -> Changes:
 
 
 def cut(data: bytes, step: Step) -> tuple[bytes, bytes, bytes]:
-    """What lies above the step's lines, on them, and below. With no `end_line`, none is on them."""
+    """Split a file into what is above, on and below a step's lines. No `end_line` takes none."""
     lines = re.findall(rb"[^\n]*\n|[^\n]+", data)
     first = (step.line or 1) - 1
     last = step.end_line or first
@@ -40,7 +40,7 @@ def cut(data: bytes, step: Step) -> tuple[bytes, bytes, bytes]:
 
 
 def replacement(step: Step, files: Mapping[str, bytes]) -> bytes:
-    """What an edit step asks the tool to put in place of its lines."""
+    """Return what an edit step asks the tool to put in place of its lines."""
     if step.offset is None:
         return b""
     _, old, _ = cut(files[step.path or ""], step)
@@ -58,5 +58,5 @@ def _upgrade(step: Step, files: Mapping[str, bytes]) -> Changes:
     return {p: new.get(p) for p in sorted({*files, *new}) if files.get(p) != new.get(p)}
 
 
-def _ended(data: bytes) -> bytes:
+def _with_newline(data: bytes) -> bytes:
     return data if not data or data.endswith(b"\n") else data + b"\n"

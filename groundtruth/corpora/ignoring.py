@@ -1,4 +1,4 @@
-"""What git would ignore. git itself is never run, since a checkout's settings can name programs."""
+"""This module reads .gitignore files. It never runs git, whose settings can name programs."""
 
 import os
 import re
@@ -12,10 +12,10 @@ from groundtruth.host.text import decode
 
 
 class Rule(NamedTuple):
-    """One line of a .gitignore."""
+    """A rule is one line of a .gitignore."""
 
     base: str
-    """The folder that it speaks of, ending in `/`."""
+    """The rule applies below this folder, which ends in `/`."""
     regex: re.Pattern[str]
     ignores: bool
     folders_only: bool
@@ -29,7 +29,7 @@ class Rule(NamedTuple):
 
 
 def rule(line: str, folder: Path) -> Rule | None:
-    """None for a comment, a blank line, or a pattern that git could not read either."""
+    """Parse a line. A comment, a blank line or a pattern that git cannot read gives None."""
     line = re.sub(r"(?<!\\) +$", "", line)
     with suppress(ValueError, re.error):
         pattern = GitIgnoreSpecPattern(line.removesuffix("/"))
@@ -40,7 +40,7 @@ def rule(line: str, folder: Path) -> Rule | None:
 
 
 def is_ignored(rules: list[Rule], path: Path, is_folder: bool) -> bool:
-    """By the last rule that names it. The folders above it must have been asked about first."""
+    """Apply the last rule that names a path. The caller must first check the folders above it."""
     text = str(path)
     return next((r.ignores for r in reversed(rules) if r.names(text, is_folder)), False)
 
@@ -55,7 +55,7 @@ def rules_in(folder: Path) -> list[Rule]:
 
 
 def rules_above(folder: Path) -> list[Rule]:
-    """Those of the repository around a folder; none if that ignores the folder as a whole."""
+    """Return the rules of the repository around a folder, or none if they ignore all of it."""
     way = [folder, *folder.parents]
     top = next((n for n, above in enumerate(way) if os.path.exists(above / ".git")), 0)
     rules: list[Rule] = []

@@ -1,1 +1,1 @@
-"""A dataset's tables, manifest, digests and errata, and how they are read and written."""
+"""This package defines a dataset's files, its row of datasets.toml and its errata."""

@@ -1,4 +1,4 @@
-"""Correcting a dataset's gold after sampling, so that stored predictions stay valid."""
+"""This module corrects a dataset's gold after sampling, so that stored predictions stay valid."""
 
 from collections import Counter
 from dataclasses import replace
@@ -17,7 +17,7 @@ ERRATA = Path(__file__).parents[1] / "errata.toml"
 
 
 def corrected(contents: Contents, like: Manifest | None = None) -> Contents:
-    """A fresh build with the errata of errata.toml, or with those of the version `like`."""
+    """Apply the errata of errata.toml, or those of the version `like`, to uncorrected tables."""
     manifest = contents.manifest
     if like:
         errata, version = [Erratum(**record) for record in like.errata], like.version
@@ -32,7 +32,7 @@ def corrected(contents: Contents, like: Manifest | None = None) -> Contents:
 
 
 def _version(built: Manifest, errata: list[dict[str, Any]]) -> str:
-    """That of the newest release if it has these errata, or else the next MINOR."""
+    """Return the newest release's version if it has these errata, or else the next MINOR."""
     newest = [built, *(d.manifest for d in released.versions(built.major_id))][-1]
     major, minor = newest.version.split(".")
     return newest.version if newest.errata == errata else f"{major}.{int(minor) + 1}"
@@ -76,7 +76,7 @@ def _applied(contents: Contents, errata: list[Erratum]) -> Contents:
 
 
 def _path_of(erratum: Erratum, corpus: str, contents: Contents) -> str:
-    """The file of the erratum's symbol, provided that the task can bear the new label."""
+    """Return the file of the erratum's symbol, provided that the task can score the new label."""
     task, symbol_id = TASKS[contents.manifest.task], str(erratum.symbol_id)
     if task.scored_as not in ("ranked", "set"):
         raise InputError(
@@ -97,7 +97,9 @@ def _relabelled(rows: list[Gold], erratum: Erratum, path: str) -> list[Gold]:
     symbol_id = str(erratum.symbol_id)
     old = next((row for row in rows if row.symbol_id == symbol_id), None)
     others = [row for row in rows if row is not old]
-    grade, answer = _standing(erratum, old, others) if erratum.label == "right" else (0, None)
+    grade, answer = (
+        _grade_and_answer(erratum, old, others) if erratum.label == "right" else (0, None)
+    )
     before = (old.label, old.grade, old.answer) if old else ("wrong", 0, None)
     if before == (erratum.label, grade, answer):
         raise InputError(f"{symbol_id} is {erratum.label} already. Remove the entry.")
@@ -107,8 +109,10 @@ def _relabelled(rows: list[Gold], erratum: Erratum, path: str) -> list[Gold]:
     return [*others, Gold(erratum.query_id, symbol_id, path, label, grade, answer, why)]
 
 
-def _standing(erratum: Erratum, old: Gold | None, others: list[Gold]) -> tuple[int, int | None]:
-    """The grade and answer number of a right label."""
+def _grade_and_answer(
+    erratum: Erratum, old: Gold | None, others: list[Gold]
+) -> tuple[int, int | None]:
+    """Return the grade and the answer number of a right label."""
     right = {row.symbol_id: row for row in others if row.label == "right"}
     if erratum.alternative_to:
         if not (joined := right.get(erratum.alternative_to)):

@@ -1,4 +1,4 @@
-"""dataset.json: what a dataset is, what it was built from, and its digests."""
+"""The manifest, dataset.json, gives a dataset's name, sources and digests."""
 
 import json
 import re
@@ -13,23 +13,23 @@ FORMAT = 1
 
 @dataclass(frozen=True)
 class CorpusRecord:
-    """A corpus as a dataset saw it."""
+    """A record describes a corpus as it was when the dataset was built."""
 
     name: str
     language: str
     files: int
     lines: int
     digest: str
-    """Of the paths and bytes of its files."""
+    """The digest covers the paths and bytes of the corpus's files."""
     symbols_digest: str
     version: str | None = None
     sha256: str | None = None
-    """Of the pinned archive; None for a user's folder."""
+    """This is the pinned archive's hash. A user's folder has none."""
     licence: str | None = None
     folder: str | None = None
-    """Where a user's folder was; None for a pinned archive."""
+    """This is where a user's folder was. A pinned archive has none."""
     derived: tuple[str, ...] | None = None
-    """The transform that makes it from other files, and that transform's arguments."""
+    """This is the transform that makes the corpus from other files, followed by its arguments."""
 
     def __post_init__(self) -> None:
         if self.derived is not None:  # JSON gives a list, which cannot be hashed.
@@ -37,7 +37,7 @@ class CorpusRecord:
 
     @property
     def symbols_file(self) -> str:
-        """The name under which released datasets share its symbols."""
+        """Released datasets share the corpus's symbols in the file of this name."""
         return f"{self.name}-{self.symbols_digest[:12]}.parquet"
 
 
@@ -48,24 +48,24 @@ class Manifest:
     task: str
     seed: int
     ranked: bool
-    """False for a dev twin, which never has a board."""
+    """This is false for a dev twin, which never has a board."""
     corpora: list[CorpusRecord]
     queries_digest: str
     gold_digest: str
     builder: dict[str, str] = field(default_factory=dict)
-    """Versions of the builder and of its parsers and oracles."""
+    """These are the versions of plumbrank and of the parsers and oracles that built it."""
     counts: dict[str, dict[str, int]] = field(default_factory=dict)
-    """Queries, by corpus and stratum."""
+    """These are the numbers of queries, by corpus and stratum."""
     dropped: list[dict[str, str]] = field(default_factory=list)
-    """What was kept out of the queries: `corpus`, `path` and `why`."""
+    """Each entry gives the `corpus` and `path` of what was kept out of the queries, and `why`."""
     call_graph: dict[str, dict[str, int]] = field(default_factory=dict)
-    """By corpus: where its calls resolve, and how a trace of its tests bears that out."""
+    """These figures say, by corpus, where its calls resolve and how far a trace agrees."""
     imported: bool = False
-    """Made of others' data. A release holds this manifest alone."""
+    """If true, the dataset is made of others' data, and a release holds only this manifest."""
     given: dict[str, str] = field(default_factory=dict)
-    """The paths given with --repo and --cases."""
+    """These are the paths that were given with --repo and --cases."""
     errata: list[dict[str, Any]] = field(default_factory=list)
-    """The entries of errata.toml that this version has applied."""
+    """These are the entries of errata.toml that this version has applied."""
     format: int = FORMAT
 
     @property
@@ -83,7 +83,7 @@ class Manifest:
 
     @property
     def language(self) -> str:
-        """That of its corpora, which never differ."""
+        """A dataset's language is that of its corpora, which never differ."""
         return next((corpus.language for corpus in self.corpora), "python")
 
     @property

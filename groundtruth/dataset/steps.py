@@ -1,4 +1,4 @@
-"""The steps of a script task, and what those that change files do to them.
+"""A script task, such as freshness, is a list of steps that edit files and ask queries.
 
 A step holds no text of the corpus: only places in it, names, and text that a builder made up.
 """
@@ -6,20 +6,20 @@ A step holds no text of the corpus: only places in it, names, and text that a bu
 from typing import Any, NamedTuple
 
 DEADLINE_SECONDS = 15
-"""How long after its refresh returns a tool has to be right."""
+"""A tool has this long to be right after its refresh returns."""
 
 
 class Step(NamedTuple):
     query_id: str = ""
     scene: int = 0
-    """A corpus's script is played by scene and then by position, whichever query holds a step."""
+    """A scene is one edit with its queries. Steps run in order of scene, and then of position."""
     position: int = 0
     action: str = ""
     path: str | None = None
     line: int | None = None
     end_line: int | None = None
     offset: int | None = None
-    """For edit: how many bytes into the lines `text` goes. None deletes the lines."""
+    """For edit, `text` goes this many bytes into the lines. None deletes the lines."""
     name: str | None = None
     source: str | None = None
     text: str | None = None

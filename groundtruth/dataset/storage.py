@@ -1,4 +1,4 @@
-"""Writing a dataset's folder, whole or not at all, and reading its rows back."""
+"""This module writes a dataset's folder, whole or not at all, and reads its rows back."""
 
 import json
 import tempfile
@@ -42,7 +42,7 @@ class Contents:
     steps: list[Step] = field(default_factory=list)
 
     def digests(self) -> dict[str, str]:
-        """Of the rows themselves, under the manifest's names."""
+        """Return the digests of the rows themselves, under the manifest's names for them."""
         return {
             "queries_digest": queries_digest(self.queries, self.manifest.corpora, self.steps),
             "gold_digest": gold_digest(self.queries, self.gold, self.symbols),
@@ -90,7 +90,7 @@ def write_contents(
     format: Format = "parquet",
     add_to: Callable[[Path], None] | None = None,
 ) -> None:
-    """`add_to` may write more files beside the tables, before any of them is in place."""
+    """Write a dataset. `add_to` may write more files beside the tables before any is in place."""
     check_replaceable(folder)
     is_released = folder.resolve().parent == released.FOLDER.resolve() and format == "parquet"
     own_name = contents.manifest.id
@@ -127,9 +127,9 @@ def _write_tables(contents: Contents, folder: Path, format: Format, is_released:
     }
 
     def write(
-        rows: Sequence[tuple], row_type: type, table: str, stated: bool = bool(contents.steps)
+        rows: Sequence[tuple], row_type: type, table: str, has_states: bool = bool(contents.steps)
     ) -> Path:
-        unused = _ONLY_WHERE_USED - used - ({"state"} if stated else set())
+        unused = _ONLY_WHERE_USED - used - ({"state"} if has_states else set())
         columns = {n: kind for n, kind in row_type.__annotations__.items() if n not in unused}
         path = folder / f"{table}.{format}"
         (_write_parquet if format == "parquet" else _write_jsonl)(rows, columns, path)
@@ -147,7 +147,7 @@ def _write_tables(contents: Contents, folder: Path, format: Format, is_released:
     for corpus in contents.manifest.corpora:
         own = [symbol for symbol in contents.symbols if symbol.corpus == corpus.name]
         # Tasks with and without states share this file, so its own rows decide its columns.
-        written = write(own, Symbol, "symbols", stated=any(symbol.state for symbol in own))
+        written = write(own, Symbol, "symbols", has_states=any(symbol.state for symbol in own))
         written.replace(released.FOLDER / "symbols" / corpus.symbols_file)
 
 

@@ -1,1 +1,1 @@
-"""Exporting datasets, with their cards and licences, and putting them on the Hub."""
+"""This package exports datasets with their cards and licences, and puts them on the Hub."""

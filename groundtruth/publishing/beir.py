@@ -1,4 +1,4 @@
-"""A dataset as BEIR and MTEB read one: corpus.jsonl, queries.jsonl and qrels/test.tsv."""
+"""This module writes a dataset for BEIR and MTEB: corpus.jsonl, queries.jsonl, qrels/test.tsv."""
 
 import json
 import re
@@ -19,7 +19,7 @@ Rows = list[dict[str, Any]]
 
 
 def write_beir(dataset: Dataset, folder: Path) -> None:
-    """One BEIR folder a corpus, since a query is asked of its own corpus alone.
+    """Write one BEIR folder for each corpus, since a query is asked of its own corpus alone.
 
     Beside them, qrels.txt holds the judgements of all, in TREC's form.
     """
@@ -57,7 +57,7 @@ def write_beir(dataset: Dataset, folder: Path) -> None:
 
 
 def document_id(symbol_id: str) -> str:
-    """As a TREC run spells it: whitespace would split the line, and a quote the TSV's cell."""
+    """Escape whitespace, which would split a TREC run's line, and quotes, which TSV reads."""
     return re.sub(r'[\s%"]', lambda found: quote(found[0]), symbol_id)
 
 

@@ -1,4 +1,4 @@
-"""A dataset's card: its README.md on the Hub and in an export, from its manifest and the manual."""
+"""This module writes a dataset's card, its README.md, from its manifest and the manual."""
 
 from __future__ import annotations
 
@@ -27,8 +27,8 @@ _OF_PUBLIC_GOLD = "method.md#the-gold-is-public"
 
 
 @dataclass(frozen=True)
-class Quotes:
-    """One table of cards.toml."""
+class CardSections:
+    """This is one table of cards.toml, which names the manual's sections that a card quotes."""
 
     dataset: str
     method: Sequence[str] = ()
@@ -42,19 +42,19 @@ class Quotes:
         return bool(self.method and self.audit and self.limits)
 
 
-def quotes_for(manifest: Manifest) -> Quotes:
+def sections_for(manifest: Manifest) -> CardSections:
     cards = tomllib.loads(_CARDS.read_text(encoding="utf-8"))
     if "repo" in manifest.given:
         names = [f"{manifest.task}-{manifest.corpora[0].language}", manifest.task]
     else:
         names = [manifest.name.removesuffix(f"-seed{manifest.seed}").removesuffix("-dev")]
     name = next((name for name in names if name in cards), manifest.name)
-    return Quotes(name, **cards.get(name, {}))
+    return CardSections(name, **cards.get(name, {}))
 
 
 def why_withheld(manifest: Manifest) -> str | None:
-    """None if the dataset may be uploaded."""
-    return quotes_for(manifest).withheld or licences.why_not_passed_on(manifest)
+    """Return why a dataset may not be uploaded, or None if it may."""
+    return sections_for(manifest).withheld or licences.why_not_passed_on(manifest)
 
 
 def holds_text(manifest: Manifest) -> bool:
@@ -63,19 +63,19 @@ def holds_text(manifest: Manifest) -> bool:
 
 
 def card(manifest: Manifest, tables: Mapping[str, FileMetaData], repo: str | None) -> str:
-    """`repo` is where it will stand on the Hub; None for an exported folder."""
-    quotes = quotes_for(manifest)
+    """Return a card's text. `repo` is its repository on the Hub, or None for an export."""
+    sections = sections_for(manifest)
     blocks = [
         _metadata(manifest, tables),
         f"# {markdown_text(manifest.name)} {manifest.version}",
         *_task(manifest),
         *_loading(manifest, repo),
-        *_columns(tables, quotes),
+        *_columns(tables, sections),
         *_sources(manifest),
-        *_licences(manifest, quotes),
-        *_quoted("Method", quotes.method, _whose_figures(manifest, quotes)),
-        *_quoted("Audit", quotes.audit, _whose_figures(manifest, quotes)),
-        *_quoted("Limits", [*quotes.limits, *[_OF_PUBLIC_GOLD] * ("repo" not in manifest.given)]),
+        *_licences(manifest, sections),
+        *_quoted("Method", sections.method, _note_on_figures(manifest, sections)),
+        *_quoted("Audit", sections.audit, _note_on_figures(manifest, sections)),
+        *_quoted("Limits", [*sections.limits, *[_OF_PUBLIC_GOLD] * ("repo" not in manifest.given)]),
         *_errata(manifest),
         *_citation(manifest, repo),
     ]
@@ -145,14 +145,14 @@ def _loading(manifest: Manifest, repo: str | None) -> Iterator[str]:
     )
 
 
-def _columns(tables: Mapping[str, FileMetaData], quotes: Quotes) -> Iterator[str]:
+def _columns(tables: Mapping[str, FileMetaData], sections: CardSections) -> Iterator[str]:
     yield "## Columns"
     yield _table(
         ["config", "rows", "columns"],
         ([f"`{n}`", f"{t.num_rows:,}", _names(t.schema.names)] for n, t in tables.items()),
     )
     present = {name for table in tables.values() for name in table.schema.names}
-    pages = dict.fromkeys([_COLUMNS_PAGE, *(r.partition("#")[0] for r in quotes.method)])
+    pages = dict.fromkeys([_COLUMNS_PAGE, *(r.partition("#")[0] for r in sections.method)])
     meanings = manual.column_meanings(list(pages))
     yield _table(
         ["column", "meaning"],
@@ -175,7 +175,7 @@ def _sources(manifest: Manifest) -> Iterator[str]:
     )
 
 
-def _licences(manifest: Manifest, quotes: Quotes) -> Iterator[str]:
+def _licences(manifest: Manifest, sections: CardSections) -> Iterator[str]:
     yield "## Licences"
     if "repo" in manifest.given:
         yield "This dataset was built from its owner's code, and its terms are theirs to set."
@@ -190,16 +190,18 @@ def _licences(manifest: Manifest, quotes: Quotes) -> Iterator[str]:
             f"The tables are under {licences.OWN}. They hold names, paths and line numbers, and "
             "none of the corpora's code."
         )
-    for reference in quotes.credit:
+    for reference in sections.credit:
         yield manual.section(reference)[1]
     if reason := why_withheld(manifest):
         yield f"plumbrank does not upload it to the Hub: {markdown_text(reason)}."
 
 
-def _whose_figures(manifest: Manifest, quotes: Quotes) -> str | None:
-    if quotes.dataset in (manifest.name, manifest.task):
+def _note_on_figures(manifest: Manifest, sections: CardSections) -> str | None:
+    if sections.dataset in (manifest.name, manifest.task):
         return None
-    return f"This describes `{quotes.dataset}`, which has the same rules. The figures are its own."
+    return (
+        f"This describes `{sections.dataset}`, which has the same rules. The figures are its own."
+    )
 
 
 def _quoted(title: str, references: Sequence[str], note: str | None = None) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""A dataset as a folder that `datasets.load_dataset` opens: what is exported, and uploaded."""
+"""This module writes a dataset as a folder that `datasets.load_dataset` can open."""
 
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from groundtruth.reading.dataset import Dataset
 
 
 def write_export(dataset: Dataset, folder: Path, repo: str | None = None) -> None:
-    """Its manifest, Parquet tables and card. `repo` is the Hub repository that it is meant for."""
+    """Write the manifest, Parquet tables and card. `repo` is the Hub repository, if any."""
     import pyarrow.parquet as pq
 
     manifest = dataset.manifest

@@ -1,4 +1,4 @@
-"""Datasets on the Hugging Face Hub: one repository each, and a tag for each version."""
+"""This module uploads and downloads datasets. On the Hub, each version is a repository's tag."""
 
 import re
 import shutil
@@ -19,7 +19,7 @@ from groundtruth.errors import InputError
 from groundtruth.host.cache import cache_dir, cached
 from groundtruth.host.console import say, warn
 from groundtruth.publishing import addresses
-from groundtruth.publishing.card import quotes_for, why_withheld
+from groundtruth.publishing.card import sections_for, why_withheld
 from groundtruth.publishing.export import write_export
 from groundtruth.reading.dataset import Dataset
 from groundtruth.tasks import TASKS
@@ -69,13 +69,13 @@ def publish(datasets: Sequence[Dataset], organisation: str | None, dry_run: bool
             elif dry_run:
                 outcome = f"would upload {', '.join(sorted(f.name for f in folder.iterdir()))}"
             else:
-                with _asking(repo, f"{version} may have no tag yet: publish it again."):
+                with _hub_errors(repo, f"{version} may have no tag yet: publish it again."):
                     outcome = f"published as commit {_upload(api, repo, version, folder)}"
             yield f"hf://{repo}@{version}: {outcome}"
 
 
 def download(address: str) -> Path:
-    """The cached folder of `hf://ORG/NAME`, which may end in @MAJOR or @MAJOR.MINOR."""
+    """Return the cached folder of `hf://ORG/NAME`, which may end in @MAJOR or @MAJOR.MINOR."""
     if not (parts := _ADDRESS.fullmatch(address)):
         raise InputError(f"{address}: is no dataset's address. Write hf://ORG/NAME@1.0.")
     repo, wanted = parts.groups()
@@ -86,7 +86,7 @@ def download(address: str) -> Path:
     api = HfApi()
     here = sorted(f.name.partition("@")[2] for f in cache_dir().glob(f"hub/{repo}@*"))
     offline = f"Pin a version that is in the cache: {', '.join(here)}." if here else "Try again."
-    with _asking(repo, offline):
+    with _hub_errors(repo, offline):
         commits = _tagged_commits(api, repo)
         if not (fitting := [v for v in commits if wanted in (None, v, v.partition(".")[0])]):
             remedy = f"Use one of: {', '.join(commits)}." if commits else "It has none yet."
@@ -109,12 +109,12 @@ def _publishable(named: Sequence[Dataset]) -> list[Dataset]:
                 problems.append(f"{dataset.id}: may not be uploaded, as {reason}. Leave it out.")
             else:
                 say(f"{dataset.id}: is not uploaded, as {reason}.")
-        elif not quotes_for(manifest).is_complete:
+        elif not sections_for(manifest).is_complete:
             problems.append(
                 f"{dataset.id}: its card lacks a method, an audit or limits. Name their sections "
                 "of the manual in groundtruth/publishing/cards.toml."
             )
-        elif fault := _fault_of(dataset) or _clash(manifest, twin.manifest, str(twin.folder)):
+        elif fault := _fault_of(dataset) or _conflict(manifest, twin.manifest, str(twin.folder)):
             problems.append(f"{dataset.folder}: {fault}. Build it again, under a new version.")
     if problems:
         raise InputError(*problems)
@@ -125,7 +125,7 @@ def _not_yet_there(api: HfApi, chosen: list[Dataset], repos: dict[str, str]) -> 
     new, problems = [], []
     for dataset in chosen:
         repo, version = repos[dataset.id], dataset.manifest.version
-        with _asking(repo, "Nothing was written."):
+        with _hub_errors(repo, "Nothing was written."):
             try:
                 commits = _tagged_commits(api, repo)
                 files = set(api.list_repo_files(repo, repo_type=_KIND))
@@ -139,7 +139,7 @@ def _not_yet_there(api: HfApi, chosen: list[Dataset], repos: dict[str, str]) -> 
             for tag in [version] if version in commits else siblings[-1:]:
                 with tempfile.TemporaryDirectory() as scratch:
                     theirs = _fetch_manifest(api, repo, commits[tag], Path(scratch))
-                if fault := _clash(dataset.manifest, theirs, f"hf://{repo}@{tag}"):
+                if fault := _conflict(dataset.manifest, theirs, f"hf://{repo}@{tag}"):
                     problems.append(
                         f"{dataset.id}: {fault}, and a released version never changes. Corrected "
                         "gold needs a new MINOR, and other queries a new MAJOR."
@@ -151,7 +151,7 @@ def _not_yet_there(api: HfApi, chosen: list[Dataset], repos: dict[str, str]) -> 
 
 
 def _upload(api: HfApi, repo: str, version: str, folder: Path) -> str:
-    """One commit and then its tag, so that a tag never stands on part of a dataset."""
+    """Make one commit and then its tag, so that no tag ever points at part of a dataset."""
     api.create_repo(repo, repo_type=_KIND, exist_ok=True)
     branch = _MAIN
     if any(Version(tag) > Version(version) for tag in _tagged_commits(api, repo)):
@@ -174,7 +174,7 @@ def _upload(api: HfApi, repo: str, version: str, folder: Path) -> str:
 
 
 def _fetch(api: HfApi, repo: str, version: str, commit: str, folder: Path) -> None:
-    """By commit, since a tag can be moved between one file and the next."""
+    """Download a dataset by its commit, since a tag can move between one file and the next."""
     address = f"hf://{repo}@{version}"
     say(f"Downloading {address}, once.")
     folder.mkdir()
@@ -215,17 +215,17 @@ def _fetch_file(api: HfApi, repo: str, commit: str, target: Path) -> None:
 
 
 def _fault_of(dataset: Dataset) -> str | None:
-    """How it departs from its own digests, or from the release of its name in this package."""
+    """Say how a dataset differs from its own digests, or from the release of its name here."""
     for key, digest in read_contents(dataset).digests().items():
         if digest != getattr(dataset.manifest, key):
             return f"its tables do not give its {key}"
     siblings = released.versions(dataset.major_id)
-    clashes = (_clash(dataset.manifest, d.manifest, f"the released {d.id}") for d in siblings)
-    return next(filter(None, clashes), None)
+    conflicts = (_conflict(dataset.manifest, d.manifest, f"the released {d.id}") for d in siblings)
+    return next(filter(None, conflicts), None)
 
 
-def _clash(ours: Manifest, theirs: Manifest, place: str) -> str | None:
-    """Of two versions of one MAJOR."""
+def _conflict(ours: Manifest, theirs: Manifest, place: str) -> str | None:
+    """Say how two versions of one MAJOR differ where they must not."""
     if ours.queries_digest != theirs.queries_digest:
         return f"it has other queries than {place}"
     if ours.version == theirs.version and ours.gold_digest != theirs.gold_digest:
@@ -234,13 +234,13 @@ def _clash(ours: Manifest, theirs: Manifest, place: str) -> str | None:
 
 
 def _tagged_commits(api: HfApi, repo: str) -> dict[str, str]:
-    """By version, oldest first."""
+    """Return the commit of each tagged version, oldest first."""
     tags = [t for t in api.list_repo_refs(repo, repo_type=_KIND).tags if _VERSION.fullmatch(t.name)]
     return {tag.name: tag.target_commit for tag in sorted(tags, key=lambda tag: Version(tag.name))}
 
 
 @contextmanager
-def _asking(repo: str, remedy: str) -> Iterator[None]:
+def _hub_errors(repo: str, remedy: str) -> Iterator[None]:
     """Turn the client's failures into messages."""
     place = f"hf://{repo}"
     try:

@@ -1,4 +1,4 @@
-"""Whose terms a dataset's text is under, and the notices that must travel with it."""
+"""This module finds the licences of a dataset's text, and the notices that must go with it."""
 
 import re
 import tempfile
@@ -11,7 +11,7 @@ from groundtruth.host.archives import unpack
 from groundtruth.host.cache import cached
 
 OWN = "Apache-2.0"
-"""Of what the builders add: the choice of queries, and the labels."""
+"""This licence covers what the builders add: the choice of queries, and the labels."""
 
 _ON_THE_HUB = {
     "Apache-2.0": "apache-2.0",
@@ -26,13 +26,13 @@ _NOTICE = re.compile("licen[cs]e|copying|notice", re.IGNORECASE)
 
 
 def hub_names(expressions: list[str | None]) -> list[str]:
-    """As a card's metadata spells them."""
+    """Return the licences' names as a card's metadata spells them."""
     names = [name for expression in expressions for name in _each(expression)]
     return list(dict.fromkeys(_ON_THE_HUB.get(name, "other") for name in names))
 
 
 def why_not_passed_on(manifest: Manifest) -> str | None:
-    """None if every corpus may be given to anyone, for any use."""
+    """Return why a corpus may not be given to anyone for any use, or None if all may."""
     for corpus in manifest.corpora:
         if not corpus.licence:
             return f"{corpus.name} has no licence on record"
@@ -44,14 +44,14 @@ def why_not_passed_on(manifest: Manifest) -> str | None:
 
 
 def pins_of(manifest: Manifest) -> list[Pin]:
-    """The pinned archives that its corpora are made from."""
+    """Return the pinned archives that a dataset's corpora are made from."""
     pinned = [corpus for corpus in manifest.corpora if not corpus.folder]
     named = {name for corpus in pinned for name in corpus.derived or [corpus.name]}
     return [pin for name, pin in pins().items() if name in named]
 
 
 def notices(manifest: Manifest) -> str:
-    """The licence files of those archives."""
+    """Return the licence files of a dataset's pinned archives, as one text."""
     return "\n".join(map(_notices_of, pins_of(manifest)))
 
 

@@ -1,4 +1,4 @@
-"""Quoting the manual, so that a dataset's card repeats no fact by hand."""
+"""This module quotes the manual, so that a dataset's card repeats no fact by hand."""
 
 import re
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ _CODE_OR_LINK = re.compile(r"(?s:```.*?```)|`[^`\n]*`|\[([^\[\]]+)]\(([^()\s]+)\
 
 
 def section(reference: str) -> tuple[str, str]:
-    """The title of `page.md#heading`, and its text as far as the next heading of any level."""
+    """Return the title of `page.md#heading`, and its text up to the next heading of any level."""
     page, _, anchor = reference.partition("#")
     lines = list(_marked((MANUAL / page).read_text(encoding="utf-8")))
     headings = {
@@ -30,7 +30,7 @@ def section(reference: str) -> tuple[str, str]:
 
 
 def column_meanings(pages: list[str]) -> dict[tuple[str, ...], str]:
-    """The rows of these pages' tables that are headed `| column | meaning |`."""
+    """Return the rows of these pages' tables that are headed `| column | meaning |`."""
     meanings = {}
     for page in pages:
         text = (MANUAL / page).read_text(encoding="utf-8")
@@ -41,7 +41,7 @@ def column_meanings(pages: list[str]) -> dict[tuple[str, ...], str]:
 
 
 def _marked(text: str) -> Iterator[tuple[bool, str]]:
-    """Each line, after whether it is a heading."""
+    """Yield whether each line is a heading, and the line."""
     fenced = False
     for line in text.splitlines():
         fenced ^= line.lstrip().startswith("```")

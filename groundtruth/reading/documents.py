@@ -1,4 +1,4 @@
-"""A dataset's corpora as documents: one a definition, with the text that the systems saw."""
+"""This module makes a document of each definition, with the text that the systems saw."""
 
 from collections import defaultdict
 from typing import Any

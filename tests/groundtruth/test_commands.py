@@ -43,6 +43,8 @@ def test_a_dataset_built_from_a_folder_loads_and_verifies(run, tmp_path):
     assert run("verify set")[:2] == (0, "symbol-code@1.0: ok\n")
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_the_call_graph_tasks_build_from_a_folder_and_verify(run, tmp_path, monkeypatch):
     count_tokens("")  # Loads the vocabulary, which the scratch cache lacks.
     monkeypatch.setenv("PLUMBRANK_CACHE", str(tmp_path / "cache"))
@@ -76,6 +78,7 @@ def test_a_dropped_file_is_reported_and_listed(run, tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_digests_depend_on_neither_the_folders_place_nor_string_hashing(tmp_path):
     digests = set()
     for seed in "12":

@@ -13,6 +13,9 @@ from tests.groundtruth.samples import files_in, write_folder
 PAGE = "add-a-task.md"
 BUILDER, ROW, MEASURE = examples(PAGE, "python")
 BUILD, FETCH, SCORE = examples(PAGE, "sh")
+DATASET, OWN_CODE, PIN, _ = examples(PAGE, "toml")
+
+pytestmark = [pytest.mark.slow, pytest.mark.network]
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +32,8 @@ def add(file, text, after=None):
 def test_a_task_is_a_builder_and_a_row(copy):
     (copy / "groundtruth/builders/lookup/nested.py").write_text(BUILDER)
     add(copy / "groundtruth/tasks.py", indent(ROW, " " * 8), after="    for task in [\n")
-    add(copy / "groundtruth/building/recipes.py", '"nested",', after="_ON_PINS_AND_ANY_CODE = [")
+    add(copy / "groundtruth/datasets.toml", DATASET, after="\n[datasets]\n")
+    add(copy / "groundtruth/datasets.toml", OWN_CODE, after="\n[own_code]\n")
     run(BUILD, copy)
     assert "md5_utf8" in pq.read_table(copy / "nested-dev/queries.parquet")["name"].to_pylist()
 
@@ -42,7 +46,7 @@ def test_a_task_is_a_builder_and_a_row(copy):
 
 
 def test_a_corpus_is_one_table(copy):
-    add(copy / "groundtruth/corpora.toml", *examples(PAGE, "toml"))
+    add(copy / "groundtruth/corpora.toml", PIN)
     assert "src/iniconfig/_parse.py" in files_in(Path(run(FETCH, copy).strip()))
 
 

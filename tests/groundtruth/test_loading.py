@@ -14,11 +14,12 @@ def test_a_name_may_pin_a_major_or_a_whole_version(name):
 def test_opening_a_dataset_imports_nothing_heavy():
     code = (
         "import sys, groundtruth; groundtruth.load('symbol-python').table_files('symbols');"
-        "print(sorted({'pyarrow', 'pydantic', 'typer', 'rich'} & set(sys.modules)))"
+        "print(sorted({'pyarrow', 'pydantic', 'click', 'rich'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
 
 
+@pytest.mark.slow
 def test_the_tables_open_as_hugging_face_datasets():
     tables = groundtruth.load("symbol-python-dev").to_datasets()
     assert list(tables) == ["queries", "gold", "symbols"]

@@ -1,1 +1,1 @@
-"""Corpora made from other files, one module a transform. Each has `derive(*arguments)`."""
+"""Each module here is a transform, whose `derive(*arguments)` makes a corpus from other files."""

@@ -1,4 +1,4 @@
-"""A corpus without its docstrings, in which every definition keeps its lines."""
+"""This transform removes a corpus's docstrings, and keeps every definition on its lines."""
 
 import ast
 import io
@@ -31,7 +31,7 @@ def original(*sources: str) -> Corpus:
 
 
 def blank(data: bytes) -> bytes:
-    """Without every string that stands as a statement. What Python cannot parse is left alone."""
+    """Remove every string that is a statement. A file that Python cannot parse is left alone."""
     if (tree := parse(data)) is None:
         return data
     encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
@@ -60,7 +60,7 @@ def blank(data: bytes) -> bytes:
 
 
 def _strings(tree: ast.Module) -> Iterator[tuple[ast.stmt, bool]]:
-    """Each, and whether it is the last statement of an indented block, which must end there."""
+    """Yield each string statement, and whether it is the last of an indented block."""
     pending: list[ast.AST] = [tree]
     while pending:
         holder = pending.pop()

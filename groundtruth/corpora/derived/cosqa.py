@@ -1,4 +1,4 @@
-"""CoSQA's code search corpus, a snippet a file."""
+"""This transform writes each snippet of CoSQA's code search corpus to a file of its own."""
 
 import json
 from pathlib import Path
@@ -25,5 +25,5 @@ def queries_file() -> Path:
 
 
 def path_of(number: int | str) -> str:
-    """The file of the snippet that upstream gives this number."""
+    """Return the file of the snippet to which CoSQA gives this number."""
     return f"snippets/{number!s:0>4}.py"

@@ -1,4 +1,4 @@
-"""CodeSearchNet's and AdvTest's functions, a snippet a file, without their docstrings."""
+"""This transform writes each function of CodeSearchNet or AdvTest to a file, less its docstring."""
 
 import re
 from dataclasses import dataclass
@@ -42,7 +42,7 @@ def derive(name: str, file: str = "") -> Corpus:
 
 
 def read_functions(name: str, file: Path | None) -> tuple[Corpus, dict[str, str]]:
-    """The corpus of an upstream file, or else of the Hub's test split, and each snippet's query."""
+    """Return the corpus of a file, or else of the Hub's test split, and each snippet's query."""
     source = file or _from_hub(name)
     files, queries = {}, {}
     for number, record in enumerate(read_records(source, [*_CODE_TOKENS, *_QUERY_TOKENS])):
@@ -59,7 +59,7 @@ def read_functions(name: str, file: Path | None) -> tuple[Corpus, dict[str, str]
 
 
 def lay_out(tokens: list[str], raw: str) -> str:
-    """The tokens and nothing else, on the lines and with the indentation that they have in `raw`.
+    """Put the tokens on the lines, and at the indentation, that they have in `raw`.
 
     The raw code gives away the query, which is its docstring. The tokens alone do not parse.
     """

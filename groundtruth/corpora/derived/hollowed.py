@@ -1,4 +1,4 @@
-"""A corpus without the bodies of some functions, and without the tests that would score them."""
+"""This transform removes the bodies of some functions, and the tests that would score them."""
 
 from pathlib import PurePosixPath
 

@@ -1,4 +1,4 @@
-"""Pinned packages in one corpus: two that work together, or two releases of one."""
+"""This transform joins pinned packages: two that work together, or two releases of one."""
 
 from groundtruth.corpora.deriving import derived_corpus
 from groundtruth.corpora.pins import pinned_corpus, pins
@@ -25,5 +25,5 @@ def derive(*names: str) -> Corpus:
 
 
 def release_folder(pin: Pin) -> str:
-    """Such as `click-8.1.8`."""
+    """Return the name of a release's folder, such as `click-8.1.8`."""
     return f"{pin.project or pin.name}-{pin.version}"

@@ -1,4 +1,4 @@
-"""One side of a pair of releases.toml, cut to the pair's subpackage."""
+"""This transform cuts the old or new release of a pair in releases.toml to one subpackage."""
 
 import hashlib
 import shutil
@@ -21,7 +21,7 @@ def pairs() -> dict[str, dict[str, Any]]:
 
 
 def derive(name: str, side: str) -> Corpus:
-    """`side` is "old" or "new"."""
+    """Return one release of a pair. `side` is "old" or "new"."""
     if not (pair := pairs().get(name)):
         raise InputError(f"{_PAIRS}: has no pair {name}. Upgrade plumbrank.")
     release, project, package = pair[side], pair["project"], pair["package"]

@@ -1,4 +1,4 @@
-"""The Python files of a release that agent-swebench runs on."""
+"""This transform takes the Python files of a release that agent-swebench runs on."""
 
 from groundtruth.dataset.corpus import Corpus
 from groundtruth.swebench.releases import pristine, releases

@@ -1,1 +1,1 @@
-"""Query text that quotes the authors of a corpus."""
+"""This package finds the text of queries that quote the authors of a corpus."""

@@ -1,4 +1,4 @@
-"""The opening sentence of a docstring or of reference docs, as plain text."""
+"""This module takes the first sentence of a docstring or of reference docs, as plain text."""
 
 import re
 from itertools import takewhile
@@ -12,7 +12,7 @@ _FULL_STOP = re.compile(rf"{_ABBREVIATION}[.!?](?=\s+[^a-z\s]|$)")
 
 
 def first_sentence(text: str) -> str:
-    """Without markup, and ending in a stop. Empty if the text opens with something else."""
+    """Return the first sentence without markup, or nothing if the text opens with no sentence."""
     lines = takewhile(
         lambda line: not (_ENDS_PROSE.match(line) or _SECTION.match(line)),
         text.strip().splitlines(),
@@ -37,7 +37,7 @@ def _plain(text: str) -> str:
 
 
 def _role_title(role: re.Match[str]) -> str:
-    """As Sphinx shows a cross-reference."""
+    """Return the words that Sphinx shows for a cross-reference."""
     target = role[1]
     if titled := re.fullmatch(r"(.+?)\s*<[^>]+>", target):
         return titled[1]

@@ -1,4 +1,4 @@
-"""Query text that quotes a corpus's authors: released as a reference, and filled in on use.
+"""A query that quotes a corpus's authors is released as a reference, and filled in when read.
 
 A reference is a JSON list: a frame in our own words, then a `path:line` for each `{}` in it.
 The line is that of a `def` or `class` with a docstring, or of a directive in the reference docs.
@@ -43,7 +43,7 @@ def with_text(queries: pa.Table, corpora: Sequence[CorpusRecord]) -> pa.Table:
 
 
 def fill(record: CorpusRecord, references: list[str]) -> list[str]:
-    """The text of each reference, from the sources that the corpus was made of."""
+    """Return the text of each reference, from the sources that the corpus was made of."""
     shown = open_corpus(record)  # Changed sources would give other words, in silence.
 
     @cache

@@ -1,4 +1,4 @@
-"""What Sphinx reference docs say of each function, method and class."""
+"""This module reads what Sphinx reference docs say of each function, method and class."""
 
 import re
 from collections.abc import Iterator
@@ -22,12 +22,12 @@ class Entry(NamedTuple):
 
 
 def docs_of(corpus: str) -> Corpus | None:
-    """The reference docs of a pinned corpus, if corpora.toml has a table for them."""
+    """Return the reference docs of a pinned corpus, if corpora.toml has a table for them."""
     return pinned_corpus(f"{corpus}-docs") if f"{corpus}-docs" in pins() else None
 
 
 def entries(data: bytes) -> Iterator[Entry]:
-    """Directives that follow one another directly share their sentence."""
+    """Yield each documented definition. Directives with no gap between them share a sentence."""
     lines = data.decode().split("\n")
     module = cls = ""
     for number, line in enumerate(lines, 1):
@@ -57,7 +57,7 @@ def _sentence(lines: list[str], indent: int) -> str:
 
 
 def _paragraphs(lines: list[str]) -> Iterator[list[str]]:
-    """Those after the first blank line, which ends the signatures."""
+    """Yield the paragraphs after the first blank line, which ends the signatures."""
     paragraph: list[str] | None = None
     for line in [*lines, ""]:
         if not line.strip():

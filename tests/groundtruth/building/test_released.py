@@ -11,6 +11,8 @@ from groundtruth.dataset import tables
 from groundtruth.dataset.storage import read_contents
 from groundtruth.tasks import TASKS
 
+pytestmark = [pytest.mark.slow, pytest.mark.network]
+
 # The tests of an imported set build it from its sources, and check it against its manifest.
 STORED = [dataset for dataset in groundtruth.datasets() if not dataset.manifest.imported]
 ASKED_ONCE = [name for name, task in TASKS.items() if task.scored_as != "script"]

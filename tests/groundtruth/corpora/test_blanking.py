@@ -69,6 +69,8 @@ def test_any_code_keeps_its_spans_and_loses_its_strings():
         assert b"secret" not in blanked
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_real_corpus_keeps_its_spans():
     written, blanked = pinned_corpus("requests").files, derive("requests").files
     assert list(blanked) == list(written)

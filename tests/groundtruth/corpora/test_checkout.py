@@ -41,6 +41,7 @@ def test_the_repository_around_a_folder_counts_unless_it_ignores_the_whole_folde
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
+@pytest.mark.slow
 def test_any_rules_leave_the_files_that_git_leaves(tmp_path):
     lot = random.Random(0)
     folders = ["", "a/", "b/", "a/a/", "a/b/", "b/a b/", "a/b/a/"]

@@ -98,6 +98,8 @@ def test_a_release_holds_only_our_own_words(dataset):
 
 
 @pytest.mark.parametrize("reference", ['["{}", "no.py:1"]', '["{}"]', "7", "[", '["{}", 3]'])
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_reference_to_nothing_is_refused(reference):
     corpus = groundtruth.load("search-python-dev").manifest.corpora[0]
     with pytest.raises(InputError, match="points at no description"):

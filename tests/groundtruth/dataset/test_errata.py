@@ -100,6 +100,7 @@ def test_new_entries_make_one_new_version_and_old_versions_can_be_made_again(
     assert errata.corrected(routes, like=routes.manifest) == routes
 
 
+@pytest.mark.slow
 def test_a_withdrawn_query_is_not_scored_and_stored_runs_stay_valid(correct, routes, tmp_path):
     fixed = correct(WITHDRAWAL)
     assert [q.query_id for q in fixed.queries] == [q.query_id for q in routes.queries]
@@ -166,6 +167,8 @@ def test_a_label_that_the_task_could_not_score_is_refused(correct, routes, task,
         correct(entry(symbol_id=DECOY, label="right"), contents=contents)
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_one_corrected_label_gives_1_1_and_every_stored_run_is_rescored_untouched(
     correct, tmp_path
 ):

@@ -62,6 +62,7 @@ def test_a_function_is_whole_and_a_class_or_module_is_its_own_lines(dataset):
     }
 
 
+@pytest.mark.slow
 def test_an_export_has_beirs_files_and_ids_that_both_scorers_read(dataset, tmp_path):
     out, query, document = tmp_path / "beir", "replay-shop@1:shop:0001", "my%20till.py::Till.total"
     write_beir(dataset, out)
@@ -94,6 +95,8 @@ def test_a_task_that_is_no_search_has_no_beir_form(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["small", pytest.param(IN_MANUAL, marks=pytest.mark.heavy)])
+@pytest.mark.slow
+@pytest.mark.network
 def test_the_manuals_run_scores_the_same_here_and_in_ir_measures(tmp_path, name):
     for package in ("onnxruntime", "tokenizers"):
         pytest.importorskip(package, reason="the example needs the baselines extra")

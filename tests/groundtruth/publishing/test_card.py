@@ -11,7 +11,7 @@ from groundtruth import InputError
 from groundtruth.building.build import build_from_folder
 from groundtruth.dataset.storage import read_contents, write_contents
 from groundtruth.publishing import addresses, licences, manual
-from groundtruth.publishing.card import card, holds_text, quotes_for, why_withheld
+from groundtruth.publishing.card import card, holds_text, sections_for, why_withheld
 from groundtruth.publishing.export import write_export
 from groundtruth.publishing.hub import publish
 from tests.groundtruth.examples import ROOT
@@ -43,13 +43,14 @@ def sections_of(text):
 
 
 @pytest.mark.parametrize("dataset", groundtruth.datasets(), ids=lambda dataset: dataset.id)
+@pytest.mark.slow
 def test_every_released_dataset_has_a_complete_card(dataset):
     manifest = dataset.manifest
     names = ["queries", "gold", "symbols", *["steps"] * (dataset.task.scored_as == "script")]
     tables = {n: pq.read_metadata(dataset.table_files(n)[0]) for n in names if dataset.is_here}
     text = card(manifest, tables, "acme/set")
     sections = sections_of(text)
-    assert quotes_for(manifest).is_complete, "Name its sections of the manual in cards.toml."
+    assert sections_for(manifest).is_complete, "Name its sections of the manual in cards.toml."
     assert [title for title in SECTIONS if not sections.get(title)] == []
     assert "|  |" not in sections["Task"], "Describe each stratum in tasks.py."
     explained = re.findall(r"`(\w+)`(?=[^|\n]* \| .)", sections["Columns"].partition("meaning")[2])
@@ -121,6 +122,7 @@ def test_a_users_own_code_is_exported_under_no_licence_of_ours_and_never_uploade
         list(publish([groundtruth.load(tmp_path / "set")], "acme", dry_run=True))
 
 
+@pytest.mark.slow
 def test_a_dataset_replaces_an_export_whole_but_never_a_users_readme(tmp_path):
     dataset = groundtruth.load("symbol-python-dev")
     write_export(groundtruth.load("search-python-dev"), tmp_path)

@@ -20,6 +20,8 @@ from groundtruth.publishing.hub import publish
 from tests.groundtruth.examples import examples, run
 from tests.groundtruth.publishing.stand_in_hub import Hub, Repository
 
+pytestmark = [pytest.mark.slow]
+
 DEV = "symbol-python-dev"
 REPO = f"acme/{DEV}"
 FILES = ["README.md", "dataset.json", "gold.parquet", "queries.parquet", "symbols.parquet"]
@@ -240,6 +242,7 @@ def test_a_download_that_is_not_what_was_released_is_not_kept(hub, variant):
     assert groundtruth.load(f"hf://{REPO}@1.0").gold.num_rows == 256
 
 
+@pytest.mark.network
 def test_a_search_set_carries_its_text_its_documents_and_their_notices(hub):
     published("search-python-dev")
     files = hub.repos["acme/search-python-dev"].files("1.0")
@@ -257,6 +260,7 @@ def test_a_script_set_carries_its_steps(hub):
     assert theirs.steps == groundtruth.load("freshness-python-dev").steps
 
 
+@pytest.mark.network
 def test_the_manuals_examples_run(hub, tmp_path):
     newest = groundtruth.load("symbol-python")
     environment = {"PLUMBRANK_CACHE": str(tmp_path / "cache")}

@@ -222,7 +222,8 @@ def _unreadable(parsed: ParsedCorpus) -> Iterator[dict[str, str]]:
 def _query(
     query_id: str, corpus: str, operation: str, q: Question, grep: GrepCost | None
 ) -> tables.Query:
-    request = {field: getattr(q, field) for field in STORED_FIELDS} | {"operation": operation}
+    request = {field: getattr(q, field) for field in STORED_FIELDS}
+    request["operation"] = operation
     return tables.Query(
         query_id,
         corpus,

@@ -77,6 +77,6 @@ def test_two_versions_both_load_run_score_take_errata_and_keep_a_board(tmp_path)
     }
     assert all(score["measures"]["f1"]["value"] > 0 for score in scores)
     assert sorted(run(BOARDS, copy, python=True).splitlines()) == [
-        "importers-python@1.1 True boards/importers-python.md ripgrep",
-        "importers-python@2.1 False boards/importers-python@2.md ripgrep",
+        "importers-python@1.1 True importers-python ripgrep",
+        "importers-python@2.1 False importers-python@2 ripgrep",
     ]

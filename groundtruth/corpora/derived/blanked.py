@@ -24,10 +24,11 @@ def derive(*sources: str) -> Corpus:
 
 def original(*sources: str) -> Corpus:
     """Return the corpus with its docstrings: a pin, a folder's absolute path, or several pins."""
-    if len(sources) > 1:
+    first, *others = sources
+    if others:
         return side_by_side.derive(*sources)
-    folder = Path(sources[0])
-    return folder_corpus(folder, "python") if folder.is_absolute() else pinned_corpus(*sources)
+    is_folder = Path(first).is_absolute()
+    return folder_corpus(Path(first), "python") if is_folder else pinned_corpus(first)
 
 
 def blank(data: bytes) -> bytes:

@@ -3,8 +3,6 @@ import pytest
 from groundtruth.building import grep_cost
 from tests.groundtruth.samples import parse_corpus
 
-pytestmark = [pytest.mark.network]
-
 FILES = {"a.py": "def pay(): ...\nx = 1\n", "b.py": "payment = 1\n"}
 
 

@@ -15,7 +15,7 @@ from groundtruth.languages.source import TYPES, Definition
 MOST_ANSWERS = 100
 """A query with more answers would measure a tool's cap on results, not its graph."""
 _NAME_PREFIX = re.compile(r"""["'](\w{2,})(?:["']\s*\+|%s|\{)""")
-"""The start of a name that the code computes, as in `"visit_" + kind`."""
+"""This matches the start of a name that the code computes, as in `"visit_" + kind`."""
 
 
 def call_targets(

@@ -13,7 +13,7 @@ from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.parsed import ParsedCorpus, parse_corpus
 
 Quotas = Mapping[str, int]
-"""The sizes of a sample, from datasets.toml. Each builder's docstring names those that it reads."""
+"""Quotas are a sample's sizes, from datasets.toml. A builder's docstring names its own."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class BuildPlan:
     quotas: Quotas
     seed: int = 0
     repo: Corpus | None = None
-    """A user's own code, which takes the place of `corpora`."""
+    """A user's own code takes the place of `corpora`."""
     cases: Path | None = None
 
     def rng(self, corpus: str) -> SeededRandom:
@@ -42,7 +42,7 @@ class Label(NamedTuple):
     answer: int | None
     why: str
     grade: int = 1
-    """The relevance grade, which counts only if the label is right."""
+    """The relevance grade counts only if the label is right."""
     state: int = 0
 
 
@@ -50,7 +50,7 @@ class Label(NamedTuple):
 class Question:
     stratum: str
     cluster: str = ""
-    """The file that the question is about, or a route's handler. Statistics resample these."""
+    """The cluster is the file that is asked about, or a route's handler. Intervals resample it."""
     labels: Sequence[Label] = ()
     name: str | None = None
     scope: str | None = None
@@ -61,9 +61,9 @@ class Question:
     scope_line: int | None = None
     depth: int | None = None
     operation: str | None = None
-    """The operation to call, if it is not the task's own."""
+    """The operation is given only if it is not the task's own."""
     quote: str | None = None
-    """Where `text` is quoted from, as quotes.py reads it. A release stores this in its place."""
+    """A release stores this in place of `text`. It says where the text is from (see quotes.py)."""
     logged_class: str | None = None
     steps: Sequence[Step] = ()
     aimed_at: str = ""  # OLD
@@ -85,10 +85,7 @@ class CorpusQuestions:
     questions: Sequence[Question]
     dropped: Sequence[dict[str, str]] = ()
     later_symbols: Sequence[Symbol] = ()
-    """In an edit task, the symbols of the files after each edit (states 1 and up)."""
-
-
-Part = CorpusQuestions  # OLD
+    """An edit task adds the symbols of the files after each edit (states 1 and up)."""
 
 
 class Order(NamedTuple):  # OLD

@@ -10,7 +10,7 @@ from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.source import Definition
 
 _MOST_PERCENT = 15
-"""The largest share of questions that may be about tests, and that may have no answer."""
+"""At most this share of the questions may be about tests, and at most this have no answer."""
 _about_tests = attrgetter("about_tests")
 
 symbol_id = attrgetter("symbol_id")

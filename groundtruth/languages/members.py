@@ -18,9 +18,9 @@ class ClosedClass(NamedTuple):
     """A class is closed if the source shows every name that it has."""
 
     members: list[str]
-    """The names of its members and its bases' members, in lower case."""
+    """These are the names of its members and its bases' members, in lower case."""
     mentioned: set[str]
-    """The words of the code around it, any of which it might have as a member."""
+    """Any of these words, from the code around the class, might be a member too."""
 
 
 class MemberRules:
@@ -38,7 +38,7 @@ class MemberRules:
             and name not in parsed.doubtful
             and name not in parsed.language.constructors
         }
-        """The definitions of each ordinary name, where all of them are known."""
+        """This maps each ordinary name to its definitions, where all of them are known."""
         self.with_body = {d.symbol_id for d in parsed.definitions if d.has_body}
         self._class_named = {cls.name: cls for cls in self.classes}
         self._members: dict[str, list[Definition]] = defaultdict(list)

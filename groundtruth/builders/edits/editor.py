@@ -15,10 +15,18 @@ from groundtruth.dataset.steps import Step
 from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.source import Definition, Import, Site
 
-_SHIFT = 60
+_SHIFT_LINES = 60
 _LONGEST = 40
 """Neither the old span of a shifted function nor a window on its def line reaches its new place."""
-_SIMPLE = (ast.Expr, ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Return, ast.Raise, ast.Assert)
+_SIMPLE_STATEMENTS = (
+    ast.Expr,
+    ast.Assign,
+    ast.AnnAssign,
+    ast.AugAssign,
+    ast.Return,
+    ast.Raise,
+    ast.Assert,
+)
 
 
 class Region(NamedTuple):
@@ -41,9 +49,9 @@ class Edit:
     steps: list[Step]
     effects: list[Effect]
     callee: Definition | None = None
-    """The function whose callers the effects list. Without one, they list definitions."""
+    """The effects list this function's callers. If it is None, they list definitions."""
     uses_names: Sequence[str] = ()
-    """Names that no later edit may use, beside those of the effects."""
+    """No later edit may use these names, or those of the effects."""
 
 
 class Editor:
@@ -60,7 +68,7 @@ class Editor:
                 if target.path != path and parsed.resolver.resolve(site.name, site.owner) is target:
                     self._calling_files[site.name].add(path)
         self.called_elsewhere = [self._functions[name] for name in sorted(self._calling_files)]
-        """The functions that another file imports and calls by their bare name."""
+        """Another file imports each of these functions, and calls it by its bare name."""
         self.used_names: set[str] = set()
         self._bystanders: set[str] = set()
         self._moves = 0
@@ -118,7 +126,7 @@ class Editor:
         for d in self._removable(region):
             if d.end_line - d.start_line < _LONGEST:
                 indent = _indent(self.code.files[d.path].lines[d.start_line - 1])
-                text = "".join(f"{indent}# remark {n}\n" for n in range(1, _SHIFT + 1))
+                text = "".join(f"{indent}# remark {n}\n" for n in range(1, _SHIFT_LINES + 1))
                 step = Step(action="write", path=d.path, line=d.start_line, text=text)
                 yield Edit([step], [Effect(d.name, [d], [d])])
 
@@ -147,7 +155,7 @@ class Editor:
                 if is_kept or self._mentions(caller, callee.name) != 1:
                     continue
                 for node in ast.walk(self.code.node(caller)):
-                    if isinstance(node, _SIMPLE) and _calls(node, callee.name):
+                    if isinstance(node, _SIMPLE_STATEMENTS) and _calls(node, callee.name):
                         first, last = node.lineno, node.end_lineno or node.lineno
                         indent = _indent(lines[first - 1])
                         text = f"{indent}pass" + "\n" * (last - first + 1)
@@ -228,4 +236,4 @@ KINDS: dict[str, Callable[[Editor, Region], Iterator[Edit]]] = {
     "call_added": Editor.add_call,
     "call_removed": Editor.remove_call,
 }
-"""For each stratum, the method that yields the possible edits of that kind, best first."""
+"""Each stratum has a method that yields the possible edits of that kind, best first."""

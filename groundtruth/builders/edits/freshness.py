@@ -98,9 +98,3 @@ def _labels(effect: Effect, state: int) -> list[Label]:
         *labels_at(effect.after, state, "after the edit"),
         *labels_at(gone, state, "edited away", "decoy"),
     ]
-
-
-def parts(order):  # noqa: ANN001, ANN201  # OLD
-    from groundtruth.builders.old import plan_of  # OLD
-
-    return build(plan_of(order, "freshness"))  # OLD

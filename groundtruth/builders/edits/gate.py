@@ -72,9 +72,3 @@ def _edits(code: EditedCorpus, d: Definition) -> dict[str, Step]:
     new = replacement(signature, code.data).decode(errors="replace")
     parses = code.still_parses([deletion(d)._replace(action="write", text=new)])
     return {"delete": edit, "signature": signature} if parses else {}
-
-
-def parts(order):  # noqa: ANN001, ANN201  # OLD
-    from groundtruth.builders import old, running  # OLD
-
-    return running.run_builder("edits.gate", old.plan_of(order, "gate"))  # OLD

@@ -49,7 +49,7 @@ _TOPICS = {
         "Has {} ever broken production?",
     ),
 }
-"""What a note says of a function, and a question that it answers in other words."""
+"""Each topic has what a note says of a function, and a question for it in other words."""
 
 
 class _Note(NamedTuple):
@@ -123,9 +123,3 @@ def _question(stratum: str, note: _Note, state: int) -> Question:
     key = None if stratum == "by_question" else note.key
     text = None if stratum == "by_key" else _TOPICS[note.topic][1].format(d.name)
     return Question(stratum, d.path, labels, key, text=text)
-
-
-def parts(order):  # noqa: ANN001, ANN201  # OLD
-    from groundtruth.builders.old import plan_of  # OLD
-
-    return build(plan_of(order, "memory"))  # OLD

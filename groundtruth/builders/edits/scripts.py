@@ -26,7 +26,7 @@ _NOUNS = ("ledger", "parcel", "lantern", "orchard", "voucher", "saddle", "pebble
 _parse = lru_cache(maxsize=1)(ast.parse)
 
 Probe = tuple[str, Question]
-"""An action (`await`, `watch` or `ask`), and the question that is asked by it after an edit."""
+"""A probe is an action (`await`, `watch` or `ask`) and the question that it asks after an edit."""
 
 
 class EditedCorpus:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from groundtruth.builders.edits.scripts import Probe, labels_at, probe_around, unambiguous
 from groundtruth.builders.question import BuildPlan, CorpusQuestions, Label, Question, Quotas
 from groundtruth.builders.selection import may_define, symbol_id
-from groundtruth.corpora.derived.subpackage import derive, pairs
+from groundtruth.corpora.derived.subpackage import derive
 from groundtruth.dataset.steps import Step
 from groundtruth.host.sampling import SeededRandom, in_turn
 from groundtruth.languages.parsed import ParsedCorpus
@@ -63,10 +63,3 @@ def _may_offer(parsed: ParsedCorpus, name: str) -> bool:
     """An import counts too: the definition may only have moved out of the subpackage."""
     bound = any(name in file.module.bindings for file in parsed.files.values())
     return bound or may_define(parsed, name)
-
-
-def parts(order):  # noqa: ANN001, ANN201  # OLD
-    from groundtruth.builders.old import OLD  # OLD
-
-    names = [n for n, pair in pairs().items() if pair["split"] == order.split]  # OLD
-    return build(BuildPlan("upgrade", names, OLD["upgrade"], order.seed))  # OLD

@@ -21,9 +21,3 @@ def build(plan: BuildPlan) -> Iterator[CorpusQuestions]:
             )
         questions.append(snippets.ask(record.text("doc"), [path], "CoSQA's label"))
     yield CorpusQuestions(snippets, plan.rng("cosqa").shuffled(questions, lambda q: q.text or ""))
-
-
-def parts(order):  # noqa: ANN001, ANN201  # OLD
-    from groundtruth.builders.old import plan_of  # OLD
-
-    return build(plan_of(order, "cosqa"))  # OLD

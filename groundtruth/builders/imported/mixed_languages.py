@@ -13,7 +13,7 @@ class MixedCorpus(ParsedCorpus):
         checkout = open_checkout(corpus.folder)
         self.corpus = corpus
         self.by_language = [parse_corpus(checkout.corpus(name)) for name in checkout.languages()]
-        """The files of each language that we can parse."""
+        """Each language that we can parse has a corpus of its own files."""
         read = {path: file for parsed in self.by_language for path, file in parsed.files.items()}
         self.files = {
             path: read.get(path) or new_file(path, data.decode(errors="replace"))

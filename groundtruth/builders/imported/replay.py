@@ -20,14 +20,14 @@ CLASSES = (
     "tool_ergonomics",
     "benchmark_blind_spot",
 )
-"""The classes of failure that `evaluator explain` gives, with which a logged class is compared."""
+"""`evaluator explain` gives these classes of failure, and compares a logged class with them."""
 
 _QUESTION = ("question", "query")
 _EXPECTED = ("expected", "expected_places")
 _CLASS = ("class", "failure_class")
 _COLUMNS = (*_QUESTION, "name", "scope", *_EXPECTED, *_CLASS)
 _EMPTY = {"", "na", "n_a", "nan", "null", "none"}
-"""How spreadsheets and data frames spell an empty cell, as `field_name` folds it."""
+"""Spreadsheets and data frames spell an empty cell so, once `field_name` has folded it."""
 _MOST_PROBLEMS = 20
 
 
@@ -109,9 +109,3 @@ def _logged_class(record: Record) -> str | None:
     if name not in CLASSES:
         raise record.refuse(f"{given!r} is not a class of failure. {suggest(name, CLASSES)}")
     return name
-
-
-def parts(order):  # noqa: ANN001, ANN201  # OLD
-    from groundtruth.builders.old import plan_of  # OLD
-
-    return build(plan_of(order, "replay"))  # OLD

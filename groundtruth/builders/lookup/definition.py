@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from groundtruth.builders.call_gold import with_constructors
-from groundtruth.builders.old import OLD
 from groundtruth.builders.question import Question, Quotas
 from groundtruth.builders.selection import defined_once, final_order, first_of, symbol_id
 from groundtruth.host.sampling import SeededRandom
@@ -19,9 +18,7 @@ from groundtruth.languages.source import TYPES, Definition, Site
 from groundtruth.tasks import TASKS
 
 
-def questions(
-    parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas = OLD["definition"]
-) -> list[Question]:
+def questions(parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas) -> list[Question]:
     functions = {d for d in defined_once(parsed) if d.kind not in TYPES}
     calls: dict[str, dict[Definition, list[Resolution]]] = defaultdict(lambda: defaultdict(list))
     for r in call_graph(parsed).resolutions.calls:

@@ -4,7 +4,6 @@ from bisect import bisect_left
 from dataclasses import replace
 
 from groundtruth.builders.labels import answers
-from groundtruth.builders.old import OLD
 from groundtruth.builders.question import Question, Quotas
 from groundtruth.builders.selection import (
     ask_about,
@@ -19,12 +18,10 @@ from groundtruth.languages.source import Definition
 
 _SHORT = 30
 _BANDS = [10, _SHORT, 80]
-"""The most lines of each band of lengths; a last band has no limit."""
+"""Functions are grouped by length. These are the most lines of each group but the last."""
 
 
-def questions(
-    parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas = OLD["read"]
-) -> list[Question]:
+def questions(parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas) -> list[Question]:
     functions = rng.shuffled(targets(parsed, "function", "method"), symbol_id)
     by_name: list[list[Question]] = [[] for _ in range(len(_BANDS) + 1)]
     by_location: list[list[Question]] = [[] for _ in by_name]

@@ -9,7 +9,6 @@ from collections.abc import Iterator, Sequence
 
 from groundtruth.builders.labels import answer, decoys, neutral
 from groundtruth.builders.lookup.invented_names import inventions, near, typos
-from groundtruth.builders.old import OLD
 from groundtruth.builders.question import Label, Question, Quotas
 from groundtruth.builders.selection import first_of, symbol_id, within_limits
 from groundtruth.host.sampling import SeededRandom
@@ -20,9 +19,7 @@ from groundtruth.languages.source import Definition
 _WITH_ANSWER = ("unique", "ambiguous", "qualified", "inherited", "reexported", "typo")
 
 
-def questions(
-    parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas = OLD["symbol"]
-) -> list[Question]:
+def questions(parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas) -> list[Question]:
     strata, sample = Strata(parsed), []
     for kind in (*_WITH_ANSWER, "absent_name", "absent_method"):
         candidates = getattr(strata, kind)(rng.branch(kind.replace("_", " ")))

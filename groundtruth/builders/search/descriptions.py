@@ -23,7 +23,7 @@ _FEWEST_WORDS = {"docstring": 5, "docs": 8}
 _MOST_WORDS = 60
 _FEWEST_TERMS = 3
 _ALIKE = 0.8
-"""The share of their terms at which two sentences say the same."""
+"""Two sentences say the same if they have this share of their terms in common."""
 _SAYS_NOTHING = re.compile(
     r"""^(see|todo|fixme|note|alias|for\ example|by\ default|don't|do\ not|can\ be\ overridden
         |(called|used|invoked)\ (internally\ )?(by|from|in)|(if\ )?you)\b
@@ -46,7 +46,7 @@ class Description(NamedTuple):
     target: Definition
     sentence: str
     place: str
-    """Where the sentence stands, as `path:line`."""
+    """The place is where the sentence stands, as `path:line`."""
 
     @property
     def names_target(self) -> bool:
@@ -62,7 +62,7 @@ class DescribedCorpus:
 
     def __init__(self, *sources: str) -> None:
         self.sources = sources
-        """One pin or folder, or two pins that stand side by side."""
+        """The sources are one pin or folder, or two pins that stand side by side."""
         self.parsed = parse_corpus(blanked.original(*sources))
         self.similar = SimilarDefinitions(self.parsed)
         corpus = self.parsed.corpus

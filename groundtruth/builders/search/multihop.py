@@ -17,11 +17,11 @@ from groundtruth.languages.calls.call_graph import Edge, call_graph
 from groundtruth.languages.source import Definition
 
 _MOST_REPEATS = 3
-"""How often one second answer may occur in a stratum, so that a much-used helper earns little."""
+"""A second answer occurs at most so often in a stratum, so that a much-used helper earns little."""
 _MOST_CALLEES = 2
 
 Hop = tuple[Question, Definition]
-"""A question, and its second answer."""
+"""A hop is a question with its second answer."""
 
 
 def build(plan: BuildPlan) -> Iterator[CorpusQuestions]:
@@ -131,9 +131,3 @@ def _gold(
 
 def _package(definition: Definition) -> str:
     return definition.path.partition("/")[0]
-
-
-def parts(order):  # noqa: ANN001, ANN201  # OLD
-    from groundtruth.builders.old import plan_of  # OLD
-
-    return build(plan_of(order, "multihop"))  # OLD

@@ -148,9 +148,3 @@ def _decoys(corpus: DescribedCorpus, wrong: list[Definition], why: str) -> list[
 
 def _spaced(name: str) -> str:
     return f" {' '.join(words(name))} "
-
-
-def parts(order):  # noqa: ANN001, ANN201  # OLD
-    from groundtruth.builders.old import plan_of  # OLD
-
-    return build(plan_of(order, "nearmiss"))  # OLD

@@ -24,9 +24,3 @@ def _candidates(corpus: DescribedCorpus, plan: BuildPlan) -> Iterator[Question]:
         gold = with_copies(corpus, target, "described") + may_fit(corpus, target)
         stratum = overlap_stratum(description.sentence, corpus.source(target))
         yield ask(stratum, "{}", [description], gold)
-
-
-def parts(order):  # noqa: ANN001, ANN201  # OLD
-    from groundtruth.builders.old import plan_of  # OLD
-
-    return build(plan_of(order, "search"))  # OLD

@@ -14,7 +14,7 @@ _ASYNC_MARK = re.compile(r"Async|Sync|(?<![a-z])a?sync_|_a?sync(?![a-z])")
 _STRING_STATEMENT = re.compile(
     r"""Expr\(value=Constant\(value=('(\\.|[^'\\])*'|"(\\.|[^"\\])*")(, kind='u')?\)\)(, )?"""
 )
-"""A docstring, as `ast.dump` writes it."""
+"""This matches a docstring, as `ast.dump` writes it."""
 
 
 class SimilarDefinitions:
@@ -22,7 +22,7 @@ class SimilarDefinitions:
         self._parsed = parsed
         self.trees = trees_of(parsed)
         self.rows: dict[str, list[Definition]] = defaultdict(list)
-        """The definitions of each symbol id: its overloads, accessors and redefinitions."""
+        """A symbol id may have several definitions: its overloads, accessors and redefinitions."""
         for definition in parsed.definitions:
             self.rows[definition.symbol_id].append(definition)
         self.first = {symbol_id: rows[0] for symbol_id, rows in self.rows.items()}

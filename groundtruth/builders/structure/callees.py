@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import chain
 
 from groundtruth.builders.call_gold import MOST_ANSWERS, ask_with_edges, call_targets, labelled
-from groundtruth.builders.old import OLD
 from groundtruth.builders.question import Question, Quotas
 from groundtruth.builders.selection import final_order, first_of
 from groundtruth.host.sampling import SeededRandom
@@ -16,9 +15,7 @@ from groundtruth.languages.source import Definition
 from groundtruth.tasks import TASKS
 
 
-def questions(
-    parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas = OLD["callees"]
-) -> list[Question]:
+def questions(parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas) -> list[Question]:
     graph = call_graph(parsed)
     calls: dict[Definition, list[Resolution]] = defaultdict(list)
     for resolution in graph.resolutions.calls:

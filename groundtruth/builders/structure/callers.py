@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 
 from groundtruth.builders import call_gold
 from groundtruth.builders.call_gold import MOST_ANSWERS, ask_with_edges, count_callers, labelled
-from groundtruth.builders.old import OLD
 from groundtruth.builders.question import Question, Quotas
 from groundtruth.builders.selection import final_order, first_of
 from groundtruth.host.sampling import SeededRandom
@@ -20,9 +19,7 @@ _MANY_CALLERS = 5
 _FEWEST_FOR_A_MIX = 10
 
 
-def questions(
-    parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas = OLD["callers"]
-) -> list[Question]:
+def questions(parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas) -> list[Question]:
     graph = call_graph(parsed)
     targets = call_gold.call_targets(parsed, rng)
     called = [d for d in targets if 0 < count_callers(parsed, d) <= MOST_ANSWERS]

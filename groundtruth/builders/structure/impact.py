@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from groundtruth.builders.call_gold import MOST_ANSWERS, ask_with_edges, call_targets, labelled
-from groundtruth.builders.old import OLD
 from groundtruth.builders.question import Question, Quotas
 from groundtruth.builders.selection import final_order, first_of
 from groundtruth.host.sampling import SeededRandom
@@ -15,9 +14,7 @@ from groundtruth.languages.source import Definition
 _DEPTH = 2
 
 
-def questions(
-    parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas = OLD["impact"]
-) -> list[Question]:
+def questions(parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas) -> list[Question]:
     graph = call_graph(parsed)
     targets = call_targets(parsed, rng, "impact")
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 
 from groundtruth.builders.labels import answers, decoys, first_labels, neutral
-from groundtruth.builders.old import OLD
 from groundtruth.builders.question import Question, Quotas
 from groundtruth.builders.selection import by_stratum, sample_evenly
 from groundtruth.host.sampling import SeededRandom
@@ -13,9 +12,7 @@ from groundtruth.languages.python.trees import trees_of
 from groundtruth.languages.source import Definition
 
 
-def questions(
-    parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas = OLD["importers"]
-) -> list[Question]:
+def questions(parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas) -> list[Question]:
     return sample_evenly(by_stratum(candidates(parsed), rng).values(), quotas["total"], rng)
 
 

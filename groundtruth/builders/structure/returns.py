@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 
 from groundtruth.builders.labels import answer, decoys, first_labels, neutral
-from groundtruth.builders.old import OLD
 from groundtruth.builders.question import Question, Quotas
 from groundtruth.builders.selection import ask_about, by_stratum, sample_evenly, targets
 from groundtruth.host.sampling import SeededRandom
@@ -16,9 +15,7 @@ from groundtruth.languages.python.trees import trees_of
 from groundtruth.languages.source import Definition
 
 
-def questions(
-    parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas = OLD["returns"]
-) -> list[Question]:
+def questions(parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas) -> list[Question]:
     return sample_evenly(by_stratum(candidates(parsed), rng).values(), quotas["total"], rng)
 
 

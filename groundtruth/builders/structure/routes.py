@@ -4,7 +4,6 @@ import ast
 from collections import defaultdict
 
 from groundtruth.builders.labels import answers, decoys, first_labels, neutral
-from groundtruth.builders.old import OLD
 from groundtruth.builders.question import Question, Quotas
 from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.parsed import ParsedCorpus
@@ -14,9 +13,7 @@ from groundtruth.languages.python.trees import Trees, trees_of
 from groundtruth.languages.source import Definition
 
 
-def questions(
-    parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas = OLD["routes"]
-) -> list[Question]:
+def questions(parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas) -> list[Question]:
     trees = trees_of(parsed)
     symbols = {definition.symbol_id: definition for definition in parsed.definitions}
     registrars = _registrars(trees)

@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from groundtruth.builders.labels import answers, decoys, first_labels, neutral
-from groundtruth.builders.old import OLD
 from groundtruth.builders.question import Question, Quotas
 from groundtruth.builders.selection import ask_about, by_stratum, sample_evenly, targets
 from groundtruth.host.sampling import SeededRandom
@@ -18,13 +17,11 @@ from groundtruth.languages.python.trees import trees_of
 from groundtruth.languages.source import Definition
 
 
-def questions(
-    parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas = OLD["subclasses"]
-) -> list[Question]:
+def questions(parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas) -> list[Question]:
     groups = by_stratum(candidates(parsed), rng)
     groups["none"] = [q for q in groups.get("none", []) if not q.about_tests][: quotas["none"]]
     sample = sample_evenly(groups.values(), quotas["total"], rng)
-    return sample if len(sample) >= quotas["fewest"] * bool(parsed.corpus.pin) else []
+    return sample if len(sample) >= quotas["fewest"] else []
 
 
 def candidates(parsed: ParsedCorpus) -> Iterator[Question]:

@@ -104,9 +104,3 @@ def _question(shown: ParsedCorpus, target: Definition, stratum: str, why: str) -
         text=template.format(lines_of(source, first, last)),
         quote=reference(template, [f"{target.path}:{first}-{last}"]),
     )
-
-
-def parts(order):  # noqa: ANN001, ANN201  # OLD
-    from groundtruth.builders.old import plan_of  # OLD
-
-    return build(plan_of(order, "codegen"))  # OLD

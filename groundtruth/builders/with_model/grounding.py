@@ -23,7 +23,7 @@ from groundtruth.languages.source import Definition
 _STRATA = ("removed", "changed", "added", "described", "unchanged")
 _MOST_PARAMETERS = 20
 _NOT_OFFERED = re.compile(r"\.(packages|testing\.|migrations\.\d|backends\.|gis\.|management\.)")
-"""Vendored code, and plumbing that users do not call."""
+"""This matches vendored code, and internals that users do not call."""
 _BY_NAME = "In {release}, which parameters does {name} take?"
 _DESCRIBED = "In {release}, which function, method or class is this, and what does it take? {{}}"
 
@@ -107,12 +107,3 @@ def _sample(groups: dict[str, list[Question]], rng: SeededRandom, quotas: Quotas
         sample += group[: quotas[stratum]]
         spare += [group[quotas[stratum] :]] * (stratum != "removed")
     return [*sample, *islice(in_turn(spare), max(0, quotas["total"] - len(sample)))]
-
-
-def parts(order):  # noqa: ANN001, ANN201  # OLD
-    from groundtruth.builders.old import plan_of  # OLD
-
-    return build(plan_of(order, "grounding"))  # OLD
-
-
-pools_of = candidates  # OLD

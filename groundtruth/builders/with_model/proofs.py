@@ -17,9 +17,9 @@ class Proofs:
     corpus_digest: str
     python: str
     tests: dict[str, dict[str, int]]
-    """For each symbol id, the test functions that call it, each with the number of its cases."""
+    """This maps a symbol id to the tests that call it, each with the number of its cases."""
     refused: dict[str, str]
-    """For each function that was tried and is not asked, the reason."""
+    """This maps each function that was tried, and is not asked, to the reason."""
 
     def write(self, path: Path) -> None:
         write_whole(path, gzip.compress(json.dumps(vars(self)).encode(), mtime=0))

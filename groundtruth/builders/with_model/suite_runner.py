@@ -29,11 +29,11 @@ _WHOLE_SUITE_SECONDS = 900
 @dataclass(frozen=True)
 class SuiteRunner:
     project: Path
-    """The project's folder, which is never written to: each run has a copy."""
+    """The project's folder is never written to: each run has a copy."""
     packages: Sequence[Path]
     allow_unconfined: bool = False
     seconds: float = 120
-    """The time limit for the tests of one attempt."""
+    """The tests of one attempt may take this long."""
 
     def trace(self, arguments: Sequence[str], watch: Sequence[str]) -> dict[str, dict[str, Any]]:
         """For each test, count the cases that `passed` and `failed`, and list what it `called`."""

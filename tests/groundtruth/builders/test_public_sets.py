@@ -153,6 +153,7 @@ def test_a_snippet_is_always_its_tokens(tokens, raw):
     assert "".join(lay_out(tokens, raw).split()) == "".join(tokens)
 
 
+@pytest.mark.slow
 def test_copies_are_alternatives_and_a_query_in_its_code_is_dropped(cache, tmp_path):
     rows = [row("Give one"), row("Count it"), row("return 2", "return 2"), row("", "pass")]
     dataset = built("search-advtest", tmp_path, rows)

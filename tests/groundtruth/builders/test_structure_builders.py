@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from groundtruth.builders.lookup import read
 from groundtruth.builders.structure import importers, returns, subclasses
-from groundtruth.corpora.pins import pins
 from groundtruth.dataset.declarations import declared
 from tests.groundtruth.builders.asking import questions_of
 from tests.groundtruth.samples import parse_corpus
@@ -85,11 +84,12 @@ def test_a_pinned_corpus_with_hardly_any_subclasses_is_left_out_but_a_users_is_n
     files = {"a.py": CART + "class Trolley(Cart): ..."}
     assert [q.name for q in questions_of(subclasses, parse_corpus(files))] == ["Cart"]
     pinned = declared("subclasses-python").quotas
-    assert questions_of(subclasses, parse_corpus(files, pins()["flask"]), **pinned) == []
+    assert questions_of(subclasses, parse_corpus(files), **pinned) == []
 
 
 @settings(max_examples=25, derandomize=True, deadline=None)
 @given(st.lists(st.integers(0, 20), min_size=1, max_size=8))
+@pytest.mark.slow
 def test_right_subclasses_are_those_that_python_reports(choices):
     source = "class C0: ...\n" + "".join(
         f"class C{n}(C{choice % n}): ...\n" for n, choice in enumerate(choices, 1)

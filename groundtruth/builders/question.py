@@ -66,11 +66,6 @@ class Question:
     """A release stores this in place of `text`. It says where the text is from (see quotes.py)."""
     logged_class: str | None = None
     steps: Sequence[Step] = ()
-    aimed_at: str = ""  # OLD
-
-    def __post_init__(self) -> None:  # OLD
-        object.__setattr__(self, "cluster", self.cluster or self.aimed_at)  # OLD
-        object.__setattr__(self, "aimed_at", self.cluster)  # OLD
 
     @property
     def has_no_answer(self) -> bool:
@@ -86,14 +81,3 @@ class CorpusQuestions:
     dropped: Sequence[dict[str, str]] = ()
     later_symbols: Sequence[Symbol] = ()
     """An edit task adds the symbols of the files after each edit (states 1 and up)."""
-
-
-class Order(NamedTuple):  # OLD
-    task: str  # OLD
-    split: str  # OLD
-    seed: int = 0  # OLD
-    repo: Corpus | None = None  # OLD
-    cases: Path | None = None  # OLD
-
-    def rng(self, corpus: str) -> SeededRandom:  # OLD
-        return SeededRandom(f"{self.seed}/{self.task}/{corpus}")  # OLD

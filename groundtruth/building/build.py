@@ -260,7 +260,3 @@ def _record(corpus: Corpus, symbols: list[tables.Symbol]) -> CorpusRecord:
         folder=None if origin else str(corpus.folder),
         derived=corpus.derived and tuple(corpus.derived),
     )
-
-
-def _build(name, recipe, order):  # noqa: ANN001, ANN202  OLD
-    return build_row(replace(own_code()[order.task], name=name), 0, order.repo)

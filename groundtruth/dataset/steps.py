@@ -3,7 +3,7 @@
 A step holds no text of the corpus: only places in it, names, and text that a builder made up.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 DEADLINE_SECONDS = 15
 """A tool has this long to be right after its refresh returns."""
@@ -23,11 +23,3 @@ class Step(NamedTuple):
     name: str | None = None
     source: str | None = None
     text: str | None = None
-
-
-def __getattr__(name: str) -> Any:
-    if name not in ("Changes", "changes", "cut", "replacement"):
-        raise AttributeError(name)
-    from groundtruth.corpora import edits
-
-    return getattr(edits, name)

@@ -57,9 +57,6 @@ class CommandResult:
     seconds: float
 
 
-Ran = CommandResult
-
-
 @dataclass(frozen=True)
 class Confinement:
     """A place to run commands. Only `writable` is kept; each gets a new, empty HOME and /tmp.

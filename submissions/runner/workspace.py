@@ -86,7 +86,7 @@ class Workspace:
             (root / "home" / name).write_text(str(text), encoding="utf-8")
         # A system asks for a language's project files with a key such as `rust_project`.
         if getattr(config, f"{corpus.language}_project", False):
-            libraries = LANGUAGES[corpus.language].prepare_workspace(self.corpus) or ()
+            libraries = LANGUAGES[corpus.language].prepare_workspace(self.corpus)
             self._sandbox = replace(sandbox, visible=[*sandbox.visible, *libraries])
         if config.git:
             self._commit_corpus()

@@ -10,11 +10,11 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from groundtruth.dataset.manifest import CorpusRecord
 from groundtruth.host.cache import cache_dir
 from groundtruth.host.programs import run_program
 from groundtruth.host.sandbox import Kind, Sandbox
 from groundtruth.languages import LANGUAGES
+from groundtruth.loading import CorpusRecord
 from submissions.formats.placeholders import fill
 from submissions.registry.folder import SystemFolder
 from submissions.registry.install import Environment, bin_folders
@@ -41,7 +41,7 @@ class Workspace:
         sandbox: Sandbox,
         watchdog_process: subprocess.Popen[str],
     ) -> None:
-        from groundtruth.corpora.corpus import copy_corpus
+        from groundtruth.corpora.access import copy_corpus
 
         self.root, self.corpus = root, root / "corpus"
         self._sandbox, self._watchdog = sandbox, watchdog_process

@@ -156,6 +156,7 @@ REFUSED = [
 
 
 @pytest.mark.parametrize(("content", "message"), REFUSED, ids=[m for _, m in REFUSED])
+@pytest.mark.slow
 def test_bad_input_is_refused_with_its_line_and_cause(toy, content, message):
     with pytest.raises(InputError, match=message):
         score(toy, content)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import groundtruth
+from evaluator.matching.loading import on_dataset
 from evaluator.reading.runs import find_runs
-from evaluator.with_model.judge.judging import files_of
 from evaluator.with_model.judge.questions import PROMPTS_DIGEST
 from evaluator.with_model.judge.report import JudgeReport, report_of
 from evaluator.with_model.judge.verdicts import Header, predictions_digest, read_verdicts
@@ -53,7 +53,7 @@ def _why_outdated(
             reasons.append(f"{judged.name} is not a bundled system.")
         elif not judged.prose:  # traces are never stored, so prose cannot be checked
             runs = find_runs(stored_versions(folders[judged.name])[-1:])
-            files = [file for run in runs for file in files_of(run, dataset)]
+            files = [file for run in runs for file in on_dataset(run, dataset.major_id).files]
             if predictions_digest(files) != judged.predictions_digest:
                 reasons.append(f"The run of {judged.name} is not its newest stored one.")
     return reasons

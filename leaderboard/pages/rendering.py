@@ -33,7 +33,7 @@ def generated_files(
     all_profiles = [profiles.profile_of(system, rankings) for system in systems]
     released = {dataset.manifest.name for dataset in groundtruth.datasets()}
     imported = {row.name: row for row in declarations().values() if row.imported}
-    unreleased = [row for name, row in imported.items() if name not in released]
+    unreleased = [row for name, row in reversed(imported.items()) if name not in released]
     languages = navigation.boards_by_language(rankings)
     with_models = [] if trial else model_boards()
 

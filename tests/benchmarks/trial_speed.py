@@ -21,7 +21,7 @@ from pathlib import Path
 
 import psutil
 
-from groundtruth.corpora.corpus import pins
+from groundtruth.corpora.pins import pins
 from groundtruth.host.archives import unpack
 from groundtruth.host.cache import cache_dir
 from groundtruth.host.registries import REGISTRIES

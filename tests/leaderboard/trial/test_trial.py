@@ -12,7 +12,7 @@ from bs4 import BeautifulSoup
 
 import groundtruth
 from groundtruth import InputError
-from groundtruth.building import build
+from groundtruth.builders import question
 from groundtruth.host import sandbox
 from groundtruth.languages.parsed import ParsedCorpus
 from leaderboard.trial import datasets, pipeline, systems
@@ -259,7 +259,7 @@ def test_each_language_of_a_monorepo_has_its_boards(quickly, tmp_path):
 def test_only_the_flag_lets_an_oracle_run_build_scripts(quickly, tmp_path, monkeypatch, allowed):
     code = write_folder(tmp_path / "crate", {"src/lib.rs": "fn weigh() {}\n", "api.proto": ""})
     parsed = []
-    monkeypatch.setattr(build, "parse_corpus", lambda c: parsed.append(c) or ParsedCorpus(c))
+    monkeypatch.setattr(question, "parse_corpus", lambda c: parsed.append(c) or ParsedCorpus(c))
     quickly(fake(tmp_path), path=code, run_build_scripts=allowed)
     assert [(c.may_run, (c.folder / "api.proto").exists()) for c in parsed] == [(allowed,) * 2]
 

@@ -11,6 +11,8 @@ import pytest
 
 from submissions.formats import runfiles
 
+pytestmark = pytest.mark.slow
+
 PAGE = (Path(__file__).parents[1] / "site/submit.md").read_text()
 
 

@@ -10,7 +10,7 @@ from evaluator.explain.causes import Explainer, Failure, Heading
 from evaluator.explain.evidence import EXPLAIN
 from evaluator.matching.outcomes import GradedRun, ScoredAs
 from evaluator.reading.fields import STATUSES
-from groundtruth.dataset.erratum import EVIDENCE_PROMPT
+from groundtruth.loading import EVIDENCE_PROMPT
 from submissions.formats import runfiles
 
 _UNNAMED = {

@@ -11,10 +11,10 @@ from evaluator.matching.loading import LoadedRuns, load_runs, on_dataset
 from evaluator.matching.outcomes import Graded, GradedRun
 from evaluator.reading.runs import Address, bundled_runs, find_runs
 from evaluator.scoring.scores import NO_RUNS
-from groundtruth.dataset.dataset import MANIFEST, Dataset
 from groundtruth.errors import InputError
 from groundtruth.host.console import warn
 from groundtruth.host.reading.problems import quoted
+from groundtruth.loading import MANIFEST, Dataset
 
 
 def failures(
@@ -97,6 +97,3 @@ def _quoted_texts(dataset: Dataset) -> dict[str, str]:
         warn(f"the questions of {dataset.id} are not shown. {error}")
         return {}
     return dict(zip(columns["query_id"], columns["text"], strict=True))
-
-
-stories = query_details  # OLD NAME

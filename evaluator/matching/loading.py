@@ -22,11 +22,11 @@ from evaluator.reading.hits import HitReader
 from evaluator.reading.observed import Observed, read_observed
 from evaluator.reading.predictions import Prediction, read_predictions
 from evaluator.reading.runs import Address, Run
-from groundtruth.dataset.dataset import Dataset
 from groundtruth.errors import InputError, suggest
 from groundtruth.host.console import warn
 from groundtruth.host.reading.problems import Fault, Problems, quoted
 from groundtruth.host.reading.source import STANDARD_INPUT, Source, open_source
+from groundtruth.loading import Dataset
 from submissions.formats import runfiles
 
 HIT_COLUMNS = ("path", "first_line", "last_line", "symbol", "symbol_id")

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from evaluator.reading.fields import MISSING, UNSUPPORTED
 from evaluator.reading.runs import Run
-from groundtruth.dataset.dataset import Dataset
+from groundtruth.loading import Dataset
 from groundtruth.tasks import Task
 
 Floats = NDArray[np.float64]

@@ -11,7 +11,7 @@ from evaluator.scoring.summary import Summary
 from evaluator.statistics.intervals import estimate
 from evaluator.statistics.jackknife import Design
 from evaluator.statistics.significance import PairedTest, corrected, paired_tests, rank_ranges
-from groundtruth.dataset.dataset import Dataset
+from groundtruth.loading import Dataset
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 import pytest
 
-from groundtruth import loading as catalog
+from groundtruth.dataset import released
 from submissions.formats import runfiles
 from tests.evaluator.toy import Toy, write_record
 
@@ -14,7 +14,7 @@ def toy(tmp_path):
 def bundle(tmp_path, monkeypatch):
     """Makes a toy the only released dataset, and bundles runs of it in place of the real ones."""
     monkeypatch.setattr(runfiles, "SYSTEMS", tmp_path / "systems")
-    monkeypatch.setattr(catalog, "RELEASED", tmp_path)
+    monkeypatch.setattr(released, "FOLDER", tmp_path)
 
     def add(toy, name, answers, version="1.0", **record):
         file = toy.run(answers, f"systems/{name}/runs/{version}/toy@1.jsonl")

@@ -5,7 +5,7 @@ import hashlib
 from click.testing import CliRunner
 
 from evaluator.cli import app
-from groundtruth import loading as catalog
+from groundtruth.dataset import released
 from submissions.formats import runfiles
 from submissions.registry import trust
 from tests.evaluator.toy import Toy, at, query, right, write_lines
@@ -51,7 +51,7 @@ class Bench:
         self.systems.mkdir(parents=True)
         self.trust = self.systems.with_name("trust.toml")
         self.trust.write_text("")
-        monkeypatch.setattr(catalog, "RELEASED", home / "released")
+        monkeypatch.setattr(released, "FOLDER", home / "released")
         monkeypatch.setattr(runfiles, "SYSTEMS", self.systems)
         monkeypatch.setattr(trust, "TRUST", self.systems.with_name("trust.toml"))
 

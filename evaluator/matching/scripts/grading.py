@@ -12,8 +12,8 @@ from evaluator.matching.loading import Attempt, LoadedRuns
 from evaluator.matching.outcomes import Outcomes, Ranking, RightHits, ScriptVerdict
 from evaluator.matching.scripts.states import Pair, States, pairs_shown
 from evaluator.matching.scripts.verdicts import judge_change, judge_edit, judge_note
-from groundtruth.dataset.tables import Gold, Query, Symbol
 from groundtruth.errors import InputError
+from groundtruth.loading import Gold, Query, Symbol
 
 
 class Script:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from evaluator.matching.database import MATCHING, PIECE_LINES, read_steps
 from evaluator.matching.loading import HIT_COLUMNS, LoadedRuns
 from evaluator.reading.hits import Hit
-from groundtruth.dataset.tables import Symbol
+from groundtruth.loading import Symbol
 
 STATES = read_steps(__file__, "states.sql")
 

@@ -9,8 +9,7 @@ from evaluator.matching.outcomes import ScriptVerdict
 from evaluator.matching.scripts.states import Pair, States
 from evaluator.reading.hits import Hit
 from evaluator.reading.observed import Observed, ObservedAnswer
-from groundtruth.dataset.steps import DEADLINE_SECONDS
-from groundtruth.dataset.tables import Gold, Query, Symbol
+from groundtruth.loading import DEADLINE_SECONDS, Gold, Query, Symbol
 
 MEANINGS = {
     "stale": "at the deadline it still gave what the change had taken away",

@@ -15,9 +15,9 @@ from evaluator.vetting.check.declarations import declared
 from evaluator.vetting.check.layout import layout_problems, links_in, name_problems
 from evaluator.vetting.check.result import CheckResult
 from evaluator.vetting.check.suspicions import Suspicions
-from groundtruth.dataset.dataset import Dataset
 from groundtruth.errors import InputError, suggest
 from groundtruth.host.sources import sha256_of
+from groundtruth.loading import Dataset
 from submissions.formats import runfiles
 from submissions.registry.folder import open_system
 from submissions.registry.stored_runs import StoredRun, read_record, stored_runs

@@ -9,7 +9,7 @@ from typing import Any
 from evaluator.vetting.check.claims import refusal_of_file
 from evaluator.vetting.check.declarations import record_problems
 from evaluator.vetting.check.result import CheckResult
-from groundtruth.dataset.dataset import Dataset
+from groundtruth.loading import Dataset
 from submissions.formats import runfiles
 from submissions.registry.stored_runs import stored_runs
 

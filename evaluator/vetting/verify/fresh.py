@@ -13,11 +13,10 @@ import groundtruth
 from evaluator.statistics.intervals import Estimate, Z, estimate, independent_difference
 from evaluator.statistics.significance import ALPHA, adjusted_p
 from evaluator.vetting.verify.reruns import SampledRun, rerun, stored_answers
-from groundtruth.dataset.dataset import Dataset
 from groundtruth.errors import InputError, needs_extra
 from groundtruth.host.console import progress, warn
 from groundtruth.host.sampling import SeededRandom
-from submissions.formats.request import STORED_FIELDS
+from groundtruth.loading import STORED_FIELDS, Dataset
 from submissions.registry.folder import SystemFolder
 
 _FEWEST = 20
@@ -57,6 +56,9 @@ def drops(
             if dataset.manifest.imported or dataset.manifest.task == "replay":
                 warn(f"{dataset.id}: its queries are given, not drawn, so none are fresh.")
                 continue
+            if dataset.is_superseded:
+                warn(f"{dataset.id}: is superseded and no longer built, so no queries are fresh.")
+                continue
             fresh = _build(dataset, seed, Path(scratch, dataset.major_id))
             pairs = SeededRandom(str(seed)).shuffled(
                 _pairs(dataset, fresh, set(stored.answered(corpora)))
@@ -78,8 +80,7 @@ def drops(
 
 def _build(dataset: Dataset, seed: int, folder: Path) -> Dataset:
     with needs_extra("build"):
-        from groundtruth.building.build import build_from_folder, build_pinned
-        from groundtruth.dataset.storage import write_contents
+        from groundtruth.building.build import build_from_folder, build_pinned, write_contents
 
         manifest = dataset.manifest
         with progress(f"building {manifest.name} with seed {seed}"):
@@ -88,7 +89,7 @@ def _build(dataset: Dataset, seed: int, folder: Path) -> Dataset:
                     manifest.task, Path(repo), seed, language=manifest.language
                 )
             else:
-                contents = build_pinned(manifest.name.removesuffix(f"-seed{manifest.seed}"), seed)
+                contents = build_pinned(manifest.declared_id, seed)
     write_contents(contents, folder)
     return groundtruth.load(folder)
 

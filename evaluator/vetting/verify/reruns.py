@@ -18,9 +18,9 @@ from evaluator.reading.fields import MISSING, OK
 from evaluator.reading.runs import find_runs
 from evaluator.statistics.jackknife import Design
 from evaluator.vetting.check.checking import as_run, ranked_datasets
-from groundtruth.dataset.dataset import Dataset
 from groundtruth.errors import InputError, suggest
 from groundtruth.host.console import warn
+from groundtruth.loading import Dataset
 from submissions.formats.record import Selection
 from submissions.registry.folder import CONFIG_FILE, SystemFolder
 from submissions.registry.stored_runs import StoredRun, stored_runs

@@ -6,12 +6,12 @@ from functools import cache
 from evaluator.with_model.answers import similarity
 from evaluator.with_model.answers.verdicts import AnswerToGrade, AnswerVerdict
 from evaluator.with_model.answers.written import body_in
-from groundtruth.builders.with_model.bench import Bench, open_bench
 from groundtruth.builders.with_model.proofs import stored_proofs
-from groundtruth.corpora.corpus import pinned_corpus
-from groundtruth.dataset.manifest import CorpusRecord
+from groundtruth.builders.with_model.suite_runner import SuiteRunner, open_suite
+from groundtruth.corpora.access import pinned_corpus
 from groundtruth.errors import InputError
 from groundtruth.host.confined import require
+from groundtruth.loading import CorpusRecord
 
 
 def grade(
@@ -27,17 +27,17 @@ def grade(
                 f"{case.answer.query_id}: its tests are not those that are stored for {name}. "
                 "Build the dataset again."
             )
-    with open_bench(name, allow_unconfined) as bench:
-        yield from graded_on(bench, proofs.tests, cases)
+    with open_suite(name, allow_unconfined) as suite:
+        yield from graded_on(suite, proofs.tests, cases)
 
 
 def graded_on(
-    bench: Bench, tests: Mapping[str, Mapping[str, int]], cases: Sequence[AnswerToGrade]
+    suite: SuiteRunner, tests: Mapping[str, Mapping[str, int]], cases: Sequence[AnswerToGrade]
 ) -> Iterator[AnswerVerdict]:
-    attempt = cache(lambda target, body: bench.attempt(target, body, tests[target]))
+    attempt = cache(lambda target, body: suite.attempt(target, body, tests[target]))
     for case in cases:
         assert case.target
-        reply, original = case.answer.text, bench.own_body(case.target)
+        reply, original = case.answer.text, suite.own_body(case.target)
         body = reply and body_in(reply, case.target.partition("::")[2].rpartition(".")[2])
         name = attempt(case.target, body) if body else "refused" if reply is None else "unreadable"
         if name in ("failed", "timeout") and attempt(case.target, original) != "passed":

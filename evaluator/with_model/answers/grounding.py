@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from evaluator.with_model.answers.claims import Claim, claim_in
 from evaluator.with_model.answers.verdicts import AnswerToGrade, AnswerVerdict
 from groundtruth.builders.with_model.grounding import asked_name
-from groundtruth.corpora.corpus import open_corpus
-from groundtruth.dataset.manifest import CorpusRecord
+from groundtruth.corpora.access import open_corpus
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.python.api import Api, Lack
 from groundtruth.languages.source import Definition
+from groundtruth.loading import CorpusRecord
 
 
 def grade(

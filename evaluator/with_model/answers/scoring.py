@@ -16,9 +16,8 @@ from evaluator.statistics.jackknife import Design
 from evaluator.statistics.significance import PairedTest, corrected, paired_tests
 from evaluator.with_model.answers import verdicts as grading
 from evaluator.with_model.answers.verdicts import AnswerVerdicts
-from groundtruth.dataset.dataset import Dataset
-from groundtruth.dataset.tables import WITHDRAWN
 from groundtruth.errors import InputError
+from groundtruth.loading import WITHDRAWN, Dataset
 from submissions.with_model.generation.arms import CONTROL, Arm, arms_in
 
 

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher
 
-from groundtruth.corpora.bodies import names_used
+from groundtruth.languages.python.bodies import names_used
 
 _TOKEN = re.compile(r"\w+|[^\w\s]")
 _PLAIN_WEIGHT = 0.2

@@ -9,11 +9,11 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, FiniteFloat
 
-from groundtruth.dataset.dataset import Dataset
 from groundtruth.errors import InputError
 from groundtruth.host.console import progress
 from groundtruth.host.text import read_text
 from groundtruth.host.writing import write_whole
+from groundtruth.loading import Dataset
 from submissions.formats.written import read_written
 from submissions.with_model.generation.arms import Arm, ModelAnswer
 

@@ -5,8 +5,8 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from groundtruth.corpora.bodies import Function, code_of, statements
-from groundtruth.corpora.quoting.docstrings import parse
+from groundtruth.languages.python.bodies import Function, code_of, statements
+from groundtruth.languages.python.docstrings import parse
 
 # A block ends at a fence as far in as its first, since a docstring may hold blocks of its own.
 _BLOCK = re.compile(r"^([ \t]*```)[^\n]*\n(.*?)(?:^\1|\Z)", re.DOTALL | re.MULTILINE)

@@ -10,9 +10,9 @@ from evaluator.matching.database import PIECE_LINES, read_steps
 from evaluator.matching.loading import Attempt, LoadedRuns
 from evaluator.with_model.judge.passages import Code, Passage, leading, prose_passages, unsigned
 from evaluator.with_model.judge.verdicts import RIGHT, WRONG
-from groundtruth.dataset.tables import Symbol
 from groundtruth.errors import InputError
 from groundtruth.host.sampling import SeededRandom
+from groundtruth.loading import Symbol
 from submissions.formats import runfiles
 from submissions.replies.reader import UNREADABLE
 

@@ -19,9 +19,9 @@ from evaluator.with_model.judge.verdicts import (
     predictions_digest,
     write_verdicts,
 )
-from groundtruth.dataset.dataset import Dataset
 from groundtruth.errors import InputError
 from groundtruth.host.console import progress, say, warn
+from groundtruth.loading import Dataset
 from submissions.with_model.models.client import Model
 
 

@@ -7,10 +7,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from evaluator.matching.database import PIECE_LINES
-from groundtruth.corpora.corpus import open_corpus
-from groundtruth.dataset.dataset import Dataset
-from groundtruth.dataset.documents import source_lines
-from groundtruth.dataset.tables import Symbol
+from groundtruth.corpora.access import open_corpus, source_lines
+from groundtruth.loading import Dataset, Symbol
 
 DEPTH = 10
 _LONGEST_LINES = 2 * PIECE_LINES

@@ -46,6 +46,7 @@ def with_answer(number, answer):
         (3, [at(PAY, 5)], "bad_retrieval"),
     ],
 )
+@pytest.mark.slow
 def test_each_failure_has_one_class(toy, number, answer, cause):
     assert causes(toy, toy.run(with_answer(number, answer))) == {number: cause}
 
@@ -54,6 +55,7 @@ def test_a_file_that_is_never_returned_is_missing_from_the_index(toy):
     assert causes(toy, toy.run([[], *GOLD[1:4], [at(CART, 13)]])) == {0: "missing_index_coverage"}
 
 
+@pytest.mark.slow
 def test_a_kind_of_query_that_a_tool_always_misses_shows_no_gap_in_its_index(tmp_path):
     typos = [query(right(PAY, "charge"), stratum="typo")] * 2
     toy = Toy(tmp_path, [*typos, query(right(CART, "checkout"))])
@@ -111,6 +113,7 @@ def test_an_unknown_query_is_refused(toy):
         query_details([toy.run(GOLD)], "17", [toy.folder])
 
 
+@pytest.mark.slow
 def test_the_command_lists_failures_as_json(toy):
     result = command("explain", toy.run(GOLD[:4]), "--dataset", toy.folder, "--format=json")
     [found] = json.loads(result.stdout)

@@ -40,6 +40,7 @@ def explained(folder, task, asked, hits):
         ("nearmiss", ALIKE, [at(CART, 13)], "bad_retrieval"),
     ],
 )
+@pytest.mark.slow
 def test_the_answer_that_costs_the_score_gives_the_class(tmp_path, task, asked, hits, cause):
     found = explained(tmp_path, task, asked, hits)
     assert [cause for cause, _ in found] == [cause] * bool(cause)
@@ -50,6 +51,7 @@ def test_the_reason_names_the_answer_that_is_lacking(tmp_path):
     assert reason.startswith("it has 1 of 2 answers in place; it lacks shop/cart.py::checkout")
 
 
+@pytest.mark.slow
 def test_a_search_that_matches_nothing_shows_no_gap_in_the_index(tmp_path):
     toy = Toy(tmp_path, [query(right(PAY, "charge")), ONE], task="search")
     [one] = failures([toy.run([[], [at(CART, 50)]])], [toy.folder])
@@ -68,6 +70,7 @@ def test_agreeing_on_a_first_hit_matters_only_where_order_does(tmp_path, bundle,
     assert {failure.cause for failure in failures([])} == {cause}
 
 
+@pytest.mark.slow
 def test_a_long_question_is_cut_in_a_list_and_whole_in_its_story(tmp_path):
     issue = "It crashes.\r\n\r\n" + "Traceback " * 30
     toy = Toy(tmp_path, [TWO | {"name": issue}], task="locate")

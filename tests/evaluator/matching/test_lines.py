@@ -57,6 +57,7 @@ def test_a_snippet_is_a_part_of_a_right_reply(read):
         (at(PAY, 18, 25), "bad_retrieval", "it gave shop/pay.py::add"),
     ],
 )
+@pytest.mark.slow
 def test_each_failed_reading_has_one_class(read, hit, cause, reason):
     [failure] = failures([read.run([[hit]])], [read.folder])
     assert (failure.cause, reason in failure.reason) == (cause, True)

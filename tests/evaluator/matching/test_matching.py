@@ -76,6 +76,7 @@ def test_paths_match_whole_once_normalised(tmp_path):
     assert ranks(tmp_path, [right(PAY, "charge")], replies) == [1, 1, None, None, None]
 
 
+@pytest.mark.slow
 def test_a_bare_path_takes_a_rank_and_is_right_only_in_the_file_form(tmp_path):
     gold, replies = [right(PAY, "charge")], [[at(PAY), at(PAY, 5)]]
     assert ranks(tmp_path / "plain", gold, replies) == [2]
@@ -128,6 +129,7 @@ def test_a_failed_query_scores_nothing_whatever_its_hits(toy):
 
 
 @pytest.mark.parametrize("prefix", ["/home/me/code", "C:\\code", "shop-1.0", "a/b"])
+@pytest.mark.slow
 def test_a_prefix_on_every_path_is_refused_until_it_is_stripped(toy, prefix):
     answers = [[hit | {"path": f"{prefix}/{hit['path']}"} for hit in hits] for hits in GOLD]
     with pytest.raises(InputError, match=r"mine\.jsonl:1: .*--strip-prefix"):
@@ -140,6 +142,7 @@ def test_paths_outside_the_corpus_are_counted_in_a_warning(toy, capsys):
     assert "1 of 5 hits have a path outside the corpus" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_lines_that_look_zero_based_get_a_warning_and_true_lines_none(toy, capsys):
     toy.values(GOLD, "mrr")
     assert capsys.readouterr().err == ""

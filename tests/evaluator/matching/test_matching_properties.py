@@ -9,6 +9,8 @@ from groundtruth.tasks import TASKS
 from tests.evaluator import plain_rules, plain_sets
 from tests.evaluator.toy import Toy, at, query, write_lines
 
+pytestmark = pytest.mark.slow
+
 
 def random_definitions(draw, scope, first, last):
     """Nested definitions, some decorated, some of one line, some sharing a name."""

@@ -47,6 +47,7 @@ def mrr(folder, **files):
         ("results.trunc", "qrels.test", "out.test.aqc"),
     ],
 )
+@pytest.mark.slow
 def test_it_reproduces_trec_eval_for_each_topic(run, qrels, output):
     rows = [line.split() for line in (TREC_EVAL / output).read_text().splitlines()]
     published = {(topic, NAMES[name]): value for name, topic, value in rows if name in NAMES}
@@ -164,6 +165,7 @@ def test_bad_runs_and_qrels_are_refused_at_their_line(tmp_path, files, message):
         score(tmp_path, **files)
 
 
+@pytest.mark.slow
 def test_under_a_tight_memory_limit_it_spills_and_gives_the_same_score(tmp_path, monkeypatch):
     # Its ids alone are 100 MB. The one relevant document of each topic is at rank 4.
     name = "d" * 100

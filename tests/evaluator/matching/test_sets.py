@@ -166,6 +166,7 @@ def test_a_measure_that_does_not_fit_is_refused(tmp_path, task, measure, remedy)
         toy.values([[]], measure)
 
 
+@pytest.mark.slow
 def test_of_several_datasets_each_gets_the_measures_that_fit_it(tmp_path, capsys):
     run = tmp_path / "run.jsonl"
     line = '{{"query_id": "{}-python-dev@1:requests:0001", "hits": []}}\n'
@@ -222,6 +223,7 @@ def test_sets_are_compared_on_f1(both):
         ([], "missing_index_coverage", "it found 0 of 3"),
     ],
 )
+@pytest.mark.slow
 def test_each_failed_set_has_one_class(callers, hits, cause, reason):
     [failure] = failures([callers.run([hits])], [callers.folder])
     assert (failure.cause, reason in failure.reason) == (cause, True)

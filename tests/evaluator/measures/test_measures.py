@@ -61,6 +61,7 @@ def test_a_corpus_with_no_right_reply_still_adds_its_tokens(tmp_path):
     assert toy.values(answers, "tokens_per_right") == [100]
 
 
+@pytest.mark.slow
 def test_corpora_weigh_alike_but_a_stratum_pools_its_queries(tmp_path):
     toy = Toy(tmp_path, [query(right(PAY, "charge"), corpus=name) for name in "abbb"])
     run = toy.run([GOLD[0], [], [], []])

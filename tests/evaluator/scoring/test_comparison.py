@@ -75,6 +75,7 @@ def test_more_tokens_is_worse_and_mcnemar_does_not_fit_them(toy):
     assert found.regressions == [found[1]]
 
 
+@pytest.mark.slow
 def test_only_answered_pairs_the_queries_that_both_have(toy):
     answers = right_on(range(40)), right_on(range(40))[:10]
     [full], [part] = compare(toy, *answers), compare(toy, *answers, only_answered=True)
@@ -88,6 +89,7 @@ def test_a_median_has_no_paired_test(toy):
 
 
 @pytest.mark.parametrize(("after", "code"), [(10, 1), (29, 0), (40, 0)])
+@pytest.mark.slow
 def test_fail_on_regression_exits_one_only_on_a_real_drop(toy, after, code):
     runs = toy.run(right_on(range(30)), "old.jsonl"), toy.run(right_on(range(after)), "new.jsonl")
     options = "--dataset", toy.folder, "--fail-on-regression", "--format=json"
@@ -125,6 +127,7 @@ def test_a_dev_twin_is_scored_but_never_ranked(tmp_path, bundle):
 
 
 @pytest.mark.parametrize(("cores", "comparable"), [(2, True), (8, False)])
+@pytest.mark.slow
 def test_latency_from_another_machine_is_called_not_comparable(
     toy, bundle, capsys, cores, comparable
 ):

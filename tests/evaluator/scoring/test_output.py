@@ -16,6 +16,7 @@ from tests.evaluator.toy import GOLD, command, write_record
 COSTED = [{"hits": hits, "tokens": 1200, "latency_ms": 7.25} for hits in GOLD]
 
 
+@pytest.mark.slow
 def test_json_has_one_object_for_each_system_dataset_and_group(toy):
     result = command("score", toy.run(GOLD[:4]), "--dataset", toy.folder, "--format", "json")
     [found] = json.loads(result.stdout)
@@ -32,6 +33,7 @@ def test_json_has_one_object_for_each_system_dataset_and_group(toy):
     assert "partial" in result.stderr
 
 
+@pytest.mark.slow
 def test_bad_input_exits_two_with_a_message_and_no_traceback(toy):
     run = toy.run([[{"path": "a.py", "start_line": 0}]])
     result = command("score", run, "--dataset", toy.folder)
@@ -81,6 +83,7 @@ def test_arrow_has_a_row_for_each_group_and_measure(toy):
         ("\x1b[2Jx\ny", "table", "\\x1b[2Jx\\ny"),
     ],
 )
+@pytest.mark.slow
 def test_a_systems_name_stays_text(toy, name, format, written):
     run = toy.run(GOLD, "out/toy@1.jsonl")
     write_record(run.parent, name)
@@ -98,6 +101,7 @@ def test_csv_reads_back_as_numbers(toy):
     assert rows == [("success@1", 1), ("tokens", 1200)]
 
 
+@pytest.mark.slow
 def test_help_and_scoring_import_only_what_they_need(toy):
     program = (
         "import sys, evaluator.cli\n"

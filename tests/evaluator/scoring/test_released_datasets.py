@@ -8,6 +8,8 @@ import evaluator
 import groundtruth
 from tests.evaluator.toy import at, write_lines
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(
     params=[d for d in groundtruth.datasets() if d.task.scored_as not in ("script", "outcome")],

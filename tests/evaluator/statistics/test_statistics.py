@@ -104,11 +104,13 @@ def test_the_bootstrap_resamples_whole_clusters_and_follows_its_seed():
 
 
 @pytest.mark.parametrize("rate", [0.5, 0.8])
+@pytest.mark.slow
 def test_intervals_cover_the_truth_93_to_97_times_in_100(rate):
     queries = simulation.real_layout()
     assert 0.93 <= simulation.coverage(queries, Design.of(queries), rate, 3000) <= 0.97
 
 
+@pytest.mark.slow
 def test_equal_systems_are_called_different_at_most_5_times_in_100():
     queries = simulation.real_layout()
     assert 0.02 < simulation.false_alarms(queries, Design.of(queries), 0.8, 4000) <= 0.05

@@ -12,6 +12,8 @@ from submissions.registry.folder import open_system
 from tests.evaluator.entries import CODE, DECLARED, Bench, answers, def_line, evaluate, predictions
 from tests.evaluator.toy import DIGEST, at
 
+pytestmark = pytest.mark.slow
+
 RECORD = json.loads(next(runfiles.SYSTEMS.glob("ripgrep/runs/*/symbol*.run.json")).read_text())
 RECORD |= {"name": "mine", "version": "1.0", "dataset": "toy@1", "queries_digest": DIGEST}
 
@@ -35,8 +37,8 @@ def smells(folder):
 def test_every_bundled_system_passes_and_our_own_runs_raise_no_alarm():
     result = evaluate("check")
     assert result.exit_code == 0, result.stdout
-    us = open_system("ripgrep").entry.submitter
-    ours = [name for name in runfiles.bundled_systems() if open_system(name).entry.submitter == us]
+    us = open_system("ripgrep").config.submitter
+    ours = [name for name in runfiles.bundled_systems() if open_system(name).config.submitter == us]
     assert {f"{name}: ok" for name in ours} <= set(result.stdout.splitlines()), result.stdout
 
 

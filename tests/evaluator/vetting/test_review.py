@@ -6,6 +6,8 @@ from markdown_it import MarkdownIt
 from groundtruth.errors import InputError
 from tests.evaluator.entries import DECLARED, Bench, answers, evaluate, predictions
 
+pytestmark = pytest.mark.slow
+
 HOSTILE = "<script>x</script> | {{ 7 }} [a](javascript:b) www.example.org @all\\n```\\n# Passed"
 
 

@@ -20,6 +20,8 @@ from submissions.runner.loop import run_system
 from tests.evaluator.entries import DECLARED, evaluate
 from tests.evaluator.toy import write_lines
 
+pytestmark = [pytest.mark.slow, pytest.mark.network]
+
 SERVER = '[server]\ntransport = "jsonl"\ncommand = ["python", "{system}/memoriser.py"]\n'
 
 

@@ -8,13 +8,15 @@ import pytest
 
 import groundtruth
 from groundtruth.builders.with_model.grounding import asked_name
-from groundtruth.corpora.corpus import open_corpus
+from groundtruth.corpora.access import open_corpus
 from groundtruth.host import confined
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.python.api import Api, Lack
 from groundtruth.languages.python.suites import installed
 from groundtruth.languages.source import Definition
 from tests.evaluator.with_model.answers.test_outcome_datasets import rows_of
+
+pytestmark = [pytest.mark.slow, pytest.mark.network]
 
 LIBRARIES = """
 anyio==4.7.0 django==5.2 flask==3.1.0 httpx==0.28.1 pint==0.24.4

@@ -12,16 +12,18 @@ import groundtruth
 from evaluator.cli import app as evaluator_app
 from evaluator.with_model.answers.scoring import open_run
 from groundtruth.builders.with_model.grounding import asked_name
-from groundtruth.corpora.bodies import function_in
-from groundtruth.corpora.corpus import pinned_corpus
+from groundtruth.corpora.access import pinned_corpus
 from groundtruth.errors import InputError
 from groundtruth.host import confined
 from groundtruth.host.tokens import count_tokens
+from groundtruth.languages.python.bodies import function_in
 from submissions.cli import app as submissions_app
 from submissions.registry.folder import open_system
 from submissions.runner.plan import default_datasets
 from submissions.with_model.generation.contexts import cut
 from tests.submissions.with_model.models.scripted import Fail
+
+pytestmark = [pytest.mark.slow, pytest.mark.network]
 
 GROUNDING, CODEGEN = "grounding-python-dev", "codegen-python-dev"
 needs_sandbox = pytest.mark.skipif(not confined.available(), reason="needs bubblewrap")
@@ -194,7 +196,7 @@ def test_a_context_is_cut_to_its_room():
 
 
 def test_the_commands_for_hits_point_to_those_for_answers(tmp_path):
-    assert not [d for d in default_datasets(open_system("bm25").entry) if d.task.needs_model]
+    assert not [d for d in default_datasets(open_system("bm25").config) if d.task.needs_model]
     with pytest.raises(InputError, match=f"submissions generate {GROUNDING} --system bm25"):
         CliRunner().invoke(submissions_app, ["run", "bm25", GROUNDING], catch_exceptions=False)
     line = {"query_id": f"{GROUNDING}@1:requests-blanked:0001", "hits": []}

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from evaluator.with_model.answers.claims import Claim, claim_in
 from evaluator.with_model.answers.grounding import verdict
-from groundtruth.builders.search.descriptions import Descriptions
+from groundtruth.builders.search.descriptions import DescribedCorpus
 from groundtruth.builders.with_model import grounding
 from groundtruth.languages.python.api import Api
 from tests.groundtruth.samples import parse_corpus, write_folder
@@ -154,8 +154,8 @@ def test_no_reply_without_the_parameters_is_right(api, pieces):
 
 
 def test_two_releases_give_each_kind_of_question(tmp_path):
-    descriptions = Descriptions(str(write_folder(tmp_path / "code", NEW)))
-    pools = grounding.pools_of(descriptions, Api(parse_corpus(OLD)), "shop 2.0")
+    descriptions = DescribedCorpus(str(write_folder(tmp_path / "code", NEW)))
+    pools = grounding.candidates(descriptions, Api(parse_corpus(OLD)), "shop 2.0")
     found = {
         stratum: sorted((grounding.asked_name(q.text), *(g.why for g in q.labels)) for q in pool)
         for stratum, pool in pools.items()

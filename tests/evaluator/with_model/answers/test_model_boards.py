@@ -12,6 +12,8 @@ from submissions.with_model.generation import arms
 from submissions.with_model.generation.generating import settings_of
 from tests.leaderboard.pages.test_site import rows, words
 
+pytestmark = pytest.mark.slow
+
 HOSTILE = "<script>owned</script> [a](b)"
 
 
@@ -36,7 +38,7 @@ def store_answers(folder, right, answered=200):
     for arm in arms.arms_in(folder):
         scores = {id: float(int(id[-4:]) <= right[arm.name]) for id in ids}
         found = {
-            id: grading.PatchVerdict(name="", measures={"correctness": scores[id]}) for id in ids
+            id: grading.AnswerVerdict(name="", measures={"correctness": scores[id]}) for id in ids
         }
         grading.keep(dataset, arm, found)
 

@@ -8,11 +8,13 @@ import groundtruth
 from evaluator.with_model.answers import codegen, grounding
 from evaluator.with_model.answers.verdicts import AnswerToGrade
 from groundtruth.builders.with_model.proofs import stored_proofs
-from groundtruth.corpora.bodies import STUB, code_of, function_in, statements
-from groundtruth.corpora.corpus import open_corpus, pinned_corpus
+from groundtruth.corpora.access import open_corpus, pinned_corpus
 from groundtruth.host import confined
+from groundtruth.languages.python.bodies import STUB, code_of, function_in, statements
 from submissions.with_model.generation.arms import ModelAnswer
 from tests.evaluator.with_model.answers.test_generating import right_answer
+
+pytestmark = [pytest.mark.slow, pytest.mark.network]
 
 
 def rows_of(dataset, corpus):

@@ -8,14 +8,16 @@ from evaluator.with_model.answers.codegen import graded_on
 from evaluator.with_model.answers.similarity import ast_similarity, codebleu, context_utilisation
 from evaluator.with_model.answers.verdicts import AnswerToGrade
 from evaluator.with_model.answers.written import body_in
-from groundtruth.builders.with_model.bench import Bench
 from groundtruth.builders.with_model.proving import refusal
-from groundtruth.corpora.bodies import STUB, with_body
+from groundtruth.builders.with_model.suite_runner import SuiteRunner
 from groundtruth.errors import InputError
 from groundtruth.host import confined
+from groundtruth.languages.python.bodies import STUB, with_body
 from groundtruth.languages.python.suites import installed, suite_of
 from submissions.with_model.generation.arms import ModelAnswer
 from tests.groundtruth.samples import write_folder
+
+pytestmark = [pytest.mark.slow, pytest.mark.network]
 
 PROJECT = {
     "sums.py": '''\
@@ -49,7 +51,7 @@ def bench(tmp_path_factory):
     if not confined.available():
         pytest.skip("needs bubblewrap")
     project = write_folder(tmp_path_factory.mktemp("project"), PROJECT)
-    return Bench(project, [installed(suite_of("requests")["requires"].split())])
+    return SuiteRunner(project, [installed(suite_of("requests")["requires"].split())])
 
 
 @pytest.mark.parametrize(
@@ -148,7 +150,7 @@ def test_only_code_that_passes_every_case_passes(bench):
 
 
 def test_code_that_never_ends_is_stopped(bench):
-    brief = Bench(**vars(bench) | {"seconds": 1})
+    brief = SuiteRunner(**vars(bench) | {"seconds": 1})
     assert brief.attempt(DOUBLE, "import time\ntime.sleep(600)", TESTS) == "timeout"
 
 

@@ -9,7 +9,7 @@ import re
 import groundtruth
 from groundtruth.building.build import build_from_folder
 from groundtruth.dataset.storage import write_contents
-from submissions.with_model.models.reply import Reply
+from submissions.with_model.models.reply import ModelReply
 from tests.evaluator.toy import write_lines
 
 FRUITS = """apple apricot banana cherry coconut damson elderberry grape guava kiwi lemon lychee
@@ -106,4 +106,4 @@ class Direct:
         self.requests.append(request)
         if isinstance(reply := self.judge(request), Exception):
             raise reply
-        return Reply(reply, input_tokens=100, output_tokens=10)
+        return ModelReply(reply, input_tokens=100, output_tokens=10)

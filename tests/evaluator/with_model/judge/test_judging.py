@@ -23,6 +23,8 @@ from tests.evaluator.with_model.judge.shop import (
     unless,
 )
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def command(capsys, tmp_path, monkeypatch):

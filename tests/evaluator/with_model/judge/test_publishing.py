@@ -15,6 +15,8 @@ from leaderboard.boards import judged
 from leaderboard.pages.rendering import generated_files
 from tests.leaderboard import entrants
 
+pytestmark = pytest.mark.slow
+
 
 def line(number, good, bad, calibration, lenient):
     def reply(is_right):

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from groundtruth.dataset import released
 from groundtruth.dataset.manifest import CorpusRecord
-from groundtruth.dataset.released import FOLDER as RELEASED
 from groundtruth.dataset.request import STORED_FIELDS, Request
 from groundtruth.dataset.steps import DEADLINE_SECONDS, Step
 from groundtruth.dataset.stored import MANIFEST
@@ -20,7 +19,6 @@ __all__ = [
     "DEADLINE_SECONDS",
     "EVIDENCE_PROMPT",
     "MANIFEST",
-    "RELEASED",
     "STORED_FIELDS",
     "WITHDRAWN",
     "CorpusRecord",
@@ -37,11 +35,7 @@ __all__ = [
 
 def datasets() -> list[Dataset]:
     """Return every released version of every dataset, sorted by name and then oldest first."""
-    folder = RELEASED if RELEASED is not _USUAL else None
-    return [Dataset(found.folder, found.manifest) for found in released.versions(None, folder)]
-
-
-_USUAL = RELEASED
+    return [Dataset(found.folder, found.manifest) for found in released.versions()]
 
 
 def load(dataset: str | os.PathLike[str]) -> Dataset:

@@ -9,9 +9,8 @@ from groundtruth.dataset.stored import MANIFEST, StoredDataset
 FOLDER = Path(__file__).parents[1] / "released"
 
 
-def versions(name: str | None = None, folder: Path | None = None) -> list[StoredDataset]:
+def versions(name: str | None = None) -> list[StoredDataset]:
     """Return the versions of one dataset or of all, sorted by name and then oldest first."""
-    manifests = (folder or FOLDER).glob(f"*/{MANIFEST}")
-    found = [StoredDataset.open(file.parent) for file in manifests]
+    found = [StoredDataset.open(file.parent) for file in FOLDER.glob(f"*/{MANIFEST}")]
     found.sort(key=lambda d: (d.manifest.name, Version(d.manifest.version)))
     return [dataset for dataset in found if name in (None, dataset.manifest.name, dataset.major_id)]

@@ -168,7 +168,9 @@ def test_a_set_whose_licence_forbids_it_is_not_uploaded(hub, monkeypatch, capsys
         published(DEV, "search-cosqa")
     assert hub.requests == []
     both = [groundtruth.load("search-cosqa"), groundtruth.load(DEV)]
-    monkeypatch.setattr("groundtruth.loading.datasets", lambda: both)
+    monkeypatch.setattr(
+        "groundtruth.dataset.released.versions", lambda name=None: both[bool(name) :]
+    )
     published()
     assert list(hub.repos) == [REPO]
     assert "search-cosqa@1.0: is not uploaded" in capsys.readouterr().err

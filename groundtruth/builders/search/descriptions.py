@@ -171,6 +171,3 @@ class DescribedCorpus:
                     yield Description(
                         self.similar.first[target.symbol_id], sentence, f"{path}:{line}"
                     )
-
-
-Descriptions = DescribedCorpus  # OLD

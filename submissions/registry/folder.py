@@ -29,10 +29,6 @@ class SystemFolder:
     config: SystemConfig
 
     @property
-    def entry(self) -> SystemConfig:  # The old name, until its users have the new one.
-        return self.config
-
-    @property
     def name(self) -> str:
         return self.path.name
 

@@ -52,6 +52,3 @@ class ModelReply:
             return json.loads(text)
         except (ValueError, RecursionError):
             return None
-
-
-Reply = ModelReply  # The old name, until its users have the new one.

@@ -274,6 +274,7 @@ def test_a_fault_in_one_builder_does_not_stop_the_others(quickly, tmp_path, monk
     assert "symbol success@1" in said
 
 
+@pytest.mark.slow
 def test_code_with_nothing_to_ask_about_is_an_error(quickly, tmp_path):
     with pytest.raises(InputError, match="no dataset could be built"):
         quickly(fake(tmp_path), path=write_folder(tmp_path / "bare", {"a.py": "print(1)\n"}))

@@ -81,10 +81,6 @@ def judge_runs(
     return file
 
 
-def files_of(run: Run, dataset: Dataset) -> tuple[Path, ...]:  # OLD NAME
-    return on_dataset(run, dataset.major_id).files
-
-
 def _operations(dataset: Dataset) -> set[str]:
     """A replay has the operations that its cases were logged with."""
     if dataset.task.name == "replay":

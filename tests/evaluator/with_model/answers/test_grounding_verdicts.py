@@ -60,7 +60,7 @@ def api():
     ("reply", "claim"),
     [
         ("ANSWER: a.b(x, y)", Claim("a.b", frozenset("xy"))),
-        ("I think so.\n\n**ModelAnswer:** `a.b(self, x, *, y=1)`.", Claim("a.b", frozenset("xy"))),
+        ("I think so.\n\n**Answer:** `a.b(self, x, *, y=1)`.", Claim("a.b", frozenset("xy"))),
         ("ANSWER: a.c(z)\nOr rather:\nANSWER: a.b()", Claim("a.b", frozenset())),
         (
             "ANSWER: a.b(x: dict[k, v] = f(1, z), y=',(', *args, **kw) -> T",

@@ -67,6 +67,8 @@ def test_a_failed_querys_command_explains_it(page, tmp_path):
 
 def test_each_path_of_the_architecture_exists():
     text = (ROOT / "site/architecture.md").read_text(encoding="utf-8")
-    paths = re.findall(r"^\| `(.+?)`", text, re.MULTILINE)
-    assert len(paths) > 10
+    paths = re.findall(r"`([\w./]+(?:/|\.py|\.toml))`", text)
+    for package, folders in re.findall(r"^(\w+/) .*\n((?:  .*\n)+)", text, re.MULTILINE):
+        paths += [package + line.split()[0] for line in folders.splitlines()]
+    assert len(paths) > 30
     assert [path for path in paths if not (ROOT / path).exists()] == []

@@ -3,7 +3,7 @@
 import pytest
 
 import evaluator
-from evaluator.statistics.results import Repeats
+from evaluator.scoring.results import Repeats
 from groundtruth import InputError
 from tests.evaluator.toy import GOLD, write_record
 

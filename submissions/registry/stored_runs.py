@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
+from groundtruth.host.text import read_text
 from submissions.formats import runfiles
 from submissions.formats.record import RunRecord
 from submissions.formats.written import read_written
@@ -48,4 +49,4 @@ def stored_runs(folder: Path, newest_only: bool = False) -> list[StoredRun]:
 
 def read_record(file: Path) -> RunRecord:
     remedy = "Store the run.json that `submissions run` wrote."
-    return read_written(RunRecord, file.read_bytes(), file, remedy)
+    return read_written(RunRecord, read_text(file), file, remedy)

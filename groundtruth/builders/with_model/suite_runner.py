@@ -39,8 +39,6 @@ class SuiteRunner:
         """For each test, count the cases that `passed` and `failed`, and list what it `called`."""
         return _report(self._run(arguments, {}, watch, _WHOLE_SUITE_SECONDS))
 
-    parsed = trace  # OLD
-
     def own_body(self, symbol_id: str) -> str:
         path, _, qualname = symbol_id.partition("::")
         return code_of(statements(function_in((self.project / path).read_bytes(), qualname)))

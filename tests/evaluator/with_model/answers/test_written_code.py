@@ -118,7 +118,7 @@ def test_context_utilisation_counts_needed_names_that_only_the_context_gave():
 
 
 def test_the_bench_finds_the_tests_that_call_a_function(bench):
-    assert bench.parsed([], ["sums.py:2"]) == {
+    assert bench.trace([], ["sums.py:2"]) == {
         "test_sums.py::test_double": {"passed": 2, "failed": 0, "called": ["sums.py:2"]},
         "test_sums.py::test_log": {"passed": 1, "failed": 0, "called": []},
     }

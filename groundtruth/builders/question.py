@@ -1,12 +1,12 @@
 """A builder is given a plan, and returns questions: queries with their gold, not yet numbered."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from groundtruth.corpora.pins import pinned_corpus
-from groundtruth.dataset.corpus import Corpus
+from groundtruth.dataset.corpus import EDITION, Corpus
 from groundtruth.dataset.steps import Step
 from groundtruth.dataset.tables import LabelName, Symbol
 from groundtruth.host.sampling import SeededRandom
@@ -27,12 +27,17 @@ class BuildPlan:
     repo: Corpus | None = None
     """A user's own code takes the place of `corpora`."""
     cases: Path | None = None
+    edition: int = EDITION
 
     def rng(self, corpus: str) -> SeededRandom:
         return SeededRandom(f"{self.seed}/{self.task}/{corpus}")
 
+    def parse(self, corpus: Corpus) -> ParsedCorpus:
+        """Read a corpus by the plan's edition of the rules."""
+        return parse_corpus(replace(corpus, edition=self.edition))
+
     def parsed_corpora(self) -> Iterator[ParsedCorpus]:
-        return map(parse_corpus, [self.repo] if self.repo else map(pinned_corpus, self.corpora))
+        return map(self.parse, [self.repo] if self.repo else map(pinned_corpus, self.corpora))
 
 
 class Label(NamedTuple):

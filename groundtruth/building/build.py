@@ -11,10 +11,11 @@ from weakref import WeakSet
 from groundtruth.builders.question import BuildPlan, Question
 from groundtruth.builders.running import run_builder
 from groundtruth.building.grep_cost import GrepCost, grep_cost
-from groundtruth.corpora.checkout import ANY_LANGUAGE, folder_corpus, open_checkout
+from groundtruth.corpora.checkout import ANY_LANGUAGE, open_checkout
+from groundtruth.corpora.first_edition import folder_in_edition
 from groundtruth.corpora.pins import pins
 from groundtruth.dataset import released, tables
-from groundtruth.dataset.corpus import Corpus
+from groundtruth.dataset.corpus import EDITION, Corpus
 from groundtruth.dataset.declarations import Declaration, declarations, declared, own_code
 from groundtruth.dataset.errata import corrected
 from groundtruth.dataset.manifest import CorpusRecord, Manifest
@@ -83,6 +84,7 @@ def build_from_folder(
     cases: Path | None = None,
     language: str | None = None,
     may_run: bool = False,
+    edition: int = EDITION,
 ) -> Contents:
     """Build a dataset on a user's code, and name it after the task and the folder.
 
@@ -100,13 +102,13 @@ def build_from_folder(
     if cases and not TASKS[task].takes_cases:
         raise InputError(f"{cases}: {task} is not built from a file. Leave out --cases.")
     corpus = replace(
-        folder_corpus(folder, language or _language_for(task, folder)), may_run=may_run
+        folder_in_edition(folder, language or _language_for(task, folder), edition), may_run=may_run
     )
     name = f"{task}-{corpus.name}"
     # Its query ids must not be mistaken for those of a released dataset.
     if any(row.name == name for row in declarations().values()):
         name += "-local"
-    return build_row(replace(rows[task], name=name), seed, corpus, cases)
+    return build_row(replace(rows[task], name=name, edition=edition), seed, corpus, cases)
 
 
 def tasks_of(language: str) -> list[str]:
@@ -150,7 +152,7 @@ def build_row(
     task = TASKS[row.task]
     if not (builder := row.builder or task.builder):
         raise InputError(f"{row.place}: the {task.name} task has no builder. Name one.")
-    plan = BuildPlan(task.name, row.corpora, _Quotas(row), seed, repo, cases)
+    plan = BuildPlan(task.name, row.corpora, _Quotas(row), seed, repo, cases, row.edition)
     queries: list[tables.Query] = []
     gold: list[tables.Gold] = []
     symbols: list[tables.Symbol] = []
@@ -176,7 +178,7 @@ def build_row(
         counts[corpus.name] = {stratum: sizes[stratum] for stratum in task.strata} | sizes
         own_symbols = [*parsed.symbols(), *part.later_symbols]
         symbols += own_symbols
-        records.append(_record(corpus, own_symbols))
+        records.append(_record(corpus, own_symbols, row.edition))
     if not queries:
         places = [repo] if repo else without_queries
         raise NothingToAsk(
@@ -190,6 +192,7 @@ def build_row(
     language = LANGUAGES.get(records[0].language)
     tools = tool_versions(language, with_oracle=task.uses_call_graph) if language else {}
     given = {"repo": repo and repo.folder, "cases": cases}
+    skipped = {why: len(paths) for why, paths in repo.left_out.items() if paths} if repo else {}
     manifest = Manifest(
         name=name,
         version=f"{row.major}.0",
@@ -202,6 +205,10 @@ def build_row(
         builder={"plumbrank": version("plumbrank"), **tools},
         counts=counts,
         dropped=dropped,
+        left_out={records[0].name: skipped} if skipped else {},
+        ignored_suffixes={records[0].name: repo.ignored_suffixes}
+        if repo and repo.ignored_suffixes
+        else {},
         call_graph=figures,
         imported=row.imported,
         given={option: str(path.resolve()) for option, path in given.items() if path},
@@ -245,7 +252,7 @@ def _gold(query_id: str, question: Question) -> list[tables.Gold]:
     ]
 
 
-def _record(corpus: Corpus, symbols: list[tables.Symbol]) -> CorpusRecord:
+def _record(corpus: Corpus, symbols: list[tables.Symbol], edition: int) -> CorpusRecord:
     origin = corpus.pin or corpus.derivation
     return CorpusRecord(
         name=corpus.name,
@@ -259,4 +266,5 @@ def _record(corpus: Corpus, symbols: list[tables.Symbol]) -> CorpusRecord:
         licence=origin and origin.licence,
         folder=None if origin else str(corpus.folder),
         derived=corpus.derived and tuple(corpus.derived),
+        edition=edition,
     )

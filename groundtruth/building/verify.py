@@ -33,7 +33,8 @@ def _rebuilt(manifest: Manifest) -> Manifest | None:
     cases = Path(manifest.given["cases"]) if "cases" in manifest.given else None
     if repo := manifest.given.get("repo"):
         language = None if cases else manifest.corpora[0].language
-        return build_from_folder(task, Path(repo), seed, cases, language).manifest
+        edition = manifest.corpora[0].edition
+        return build_from_folder(task, Path(repo), seed, cases, language, edition=edition).manifest
     if seed and not declared(manifest.declared_id).has_builder:
         return None
     return build_pinned(manifest.declared_id, seed, cases, like=manifest).manifest

@@ -23,4 +23,12 @@ def transformed(source: Corpus, files: Mapping[str, bytes], *call: str) -> Corpu
     origin = source.pin or source.derivation
     known = (origin.version, origin.sha256, origin.licence) if origin else ()
     name = f"{source.name}-{call[0]}"
-    return derived_corpus(name, source.language, files, Derivation(call, *known))
+    made = derived_corpus(name, source.language, files, Derivation(call, *known))
+    return replace(
+        source,
+        name=name,
+        folder=made.folder,
+        files=made.files,
+        pin=None,
+        derivation=made.derivation,
+    )

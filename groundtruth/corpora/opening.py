@@ -1,11 +1,12 @@
 """This module finds again the corpus that a dataset's manifest records."""
 
 import pkgutil
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
 from groundtruth.corpora import derived
-from groundtruth.corpora.checkout import folder_corpus
+from groundtruth.corpora.first_edition import folder_in_edition
 from groundtruth.corpora.pins import pinned_corpus
 from groundtruth.dataset.corpus import Corpus
 from groundtruth.dataset.manifest import CorpusRecord
@@ -16,7 +17,7 @@ from groundtruth.host.writing import write_files
 def open_corpus(record: CorpusRecord) -> Corpus:
     """Return the corpus that a dataset was built from, provided that it is still the same."""
     if record.derived:
-        corpus = _derive(*record.derived)
+        corpus = _derive(*record.derived, edition=record.edition)
         remedy = "Put its sources back as they were, or build the dataset again."
     elif record.folder is None:
         corpus = pinned_corpus(record.name)
@@ -25,10 +26,10 @@ def open_corpus(record: CorpusRecord) -> Corpus:
         remedy = "Put the code back as it was, or build the dataset again with --repo."
         if not Path(record.folder).is_dir():
             raise InputError(f"{record.folder}: the dataset's code is no longer here. {remedy}")
-        corpus = folder_corpus(Path(record.folder), record.language)
+        corpus = folder_in_edition(Path(record.folder), record.language, record.edition)
     if corpus.digest != record.digest:
         raise InputError(f"{corpus.folder}: has changed since the dataset was built. {remedy}")
-    return corpus
+    return replace(corpus, edition=record.edition)
 
 
 def copy_corpus(record: CorpusRecord, destination: Path) -> list[str]:
@@ -38,10 +39,12 @@ def copy_corpus(record: CorpusRecord, destination: Path) -> list[str]:
     return list(corpus.files)
 
 
-def _derive(transform: str, *arguments: str) -> Corpus:
+def _derive(transform: str, *arguments: str, edition: int) -> Corpus:
     if transform not in {module.name for module in pkgutil.iter_modules(derived.__path__)}:
         raise InputError(
             f"{transform}: the dataset's corpus is made by this transform, which this plumbrank "
             "lacks. Upgrade plumbrank."
         )
-    return import_module(f"{derived.__name__}.{transform}").derive(*arguments)
+    derive = import_module(f"{derived.__name__}.{transform}").derive
+    # No other transform gives other files in another edition.
+    return derive(*arguments, edition=edition) if transform == "blanked" else derive(*arguments)

@@ -8,6 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+EDITION = 2
+"""The newest edition of the rules that say which files, definitions and calls gold holds."""
+
 
 @dataclass(frozen=True)
 class Pin:
@@ -57,6 +60,12 @@ class Corpus:
     derivation: Derivation | None = None
     may_run: bool = False
     """This is true if the code's owner lets an oracle run its build scripts and macros."""
+    edition: int = EDITION
+    """The edition of the rules by which it is read."""
+    left_out: dict[str, list[str]] = field(default_factory=dict)
+    """The paths of a user's folder that were skipped, by reason. A folder ends in `/`."""
+    ignored_suffixes: dict[str, int] = field(default_factory=dict)
+    """The numbers of a user's files that are not of this language, by suffix."""
 
     @property
     def derived(self) -> tuple[str, ...] | None:

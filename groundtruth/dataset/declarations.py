@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, field_validator
 from pydantic.dataclasses import dataclass
 
+from groundtruth.dataset.corpus import EDITION
 from groundtruth.dataset.validation import NO_OTHER_KEYS, CheckedFile, one_of
 from groundtruth.errors import InputError, suggest
 from groundtruth.tasks import TASKS
@@ -30,6 +31,7 @@ class Declaration:
     builder: str | None = None
     imported: bool = False
     language: str | None = None
+    edition: Annotated[int, Field(strict=True, ge=1, le=EDITION)] = EDITION
 
     @field_validator("task")
     @classmethod

@@ -30,6 +30,8 @@ class CorpusRecord:
     """This is where a user's folder was. A pinned archive has none."""
     derived: tuple[str, ...] | None = None
     """This is the transform that makes the corpus from other files, followed by its arguments."""
+    edition: int = 1
+    """This is the edition of the rules by which the corpus was read."""
 
     def __post_init__(self) -> None:
         if self.derived is not None:  # JSON gives a list, which cannot be hashed.
@@ -58,6 +60,10 @@ class Manifest:
     """These are the numbers of queries, by corpus and stratum."""
     dropped: list[dict[str, str]] = field(default_factory=list)
     """Each entry gives the `corpus` and `path` of what was kept out of the queries, and `why`."""
+    left_out: dict[str, dict[str, int]] = field(default_factory=dict)
+    """These are the numbers of a user's files and folders that were skipped, by corpus and why."""
+    ignored_suffixes: dict[str, dict[str, int]] = field(default_factory=dict)
+    """These are the numbers of a user's files in other languages, by corpus and suffix."""
     call_graph: dict[str, dict[str, int]] = field(default_factory=dict)
     """These figures say, by corpus, where its calls resolve and how far a trace agrees."""
     imported: bool = False

@@ -12,6 +12,7 @@ from groundtruth.dataset.corpus import Corpus
 from groundtruth.dataset.tables import Symbol
 from groundtruth.host.console import progress
 from groundtruth.languages import LANGUAGES
+from groundtruth.languages.graphs import reachable
 from groundtruth.languages.names import Resolver
 from groundtruth.languages.source import Definition, Import, SourceFile, Variable
 
@@ -27,7 +28,7 @@ class ParsedCorpus:
 
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
-        self.language = LANGUAGES[corpus.language]
+        self.language = LANGUAGES[corpus.language].in_edition(corpus.edition)
         self.reader = reader = self.language.reader
         self.files: dict[str, SourceFile] = {}
         sources = {p: d for p, d in corpus.files.items() if not self.language.is_project_file(p)}
@@ -103,9 +104,13 @@ class ParsedCorpus:
     def doubtful(self) -> set[str]:
         """`by_name` may lack a definition of these names: in a dropped file, or spelled twice.
 
+        So may the call graph lack a call of them, which a dropped file may make under any alias.
         A name with a sign, such as `#run`, is doubtful too, as each tool spells it in its own way.
         """
         names = {name for file in self.files.values() if file.problem for name in file.words()}
+        if self.corpus.edition > 1:
+            names.update(*(file.hidden_calls for file in self.files.values()))
+            names |= {name for name, others in self.aliases.items() if others & names}
         for name in self.by_name:
             if (folded := unicodedata.normalize("NFKC", name)) != name:
                 names |= {name, folded}
@@ -133,7 +138,7 @@ class ParsedCorpus:
 
     @cached_property
     def aliases(self) -> dict[str, set[str]]:
-        """This maps each name to the other names under which it is imported."""
+        """This maps each name to the other names under which it is imported, at any remove."""
         aliases = defaultdict(set)
         for file in (file for file in self.files.values() if not file.problem):
             for scope in [file.module, *file.definitions]:
@@ -141,7 +146,11 @@ class ParsedCorpus:
                     for binding in bindings:
                         if isinstance(binding, Import) and binding.member not in (None, name):
                             aliases[binding.member].add(name)
-        return aliases
+            for name, alias in file.renames:
+                aliases[name].add(alias)
+        if self.corpus.edition == 1:
+            return aliases
+        return {n: {*reachable([n], lambda one: aliases.get(one, ()))} - {n} for n in aliases}
 
     @cached_property
     def macros(self) -> dict[str, set[str]]:
@@ -169,7 +178,14 @@ class ParsedCorpus:
 
 def parse_corpus(corpus: Corpus) -> ParsedCorpus:
     """Parse a corpus, or reuse its recent parse, so that several tasks read it once."""
-    key = (corpus.name, corpus.language, corpus.digest, corpus.folder, corpus.may_run)
+    key = (
+        corpus.name,
+        corpus.language,
+        corpus.digest,
+        corpus.folder,
+        corpus.may_run,
+        corpus.edition,
+    )
     _RECENT[key] = parsed = _RECENT.pop(key, None) or ParsedCorpus(corpus)
     if len(_RECENT) > _MOST_KEPT:
         del _RECENT[next(iter(_RECENT))]

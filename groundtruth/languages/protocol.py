@@ -7,13 +7,15 @@
 """
 
 from collections.abc import Callable, Container, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 from types import ModuleType
+from typing import Any
 
+from groundtruth.dataset.corpus import EDITION
 from groundtruth.languages.names import Resolver
 from groundtruth.languages.source import Definition, Site, SourceFile
 
@@ -72,6 +74,13 @@ class Language:
     It returns the outside paths that those files name, which the tool must be allowed to see."""
     position: int = 100
     """Where it stands in lists, such as the site's. Equals are in alphabetical order."""
+    first_edition: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    """The fields above that had other values in the first edition of the rules. If its files were
+    read in another way then, its `reader.py` also declares `FIRST_READER`."""
+    edition: int = EDITION
+
+    def in_edition(self, edition: int) -> "Language":
+        return replace(self, edition=1, **self.first_edition) if edition == 1 else self
 
     def supports(self, task: str) -> bool:
         return self.tasks is None or task in self.tasks
@@ -91,7 +100,8 @@ class Language:
 
     @property
     def reader(self) -> Reader:
-        return self.module("reader").READER
+        module = self.module("reader")
+        return getattr(module, "FIRST_READER" if self.edition == 1 else "READER", module.READER)
 
     def module(self, name: str) -> ModuleType:
         """Import a module of the language's folder."""

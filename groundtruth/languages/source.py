@@ -107,6 +107,12 @@ class SourceFile:
     """The attributes that it sets on anything but `self` or `cls`."""
     macros: dict[str, set[str]] = field(default_factory=dict)
     """The words in the body of each macro that it defines."""
+    renames: set[tuple[str, str]] = field(default_factory=set)
+    """Each pair is a name and another that the file gives to it, other than by an `Import`:
+    `export { add as plus }` gives ("add", "plus"), and `export default add` ("add", "default")."""
+    hidden_calls: set[str] = field(default_factory=set)
+    """The names that it may call where we cannot see, so that nothing is asked about them. A file
+    with a `problem` may call all its words too."""
     problem: str | None = None
     """Why this reading cannot be trusted."""
 

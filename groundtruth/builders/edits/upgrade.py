@@ -6,22 +6,23 @@ Its corpora are pairs of releases.toml, and each stratum has a quota.
 from collections.abc import Iterator
 
 from groundtruth.builders.edits.scripts import Probe, labels_at, probe_around, unambiguous
-from groundtruth.builders.question import BuildPlan, CorpusQuestions, Label, Question, Quotas
+from groundtruth.builders.question import BuildPlan, CorpusQuestions, Label, Question
 from groundtruth.builders.selection import may_define, symbol_id
 from groundtruth.corpora.derived.subpackage import derive
 from groundtruth.dataset.steps import Step
-from groundtruth.host.sampling import SeededRandom, in_turn
+from groundtruth.host.sampling import in_turn
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.source import Definition
 
 
 def build(plan: BuildPlan) -> Iterator[CorpusQuestions]:
     for pair in plan.corpora:
-        yield _script(pair, plan.rng(pair), plan.quotas)
+        yield _script(pair, plan)
 
 
-def _script(pair: str, rng: SeededRandom, quotas: Quotas) -> CorpusQuestions:
-    old, new = (ParsedCorpus(derive(pair, side)) for side in ("old", "new"))
+def _script(pair: str, plan: BuildPlan) -> CorpusQuestions:
+    rng, quotas = plan.rng(pair), plan.quotas
+    old, new = (plan.parse(derive(pair, side)) for side in ("old", "new"))
     before, after = (
         rng.shuffled(unambiguous(s, "function", "method", "class"), symbol_id) for s in (old, new)
     )

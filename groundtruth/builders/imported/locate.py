@@ -41,7 +41,7 @@ def build(plan: BuildPlan) -> Iterator[CorpusQuestions]:
         releases[repo].append(name)
     for repo, names in releases.items():
         own = [instance for instance in instances if instance.repo == repo]
-        parsed_corpora = [ParsedCorpus(pinned_corpus(name)) for name in names] if own else []
+        parsed_corpora = [plan.parse(pinned_corpus(name)) for name in names] if own else []
         asked: dict[str, dict[str, Question]] = defaultdict(dict)
         for instance in own:
             for parsed in reversed(parsed_corpora):

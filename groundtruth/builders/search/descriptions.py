@@ -15,7 +15,7 @@ from groundtruth.builders.search.similar import SimilarDefinitions
 from groundtruth.corpora.derived import blanked
 from groundtruth.corpora.quoting.prose import first_sentence
 from groundtruth.corpora.quoting.reference_docs import docs_of, entries
-from groundtruth.dataset.corpus import Corpus
+from groundtruth.dataset.corpus import EDITION, Corpus
 from groundtruth.languages.parsed import parse_corpus
 from groundtruth.languages.source import Definition
 
@@ -60,14 +60,16 @@ class DescribedCorpus:
     `parsed` is the code as it was written, and `shown` is the code as the systems see it.
     """
 
-    def __init__(self, *sources: str) -> None:
+    def __init__(self, *sources: str, edition: int = EDITION) -> None:
         self.sources = sources
         """The sources are one pin or folder, or two pins that stand side by side."""
-        self.parsed = parse_corpus(blanked.original(*sources))
+        self.parsed = parse_corpus(blanked.original(*sources, edition=edition))
         self.similar = SimilarDefinitions(self.parsed)
         corpus = self.parsed.corpus
         docs = docs_of(corpus.name) if corpus.pin else None
-        self.shown = self.parsed if docs else parse_corpus(blanked.derive(*sources))
+        self.shown = (
+            self.parsed if docs else parse_corpus(blanked.derive(*sources, edition=edition))
+        )
         self.text = CorpusText(self.shown.corpus)
         self._is_from_docs = docs is not None
         self._fewest_words = _FEWEST_WORDS["docs" if docs else "docstring"]

@@ -15,9 +15,11 @@ from groundtruth.host.sampling import in_turn
 def described_corpora(plan: BuildPlan) -> Iterator[DescribedCorpus]:
     """Read the user's code or the plan's corpora, where `a+b` means two pins side by side."""
     if plan.repo:
-        yield DescribedCorpus(str(plan.repo.folder))
+        yield DescribedCorpus(str(plan.repo.folder), edition=plan.edition)
     else:
-        yield from (DescribedCorpus(*name.split("+")) for name in plan.corpora)
+        yield from (
+            DescribedCorpus(*name.split("+"), edition=plan.edition) for name in plan.corpora
+        )
 
 
 def ask(

@@ -29,7 +29,7 @@ _LINES = range(3, 41)
 def build(plan: BuildPlan) -> Iterator[CorpusQuestions]:
     for original in plan.parsed_corpora():
         name, proofs = original.corpus.name, stored_proofs(original.corpus)
-        shown = ParsedCorpus(hollowed.derive(name, *sorted(proofs.tests)))
+        shown = plan.parse(hollowed.derive(name, *sorted(proofs.tests)))
         questions = [
             _question(shown, target, stratum, proofs.summary(target.symbol_id))
             for target, stratum in candidates(original, plan.quotas).items()

@@ -5,6 +5,7 @@ Each stratum has a quota, and `total` is the number of questions for each corpus
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 from groundtruth.builders.labels import answer
@@ -41,7 +42,7 @@ def older_release(parsed: ParsedCorpus) -> ParsedCorpus:
     pin = parsed.corpus.pin
     if not pin or not pin.older:
         raise InputError(f"corpora.toml: [{parsed.corpus.name}] names no `older` release. Add one.")
-    return ParsedCorpus(pinned_corpus(pin.older))
+    return ParsedCorpus(replace(pinned_corpus(pin.older), edition=parsed.corpus.edition))
 
 
 def asked_name(text: str) -> str | None:

@@ -5,30 +5,31 @@ import io
 import re
 import tokenize
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 
-from groundtruth.corpora.checkout import folder_corpus
 from groundtruth.corpora.derived import side_by_side
 from groundtruth.corpora.deriving import transformed
+from groundtruth.corpora.first_edition import folder_in_edition
 from groundtruth.corpora.pins import pinned_corpus
-from groundtruth.dataset.corpus import Corpus
+from groundtruth.dataset.corpus import EDITION, Corpus
 from groundtruth.languages.python.docstrings import parse
 
 
-def derive(*sources: str) -> Corpus:
-    source = original(*sources)
+def derive(*sources: str, edition: int = EDITION) -> Corpus:
+    source = original(*sources, edition=edition)
     files = {path: blank(data) for path, data in source.files.items()}
     return transformed(source, files, "blanked", *sources)
 
 
-def original(*sources: str) -> Corpus:
+def original(*sources: str, edition: int = EDITION) -> Corpus:
     """Return the corpus with its docstrings: a pin, a folder's absolute path, or several pins."""
     first, *others = sources
-    if others:
-        return side_by_side.derive(*sources)
-    is_folder = Path(first).is_absolute()
-    return folder_corpus(Path(first), "python") if is_folder else pinned_corpus(first)
+    if Path(first).is_absolute():
+        return folder_in_edition(Path(first), "python", edition)
+    corpus = side_by_side.derive(*sources) if others else pinned_corpus(first)
+    return replace(corpus, edition=edition)
 
 
 def blank(data: bytes) -> bytes:

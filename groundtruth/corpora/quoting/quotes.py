@@ -48,8 +48,9 @@ def fill(record: CorpusRecord, references: list[str]) -> list[str]:
 
     @cache
     def files() -> dict[str, bytes]:
-        source = original(*record.derived[1:]) if record.derived else docs_of(record.name)
-        return source.files if source else {}
+        if record.derived:
+            return original(*record.derived[1:], edition=record.edition).files
+        return docs.files if (docs := docs_of(record.name)) else {}
 
     @cache
     def sentences(path: str) -> dict[int, str]:

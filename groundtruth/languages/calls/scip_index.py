@@ -75,6 +75,7 @@ def _index_file(parsed: ParsedCorpus, write_index: WriteIndex) -> Path:
     # The text of the oracle's module holds the settings that the indexer is run with.
     settings = inspect.getsource(parsed.language.module("oracle"))
     inputs = [oracle_of(parsed.language).version(), settings, corpus.digest, str(corpus.may_run)]
+    inputs.append(f"edition {corpus.edition}")
     key = hashlib.sha256("\n".join(inputs).encode()).hexdigest()[:16]
 
     def write(target: Path) -> None:

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import groundtruth
 from evaluator.explain.causes import Failure
 from evaluator.explain.runs import explainer_for
 from evaluator.matching.grading import for_each_dataset, grade
 from evaluator.matching.loading import LoadedRuns
-from evaluator.matching.outcomes import Graded, GradedRun
+from evaluator.matching.outcomes import Floats, Graded, GradedRun, Outcomes, Queries
 from evaluator.measures import parse_measure
 from evaluator.measures.columns import BoardColumn, board_columns
 from evaluator.reading.runs import Run, find_runs
@@ -24,11 +25,28 @@ from groundtruth.loading import Dataset
 from groundtruth.tasks import TASKS
 from leaderboard.boards.examples import FailedQuery, examples_of
 from leaderboard.boards.losses import Loss, losses_of
+from leaderboard.boards.verdicts import Verdict, verdict_of
 from submissions.formats.record import RunRecord
 from submissions.formats.runfiles import dataset_of, record_of, stored_versions
 from submissions.registry.folder import SystemFolder
 from submissions.registry.stored_runs import read_record
 from submissions.registry.trust import trust_of
+
+_MANY_LEFT_OUT = 0.2
+
+
+class Mark(NamedTuple):
+    """A mark is a caution that goes with a run wherever the run is named."""
+
+    sign: str
+    meaning: str
+
+
+ORACLE = Mark("\u2020", "built on the analyser that made the board's gold, so the gold favours it")
+LEAVES_OUT = Mark(
+    "*", "leaves out over a fifth of the queries, which it could not answer before the edit either"
+)
+SELF_REPORTED = Mark("\u2021", "self-reported: no maintainer has made or reproduced this run")
 
 
 @dataclass(frozen=True)
@@ -42,9 +60,26 @@ class BoardRow:
     trust: str
     records: list[RunRecord]
     losses: list[Loss]
-    causes: Counter[str]
-    """The number of failed queries in each class."""
+    failures: list[Failure]
+    """The queries that are short of a full score."""
     examples: list[FailedQuery]
+    scores: Floats
+    """The headline of each query, in the order of the ranking's queries. NaN is left out."""
+    outcomes: Outcomes
+
+    @cached_property
+    def causes(self) -> Counter[str]:
+        """The number of failed queries in each class."""
+        return Counter(failure.cause for failure in self.failures)
+
+    @property
+    def self_reported(self) -> bool:
+        return self.trust == "self-reported"
+
+    @property
+    def leaves_out_many(self) -> bool:
+        """Whether the score leaves out so many of a script's queries that a reader must be told."""
+        return (self.value("failed_before") or 0) > _MANY_LEFT_OUT
 
     @property
     def estimate(self) -> Estimate:
@@ -81,6 +116,7 @@ class Ranking:
     """The systems whose run cannot be scored, since the gold is not on this machine."""
     superseded_by: Dataset | None = None
     """The current version of the dataset, if this board is of an older one."""
+    queries: Queries = field(default_factory=lambda: Queries.of([]))
 
     @property
     def name(self) -> str:
@@ -120,6 +156,23 @@ class Ranking:
         columns = board_columns(self.dataset.task.scored_as, self.headline)
         return [column for column in columns if column.measure in measured]
 
+    def verdict(self, system: str, other: str) -> Verdict:
+        """Say how a system stands against another on this board."""
+        gap = self.rows[system].score - self.rows[other].score
+        return verdict_of(self._tests[frozenset((system, other))], system, gap)
+
+    @cached_property
+    def _tests(self) -> dict[frozenset[str], PairedTest]:
+        return {frozenset((test.a, test.b)): test for test in self.verdicts}
+
+    def marks(self, row: BoardRow) -> list[Mark]:
+        applies = {
+            ORACLE: self.shares_oracle(row.system),
+            LEAVES_OUT: row.leaves_out_many,
+            SELF_REPORTED: row.self_reported,
+        }
+        return [mark for mark in applies if applies[mark]]
+
     def failed_queries(self, row: BoardRow) -> int:
         """Count the queries with no reply. A script's stratum that is not offered is left out."""
         overall, strata = row.standing.overall, row.standing.by_stratum.values()
@@ -158,7 +211,7 @@ def rankings_of(systems: list[SystemFolder], own: Sequence[Dataset] = ()) -> lis
         return dataset.is_here if dataset else not own
 
     def rank(loaded: LoadedRuns) -> Ranking | None:
-        return _ranking(loaded, by_name) if loaded.dataset.major_id in datasets else None
+        return _ranking(loaded, by_name, bool(own)) if loaded.dataset.major_id in datasets else None
 
     readable = [replace(run, files=tuple(filter(is_scored, run.files))) for run in runs]
     scored = for_each_dataset(rank, readable, [dataset.folder for dataset in own])
@@ -199,27 +252,29 @@ def _board_order(ranking: Ranking) -> tuple[int, bool, str]:
     return list(TASKS).index(manifest.task), manifest.imported, page_name(ranking.dataset)
 
 
-def _ranking(loaded: LoadedRuns, systems: dict[str, SystemFolder]) -> Ranking:
+def _ranking(loaded: LoadedRuns, systems: dict[str, SystemFolder], is_trial: bool) -> Ranking:
     everything = grade(loaded)
     graded = replace(everything, entries=[e for e in everything.entries if e.run.label in systems])
     board = board_of(graded, loaded.dataset)
-    runs = {entry.run.label: entry.run for entry in graded.entries}
+    entries = {entry.run.label: entry for entry in graded.entries}
     failures = _failures(loaded, graded)
     losses, examples = losses_of(graded, board), examples_of(graded, loaded.dataset, failures)
     rows = {}
     for standing in board.standings:
         name = standing.system
-        run, files = runs[name], loaded.files_of(name)
+        run, outcomes, files = entries[name].run, entries[name].first, loaded.files_of(name)
         rows[name] = BoardRow(
             systems[name],
             standing,
             Path(run.address).name,
             files,
-            trust_of(files),
+            "run by you" if is_trial else trust_of(files),
             [read_record(record_of(file)) for file in files if file in run.records],
             losses[name],
-            Counter(failure.cause for failure in failures[name]),
+            failures[name],
             examples[name],
+            parse_measure(graded.headline).sample(outcomes).values,
+            outcomes,
         )
     older_scores = {
         (entry.run.system, Path(entry.run.address).name): _headline_score(everything, entry)
@@ -227,7 +282,13 @@ def _ranking(loaded: LoadedRuns, systems: dict[str, SystemFolder]) -> Ranking:
         if entry.run.label not in systems and entry.takes_part
     }
     return Ranking(
-        loaded.dataset, rows, board.verdicts, board.not_offered, board.one_machine, older_scores
+        loaded.dataset,
+        rows,
+        board.verdicts,
+        board.not_offered,
+        board.one_machine,
+        older_scores,
+        queries=graded.queries,
     )
 
 

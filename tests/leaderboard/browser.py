@@ -1,6 +1,8 @@
-"""Finding the Chromium that is installed on this machine."""
+"""The Chromium that is installed on this machine, and the screens that tests give it."""
 
 import shutil
+
+DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 390, "height": 844}
 
 
 def chromium_path():

@@ -1,65 +1,11 @@
 """The site in real Chromium, served from loopback."""
 
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-
 import pytest
 
-from tests.leaderboard.browser import chromium_path
+from tests.leaderboard.browser import DESKTOP, PHONE
 
-playwright = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
 axe = pytest.importorskip("axe_playwright_python.sync_playwright", reason="axe is not installed")
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.skipif(not chromium_path(), reason="Chromium is not on the PATH"),
-]
-
-DESKTOP, PHONE = {"width": 1440, "height": 900}, {"width": 390, "height": 844}
-
-
-class Quiet(SimpleHTTPRequestHandler):
-    def log_message(self, *arguments):
-        pass
-
-
-@pytest.fixture(scope="module")
-def address(site):
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=site)) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/"
-        server.shutdown()
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium_path(), args=["--no-proxy-server"])
-
-
-@pytest.fixture
-def visit(chromium, address):
-    """Opens a page. The test fails if any logs an error or asks another host for anything."""
-    faults, tabs = [], []
-
-    def refuse(route):
-        faults.append(route.request.url)
-        route.abort()
-
-    def opened(name, viewport=DESKTOP, **options):
-        tab = chromium.new_page(viewport=viewport, reduced_motion="reduce", **options)
-        tabs.append(tab)
-        tab.set_default_timeout(120_000)
-        tab.route(lambda url: not url.startswith(address), refuse)
-        tab.on("pageerror", faults.append)
-        tab.on("console", lambda said: faults.append(said.text) if said.type == "error" else None)
-        tab.goto(f"{address}{name}.html")
-        return tab
-
-    yield opened
-    for tab in tabs:
-        tab.close()
-    assert faults == []
+pytestmark = pytest.mark.slow
 
 
 def order(table):

@@ -190,6 +190,7 @@ def build_row(
     dropped += [{"corpus": corpus.name, "path": ".", "why": why} for corpus in without_queries]
 
     language = LANGUAGES.get(records[0].language)
+    language = language and language.in_edition(row.edition)
     tools = tool_versions(language, with_oracle=task.uses_call_graph) if language else {}
     given = {"repo": repo and repo.folder, "cases": cases}
     skipped = {why: len(paths) for why, paths in repo.left_out.items() if paths} if repo else {}

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from groundtruth.dataset.corpus import Corpus
 from groundtruth.languages.source import Definition, SourceFile
 
 
@@ -32,7 +33,7 @@ class Resolver:
     """
 
     def __init__(
-        self, files: Mapping[str, SourceFile], folder_name: str, folder_modules: Sequence[str]
+        self, files: Mapping[str, SourceFile], corpus: Corpus, folder_modules: Sequence[str]
     ) -> None:
         self._files = files
         self._folder_modules = folder_modules

@@ -35,14 +35,14 @@ class ParsedCorpus:
         with progress(f"Reading {corpus.name}", len(sources)) as advance:
             for path, data in sources.items():
                 file = self.files[path] = reader.read_file(path, data)
-                file.problem = file.problem or reader.double_check(file, data, bool(corpus.pin))
+                file.problem = file.problem or reader.double_check(file, data)
                 advance()
         self.test_paths = {p for p in self.files if reader.is_test(PurePosixPath(p), self.files)}
 
     @cached_property
     def resolver(self) -> Resolver:
         folder_modules = self.language.folder_modules
-        return self.reader.resolver(self.files, self.corpus.folder.name, folder_modules)
+        return self.reader.resolver(self.files, self.corpus, folder_modules)
 
     def is_test(self, definition: Definition) -> bool:
         return definition.is_test or definition.path in self.test_paths
@@ -101,16 +101,21 @@ class ParsedCorpus:
         return {name: list(found.values()) for name, found in symbols.items()}
 
     @cached_property
-    def doubtful(self) -> set[str]:
-        """`by_name` may lack a definition of these names: in a dropped file, or spelled twice.
-
-        So may the call graph lack a call of them, which a dropped file may make under any alias.
-        A name with a sign, such as `#run`, is doubtful too, as each tool spells it in its own way.
-        """
+    def unseen(self) -> set[str]:
+        """Code that we cannot read may define or call these names, itself or through an alias."""
         names = {name for file in self.files.values() if file.problem for name in file.words()}
         if self.corpus.edition > 1:
             names.update(*(file.hidden_calls for file in self.files.values()))
             names |= {name for name, others in self.aliases.items() if others & names}
+        return names
+
+    @cached_property
+    def doubtful(self) -> set[str]:
+        """`by_name` may lack a definition of these names: in a dropped file, or spelled twice.
+
+        A name with a sign, such as `#run`, is doubtful too, as each tool spells it in its own way.
+        """
+        names = set(self.unseen)
         for name in self.by_name:
             if (folded := unicodedata.normalize("NFKC", name)) != name:
                 names |= {name, folded}
@@ -146,7 +151,7 @@ class ParsedCorpus:
                     for binding in bindings:
                         if isinstance(binding, Import) and binding.member not in (None, name):
                             aliases[binding.member].add(name)
-            for name, alias in file.renames:
+            for name, alias in file.renames if self.corpus.edition > 1 else ():
                 aliases[name].add(alias)
         if self.corpus.edition == 1:
             return aliases

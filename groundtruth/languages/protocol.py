@@ -39,8 +39,8 @@ class Reader:
     is_implicit: Callable[[Definition, Sequence[Definition]], bool] = lambda method, named: False
     """It tells whether the language itself calls a definition for any other reason than that it is
     a constructor, an accessor or specially named. It is given all the definitions of that name."""
-    double_check: Callable[[SourceFile, bytes, bool], str | None] = lambda file, data, pinned: None
-    """It says what a second parser finds wrong with a reading. The flag marks a pinned corpus."""
+    double_check: Callable[[SourceFile, bytes], str | None] = lambda file, data: None
+    """It says what a second parser finds wrong with a reading."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,8 @@ class Language:
     """Where it stands in lists, such as the site's. Equals are in alphabetical order."""
     first_edition: Mapping[str, Any] = field(default_factory=dict, compare=False)
     """The fields above that had other values in the first edition of the rules. If its files were
-    read in another way then, its `reader.py` also declares `FIRST_READER`."""
+    read in another way then, its `reader.py` also declares `FIRST_READER`, and likewise its
+    `oracle.py` may declare `FIRST_ORACLE`."""
     edition: int = EDITION
 
     def in_edition(self, edition: int) -> "Language":

@@ -50,6 +50,8 @@ class Definition:
     bases: list[str | None] = field(default_factory=list)
     """The dotted names of its bases, without subscripts. None stands for any other expression."""
     metaclass: str | None = None
+    type_parameters: list[str] = field(default_factory=list)
+    """The names in `class Box[T]`, which hide others in its header and its body."""
     bindings: dict[str, list[Binding]] = field(default_factory=dict)
     attributes: set[str] = field(default_factory=set)
     """What a class's methods set on `self` or `cls`, or a module's names for other modules."""
@@ -137,6 +139,8 @@ class Site:
     """Whether it is in its owner's decorators, parameters or bases."""
     span: tuple[Point, Point]
     """The start and end of the whole call, with its `await`, or else of the name."""
+    macros: tuple[str, ...] = ()
+    """The names of the macros in whose arguments a call stands."""
 
     @property
     def path(self) -> str:

@@ -5,7 +5,6 @@ Such a query is called a probe. The steps table numbers each edit, with its prob
 """
 
 import ast
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -18,12 +17,12 @@ from groundtruth.dataset.steps import Step
 from groundtruth.dataset.tables import LabelName, Symbol
 from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.parsed import ParsedCorpus
-from groundtruth.languages.python.docstrings import Function
+from groundtruth.languages.python.docstrings import Function, parse, syntax_tree
 from groundtruth.languages.source import Definition, SourceFile
 
 _VERBS = ("tally", "winnow", "stitch", "ferry", "braid", "hoist", "knead", "polish", "harvest")
 _NOUNS = ("ledger", "parcel", "lantern", "orchard", "voucher", "saddle", "pebble", "quiver")
-_parse = lru_cache(maxsize=1)(ast.parse)
+_parse = lru_cache(maxsize=1)(syntax_tree)
 
 Probe = tuple[str, Question]
 """A probe is an action (`await`, `watch` or `ask`) and the question that it asks after an edit."""
@@ -35,19 +34,14 @@ class EditedCorpus:
     def __init__(self, parsed: ParsedCorpus) -> None:
         self.parsed = parsed
         self.state = 0
-        self.data = dict(parsed.corpus.files)
+        self.data = {path: parsed.corpus.files[path] for path in parsed.files}
         self.files = dict(parsed.files)
         self.later_symbols: list[Symbol] = []
 
     def still_parses(self, steps: Iterable[Step]) -> bool:
         """Say whether every file would parse after the steps."""
-        with warnings.catch_warnings(action="ignore"):
-            try:
-                for data in self._changed(steps).values():
-                    ast.parse(data)
-            except (SyntaxError, ValueError):
-                return False
-        return True
+        edition = self.parsed.corpus.edition
+        return all(parse(data, edition) for data in self._changed(steps).values())
 
     def apply(self, steps: Iterable[Step]) -> None:
         self.state += 1

@@ -10,7 +10,7 @@ from groundtruth.builders.selection import final_order, first_of
 from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.calls.call_graph import call_graph
 from groundtruth.languages.calls.resolutions import Resolution
-from groundtruth.languages.parsed import ParsedCorpus
+from groundtruth.languages.parsed import ParsedCorpus, shared
 from groundtruth.languages.source import Definition
 from groundtruth.tasks import TASKS
 
@@ -30,10 +30,18 @@ def questions(parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas) -> list[Q
     return final_order(chain.from_iterable(samples), rng)
 
 
+@shared
+def aliases_of_unseen(parsed: ParsedCorpus) -> set[str]:
+    """Return the other names of what may be defined in a file that could not be read."""
+    return {alias for name in parsed.unseen for alias in parsed.aliases.get(name, ())}
+
+
 def _stratum(parsed: ParsedCorpus, target: Definition, calls: list[Resolution]) -> str | None:
     edges = call_graph(parsed).callees[target]
     names = {resolution.site.name for resolution in calls}
     if names & parsed.doubtful:
+        return None
+    if parsed.corpus.edition > 1 and names & aliases_of_unseen(parsed):
         return None
     if not (right := labelled(edges, "right")):
         is_settled = all(r.outcome == "external" and not r.ran for r in calls)

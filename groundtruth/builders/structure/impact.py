@@ -22,6 +22,8 @@ def questions(parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas) -> list[Q
         for target in targets:
             if not (direct := labelled(graph.callers[target], "right")):
                 continue
+            if parsed.corpus.edition > 1 and _has_unseen_callers(parsed, graph.callers[target]):
+                continue
             edges = reach(graph, target)
             has_decoys = bool({*labelled(edges, "decoy")} - {target})
             # With no answer two calls away, this would be the callers task again.
@@ -31,6 +33,12 @@ def questions(parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas) -> list[Q
 
     plain = first_of(asked("plain"), quotas["plain"])
     return final_order(plain + first_of(asked("decoys"), quotas["decoys"]), rng)
+
+
+def _has_unseen_callers(parsed: ParsedCorpus, direct: dict[Definition, Edge]) -> bool:
+    """Tell whether a file that could not be read may call one of these callers."""
+    callers = (d for d, edge in direct.items() if edge.label != "decoy")
+    return any((d.holder if parsed.is_implicit(d) else d.name) in parsed.unseen for d in callers)
 
 
 def reach(graph: CallGraph, target: Definition) -> dict[Definition, Edge]:

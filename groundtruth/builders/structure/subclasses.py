@@ -40,11 +40,14 @@ def candidates(parsed: ParsedCorpus) -> Iterator[Question]:
         unresolved = hierarchy.suspects[target.name]
         if not children and unresolved:
             continue
+        descendants = hierarchy.possible_descendants(target)
+        if parsed.corpus.edition > 1 and any(cls.name in parsed.unseen for cls in descendants):
+            continue
         gold = [
             *answers(children, "names it as a base"),
             *neutral([target], "the class itself"),
             *neutral(unresolved, "has a base that cannot be resolved, and may be it"),
-            *neutral(hierarchy.possible_descendants(target), "an indirect subclass"),
+            *neutral(descendants, "an indirect subclass"),
             *decoys(by_base_name[target.name], "its base is another class of that name"),
         ]
         yield ask_about(parsed, target, _stratum(target, children), sorted(first_labels(gold)))

@@ -19,7 +19,7 @@ from groundtruth.languages.python.docstrings import parse
 
 def derive(*sources: str, edition: int = EDITION) -> Corpus:
     source = original(*sources, edition=edition)
-    files = {path: blank(data) for path, data in source.files.items()}
+    files = {p: blank(d, edition) if p.endswith(".py") else d for p, d in source.files.items()}
     return transformed(source, files, "blanked", *sources)
 
 
@@ -32,9 +32,9 @@ def original(*sources: str, edition: int = EDITION) -> Corpus:
     return replace(corpus, edition=edition)
 
 
-def blank(data: bytes) -> bytes:
+def blank(data: bytes, edition: int = EDITION) -> bytes:
     """Remove every string that is a statement. A file that Python cannot parse is left alone."""
-    if (tree := parse(data)) is None:
+    if (tree := parse(data, edition)) is None:
         return data
     encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
     try:
@@ -58,7 +58,9 @@ def blank(data: bytes) -> bytes:
         else:
             pieces += [text[done:line_start], breaks]
         done = end
-    return b"".join([*pieces, text[done:]]).decode().encode(encoding)
+    blanked = b"".join([*pieces, text[done:]]).decode(errors="replace").encode(encoding, "replace")
+    # On a line with an f-string that is newer than this Python, ast's columns are not the file's.
+    return blanked if edition == 1 or parse(blanked) else data
 
 
 def _strings(tree: ast.Module) -> Iterator[tuple[ast.stmt, bool]]:

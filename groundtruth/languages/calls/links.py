@@ -47,7 +47,15 @@ class Linker:
                 self._originals[alias] += self._parsed.by_name.get(name, [])
         self._mentioned: dict[tuple[str, int], list[Definition]] = defaultdict(list)
         for resolution in resolutions.all:
-            self._mentioned[resolution.site.path, resolution.site.line] += resolution.targets
+            site = resolution.site
+            self._mentioned[site.path, site.line] += resolution.targets
+            if (
+                resolution.is_unknown
+                and site.role == "reference"
+                and self._parsed.corpus.edition > 1
+            ):
+                named = self._parsed.by_name.get(site.name, [])
+                self._mentioned[site.path, site.line] += named + self._originals.get(site.name, [])
 
     def answer_of(self, definition: Definition) -> Definition:
         """Return what stands for a definition in gold, which for a constructor is its class."""

@@ -24,7 +24,8 @@ class Oracle:
 
 
 def oracle_of(language: Language) -> Oracle:
-    return language.module("oracle").ORACLE
+    module = language.module("oracle")
+    return getattr(module, "FIRST_ORACLE" if language.edition == 1 else "ORACLE", module.ORACLE)
 
 
 def tool_versions(language: Language, with_oracle: bool) -> dict[str, str]:

@@ -4,11 +4,12 @@ import ast
 
 from groundtruth.languages.protocol import Language
 from groundtruth.languages.python.docstrings import parse
+from groundtruth.languages.python.new_syntax import type_parameters
 
 
-def _normalise(path: str, data: bytes) -> str | None:
+def _normalise(path: str, data: bytes) -> object | None:
     tree = parse(data)
-    return ast.dump(tree) if tree else None
+    return tree and (ast.dump(tree), type_parameters(data.decode(errors="replace")))
 
 
 LANGUAGE = Language(
@@ -20,6 +21,8 @@ LANGUAGE = Language(
     own_receiver=r"self|cls|super\(.*\)",
     normalise=_normalise,
     constructors=("__init__", "__new__"),
+    project_files=("pyproject.toml",),
     folder_modules=("__init__",),
+    first_edition={"project_files": ()},
     position=1,
 )

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from groundtruth.languages.names import External, Module
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.python.docstrings import Function
-from groundtruth.languages.python.names import module_of
+from groundtruth.languages.python.layout import module_of
 from groundtruth.languages.python.trees import Trees
 from groundtruth.languages.source import Definition
 

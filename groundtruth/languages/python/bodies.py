@@ -4,14 +4,14 @@ import ast
 import textwrap
 from collections.abc import Sequence
 
-from groundtruth.languages.python.docstrings import Function
+from groundtruth.languages.python.docstrings import Function, syntax_tree
 
 STUB = "raise NotImplementedError"
 
 
 def function_in(source: bytes, qualname: str) -> Function:
     """Find a function or method that stands directly in its module or class, and only once."""
-    holder: ast.Module | ast.ClassDef | Function = ast.parse(source)
+    holder: ast.Module | ast.ClassDef | Function = syntax_tree(source)
     for name in qualname.split("."):
         [holder] = [
             n for n in holder.body if isinstance(n, ast.ClassDef | Function) and n.name == name

@@ -3,15 +3,29 @@
 import ast
 import warnings
 from collections.abc import Iterator
+from importlib.util import decode_source
+
+from groundtruth.dataset.corpus import EDITION
+from groundtruth.languages.python.new_syntax import lowered
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
-def parse(data: bytes | str) -> ast.Module | None:
+def syntax_tree(data: bytes | str) -> ast.Module:
+    """Parse any syntax up to Python 3.14, whichever Python runs, and raise as `ast.parse` does."""
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            return ast.parse(data)
+        except SyntaxError:
+            return ast.parse(lowered(data if isinstance(data, str) else decode_source(data)))
+
+
+def parse(data: bytes | str, edition: int = EDITION) -> ast.Module | None:
+    """Parse a text, or return None. The first edition knows only the running Python's syntax."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(data)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return ast.parse(data) if edition == 1 else syntax_tree(data)
+    except (SyntaxError, ValueError, LookupError, RecursionError, MemoryError):
         return None
 
 

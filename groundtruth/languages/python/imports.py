@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from groundtruth.languages.names import Module
 from groundtruth.languages.parsed import ParsedCorpus
-from groundtruth.languages.python.names import module_of
+from groundtruth.languages.python.layout import module_of
+from groundtruth.languages.python.names import layout_of
 from groundtruth.languages.python.trees import Trees, dotted
 from groundtruth.languages.source import Definition, Import
 
@@ -137,8 +138,11 @@ class Imports:
     def _find(self, written: str, importer: str) -> Module | None:
         name = written.lstrip(".")
         if not (level := len(written) - len(name)):
-            found = self._by_name.get(name, [])
-            return found[0] if len(found) == 1 else None
+            if self._parsed.corpus.edition == 1:
+                found = self._by_name.get(name, [])
+                return found[0] if len(found) == 1 else None
+            meant = layout_of(self._resolver).find(tuple(name.split(".")), importer)
+            return meant if isinstance(meant, Module) and meant in self.paths else None
         folders = importer.split("/")
         module = Module((*folders[:-level], *filter(None, name.split("."))))
         return module if level <= len(folders) and module in self.paths else None

@@ -3,11 +3,13 @@
 Every answer is None unless all the ways in which the name is bound lead to one thing.
 """
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from groundtruth.dataset.corpus import Corpus
 from groundtruth.languages.graphs import reachable
 from groundtruth.languages.names import Ancestor, External, Module, Referent, Resolver
+from groundtruth.languages.python.first_edition import FirstLayout
+from groundtruth.languages.python.layout import Layout, module_of
 from groundtruth.languages.source import Binding, Definition, Import, SourceFile, Variable
 
 _Trail = frozenset[tuple[Module, str]]
@@ -25,16 +27,11 @@ EMPTY_BASES = {
 }
 
 
-def module_of(path: str) -> Module:
-    parts = tuple(path.removesuffix(".py").split("/"))
-    return Module(parts[:-1] if parts[-1] == "__init__" else parts)
-
-
 class PythonResolver(Resolver):
     def __init__(
-        self, files: Mapping[str, SourceFile], folder_name: str, folder_modules: Sequence[str]
+        self, files: Mapping[str, SourceFile], corpus: Corpus, folder_modules: Sequence[str]
     ) -> None:
-        super().__init__(files, folder_name, folder_modules)
+        super().__init__(files, corpus, folder_modules)
         # A package hides a module of the same name, so packages are entered last.
         ordered = sorted(files, key=lambda path: path.endswith("/__init__.py"))
         self._sources = {module_of(path): files[path] for path in ordered}
@@ -43,13 +40,7 @@ class PythonResolver(Resolver):
             for module in self._sources
             for length in range(len(module.parts) + 1)
         }
-        self._top_level: dict[str, set[Module]] = defaultdict(set)
-        if "__init__.py" in files:
-            self._top_level[folder_name].add(Module(()))
-        else:
-            for module in self._sources:
-                if (start := self._name_start(module)) < len(module.parts):
-                    self._top_level[module.parts[start]].add(Module(module.parts[: start + 1]))
+        self.layout = (FirstLayout if corpus.edition == 1 else Layout)(files, corpus)
         self._orders: dict[Definition, list[Ancestor] | None] = {}
 
     def import_name(self, path: str) -> str:
@@ -57,7 +48,7 @@ class PythonResolver(Resolver):
         module = module_of(path)
         if self._sources[module] is not self._files[path]:
             return ""
-        return ".".join(module.parts[self._name_start(module) :])
+        return ".".join(module.parts[self.layout.name_start(module.parts) :])
 
     def member(self, module: Module, name: str, trail: _Trail = frozenset()) -> Referent | None:
         return _only(self._meanings(module, name, trail) or {self._submodule(module, name)})
@@ -117,22 +108,11 @@ class PythonResolver(Resolver):
             orders = [order[1:] if order[0] == head else order for order in orders]
         return merged
 
-    def _name_start(self, module: Module) -> int:
-        """Find where a path's import name begins: at the outermost package, below any `src`."""
-        parts = module.parts
-        packages = (
-            place
-            for place in range(len(parts))
-            if "/".join([*parts[: place + 1], "__init__.py"]) in self._files
-        )
-        barriers = [
-            n + 1 for n, part in enumerate(parts) if part == "src" or not part.isidentifier()
-        ]
-        return max([0 if "__init__.py" in self._files else next(packages, 0), *barriers])
-
     def _look_up(self, name: str, scope: Definition) -> Referent | None:
         holder = scope
         while holder.parent:
+            if name in holder.type_parameters:
+                return None
             # A class's own names are not visible from the scopes that it encloses.
             if name in holder.bindings and (holder is scope or holder.kind != "class"):
                 return _only({self._follow(b, scope.path) for b in holder.bindings[name]})
@@ -198,17 +178,17 @@ class PythonResolver(Resolver):
             if level > len(folders):
                 return None
             module = Module((*folders[:-level], *parts))
-        elif not parts or len(tops := self._top_level.get(parts[0], set())) > 1:
-            return None
-        elif not tops:
-            return External(dotted)
-        else:
-            module = Module(next(iter(tops)).parts + parts[1:])
-        return module if module in self._modules else None
+            return module if module in self._modules else None
+        return self.layout.find(parts, importer) if parts else None
 
     def _submodule(self, package: Module, name: str) -> Module | None:
         module = Module((*package.parts, name))
         return module if module in self._modules else None
+
+
+def layout_of(resolver: Resolver) -> Layout:
+    assert isinstance(resolver, PythonResolver)
+    return resolver.layout
 
 
 def _only(meanings: set[Referent | None]) -> Referent | None:

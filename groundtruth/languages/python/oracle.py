@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.metadata import version
 
@@ -71,9 +71,10 @@ class PythonLinker(Linker):
             or any(_OWN_LOOKUP.search(self._parsed.source(c)) for c in inheritance.ancestors(cls))
         )
 
-    def _aliased(self, site: Site) -> list[Definition]:
-        meant = self._referent(_dotted(site), site)
-        return [meant] if isinstance(meant, Definition) else []
+    def _aliased(self, site: Site) -> Iterable[Definition]:
+        if isinstance(meant := self._referent(_dotted(site), site), Definition):
+            return [meant]
+        return super()._aliased(site) if self._parsed.corpus.edition > 1 else []
 
     def _entered_implicitly(self, r: Resolution) -> Iterator[Definition]:
         for target in [*r.targets, *([r.site.owner] if r.site.receiver == "self" else [])]:

@@ -117,6 +117,8 @@ def _read_definition(node: Node, parent: Definition, file: SourceFile) -> Defini
         applied = decorator.named_children[0]
         definition.decorators.append(_dotted(applied.child_by_field_name("function") or applied))
     definition.is_accessor = any(_PROPERTY.search(name or "") for name in definition.decorators)
+    for parameter in items(node, "type_parameters"):
+        definition.type_parameters += re.findall(r"\w+", text(parameter))[:1]
     for argument in items(node, "superclasses"):
         if argument.type != "keyword_argument":
             definition.bases.append(_dotted(argument))
@@ -150,6 +152,9 @@ def _read_target(node: Node, scope: Definition, file: SourceFile) -> None:
     for target in _unpacked(node):
         if target.type == "identifier":
             scope.bind(text(target), Variable())
+            value = node.parent and node.parent.child_by_field_name("right")
+            if scope.kind in ("module", "class") and value and (name := _dotted(value)):
+                file.renames.add((name.rpartition(".")[2], text(target)))
             continue
         owner: Definition | None = scope
         while owner and owner.kind != "class":
@@ -167,7 +172,7 @@ def _read_target(node: Node, scope: Definition, file: SourceFile) -> None:
 def _unpacked(target: Node) -> Iterator[Node]:
     if target.type in ("identifier", "attribute"):
         yield target
-    elif target.type != "subscript":
+    elif target.type not in ("subscript", "type_parameter"):
         for child in target.named_children:
             yield from _unpacked(child)
 

@@ -47,7 +47,8 @@ class Returns:
         if annotation is None or not self._is_plain(function):
             return None
         found = set(self._alternatives(annotation, function.parent or function))
-        return _as_class(found.pop()) if len(found) == 1 else None
+        cls = _as_class(found.pop()) if len(found) == 1 else None
+        return None if cls and cls.name in function.type_parameters else cls
 
     def proved(self, function: Definition) -> Definition | None:
         """Return the class whose instance the body returns on every path that does not raise."""

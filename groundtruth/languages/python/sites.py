@@ -4,6 +4,7 @@ from collections.abc import Container
 from itertools import takewhile
 
 from groundtruth.errors import needs_extra
+from groundtruth.languages.python.new_syntax import for_tree_sitter
 from groundtruth.languages.source import Role, Site, SourceFile, line_owners
 from groundtruth.languages.syntax import (
     Grammar,
@@ -18,7 +19,7 @@ from groundtruth.languages.syntax import (
 with needs_extra("build"):
     import tree_sitter_python
 
-GRAMMAR = Grammar(tree_sitter_python.language())
+GRAMMAR = Grammar(tree_sitter_python.language(), for_tree_sitter)
 _PARTS = """
     (call) @call
     (decorator) @decorator

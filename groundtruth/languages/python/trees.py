@@ -15,7 +15,9 @@ class Trees:
         self.unread: dict[str, set[str]] = {}
         """The words of each file that could not be read."""
         for path, file in parsed.files.items():
-            if not file.problem and (tree := parse(parsed.corpus.files[path])):
+            if not file.problem and (
+                tree := parse(parsed.corpus.files[path], parsed.corpus.edition)
+            ):
                 by_line = {definition.def_line: definition for definition in file.definitions}
                 self.nodes[file.module] = tree
                 self.nodes |= {by_line[node.lineno]: node for _, node in definitions(tree)}

@@ -64,10 +64,13 @@ class _Package:
     def __init__(self, folder: str, manifests: Mapping[str, Table], files: set[str]) -> None:
         self._folder, self._manifest, self._files = folder, manifests[folder], files
         above = [folder, *(str(p).removesuffix(".") for p in PurePosixPath(folder).parents)]
+        if "workspace" in (package := self._manifest["package"]):
+            above.insert(0, _join(folder, package["workspace"]))
         self._top = next((f for f in above if "workspace" in manifests.get(f, {})), folder)
+        self._patches = _table(manifests[self._top], "patch")
         self._workspace = _table(manifests[self._top], "workspace")
 
-        package, lib = self._manifest["package"], _table(self._manifest, "lib")
+        lib = _table(self._manifest, "lib")
         edition = package.get("edition", "2015")
         if isinstance(edition, dict):
             edition = _table(self._workspace, "package").get("edition")
@@ -87,13 +90,16 @@ class _Package:
             self.crates.insert(0, self.library)
 
     def local_dependencies(self, section: str) -> Iterator[tuple[str | None, str]]:
-        """Yield the new name, if any, and the folder of each dependency that is given by a path."""
+        """Yield the new name, if any, and the folder of each dependency that lies at a path."""
         for key, spec in self._listed(section):
             base = self._folder
             if spec.get("workspace"):
                 base, spec = self._top, _table(self._workspace, "dependencies", key)
+            alias = key.replace("-", "_") if "package" in spec else None
+            if "path" not in spec:
+                registry, name = spec.get("git", "crates-io"), spec.get("package", key)
+                base, spec = self._top, _table(self._patches, str(registry), str(name))
             if "path" in spec:
-                alias = key.replace("-", "_") if "package" in spec else None
                 yield alias, _join(base, spec["path"])
 
     def _listed(self, section: str) -> Iterator[tuple[str, Table]]:

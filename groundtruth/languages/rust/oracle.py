@@ -50,6 +50,11 @@ class RustLinker(Linker):
         # No trait's method is concrete: an `impl` for `&T` or `Box<T>` passes the call on to T's.
         return not _OF_A_TRAIT.search(symbol)
 
+    def _is_ambiguous(self, r: Resolution) -> bool:
+        # One of the corpus's macros may repeat `x.len()` for several types, and the index has one.
+        is_repeatable = r.site.receiver and any(m in self._parsed.macros for m in r.site.macros)
+        return bool(is_repeatable) or super()._is_ambiguous(r)
+
     def _may_dispatch(self, member: Definition, target: Definition) -> bool:
         for one, other in [(member, target), (target, member)]:
             if one.bases:  # It says which trait it implements.

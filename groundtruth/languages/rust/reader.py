@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import PurePosixPath
 
 from groundtruth.languages.protocol import Reader
@@ -31,6 +33,7 @@ _BINDINGS = f"""
     [(field_declaration name: (_) @variable) (enum_variant name: (_) @variable)]
     [(mod_item name: (_) @variable) (macro_definition name: (_) @variable)]
     (use_as_clause) @alias
+    (token_tree (identifier) . "as" @renaming . (identifier))
     (macro_definition) @macro
     (let_declaration pattern: (identifier) @variable)
     (token_tree
@@ -51,6 +54,8 @@ def read_file(path: str, data: bytes) -> SourceFile:
         origin, _, member = field_text(clause, "path").rpartition("::")
         if (alias := field_text(clause, "alias")) != "_":
             file.module.bind(alias, Import(origin, member))
+    for sign in captures["renaming"]:
+        file.renames.add((text(sign.prev_sibling), text(sign.next_sibling)))
     for macro in captures["macro"]:
         words = file.macros.setdefault(field_text(macro, "name"), set())
         words.update(re.findall(r"(?<![\w$])\w+", text(macro)))
@@ -164,3 +169,4 @@ READER = Reader(
     is_test=is_test,
     is_implicit=is_implicit,
 )
+FIRST_READER = replace(READER, read_sites=partial(read_sites, into_macros=False))

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from groundtruth.languages.python.names import module_of
+from groundtruth.languages.python.layout import module_of
 from groundtruth.languages.source import Definition
 from tests.groundtruth.samples import parse_corpus
 

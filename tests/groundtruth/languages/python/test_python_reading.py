@@ -101,10 +101,7 @@ def test_the_second_reader_notices_a_wrong_line():
     data = b"def f():\n    pass\n"
     file = read_file("a.py", data)
     file.definitions[0].end_line = 1
-    assert (
-        disagreement(file, data, is_pinned=False)
-        == "line 1: tree-sitter and Python's ast disagree on f"
-    )
+    assert disagreement(file, data) == "line 1: tree-sitter and Python's ast disagree on f"
 
 
 @pytest.mark.parametrize(

@@ -118,14 +118,14 @@ def callers_of(parsed, name):
 
 
 @pytest.mark.slow
-def test_only_a_resolved_call_outside_macros_is_right(parsed):
+def test_only_a_resolved_call_is_right(parsed):
     assert callers_of(parsed, "bank.pay") == {
         "by_path": "right",
         "aliased": "right",
         "by_card": "decoy",
         "unknown": "neutral",
         "callback": "neutral",
-        "in_a_macro": "neutral",
+        "in_a_macro": "right",
         "by_a_macro": "neutral",
         "elsewhere": "neutral",
     }
@@ -137,8 +137,9 @@ def test_a_receiver_is_typed_through_the_standard_library(parsed):
 
 
 @pytest.mark.slow
-def test_a_name_inside_a_macro_is_neutral_for_every_definition_of_it(parsed):
-    assert callers_of(parsed, "Card.pay")["in_a_macro"] == "neutral"
+def test_in_the_first_edition_a_name_in_a_macro_is_neutral_for_every_definition_of_it(parsed):
+    first = ParsedCorpus(replace(parsed.corpus, edition=1))
+    assert [callers_of(first, n)["in_a_macro"] for n in ("bank.pay", "Card.pay")] == ["neutral"] * 2
 
 
 @pytest.mark.slow

@@ -5,13 +5,15 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from types import ModuleType
 
 from groundtruth.corpora.ignoring import Rule, is_ignored, rule, rules_above, rules_in
-from groundtruth.dataset.corpus import Corpus
+from groundtruth.dataset.corpus import EDITION, Corpus
 from groundtruth.errors import InputError
 from groundtruth.host.console import warn
 from groundtruth.languages import LANGUAGES
+from groundtruth.languages.protocol import Language
 
 ANY_LANGUAGE = "any"
 """A corpus that holds every text file has this as its language."""
@@ -24,6 +26,7 @@ _LONGEST_LINE = 10_000
 _GENERATED = "taken for generated (over 1 MB, or a line of over 10,000 bytes)"
 _BAD_NAME = "named so that no hit could name it"
 _UNREADABLE = "unreadable"
+_MOST_NAMED = 5
 
 
 @dataclass
@@ -34,6 +37,7 @@ class Checkout:
     paths: list[str] = field(default_factory=list)
     left_out: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     """The paths are grouped by reason. A folder ends in `/`, and stands for all that it holds."""
+    edition: int = EDITION
 
     @property
     def name(self) -> str:
@@ -41,39 +45,60 @@ class Checkout:
 
     def languages(self) -> list[str]:
         """Return the known languages that are present, the one with the most files first."""
-        found = (n for n, one in LANGUAGES.items() for p in self.paths if p.endswith(one.suffixes))
+        known = _languages(self.edition).items()
+        found = (name for name, one in known for p in self.paths if p.endswith(one.suffixes))
         return [name for name, _ in Counter(found).most_common()]
 
     def corpus(self, language: str) -> Corpus:
         """Read a language's files, and add those that cannot be used to `left_out`."""
-        one = LANGUAGES.get(language)
+        one = _languages(self.edition).get(language)
+        selection = one and _selection(one)
         files = {}
         for path in self.paths:
             if one and not (path.endswith(one.suffixes) or one.is_project_file(path)):
                 continue
-            try:
-                with (self.folder / path).open("rb") as file:
-                    data = file.read(_MOST_BYTES + 1)
-            except OSError:
+            data = self.read(path)
+            if data is None:
                 self.left_out[_UNREADABLE].add(path)
+            elif selection and not selection.is_needed(path, data):
                 continue
-            if reason := _why_unusable(path, data, must_be_text=one is None):
+            elif reason := _why_unusable(path, data, must_be_text=one is None):
                 self.left_out[reason].add(path)
             else:
                 files[path] = data
         is_one_of_several = one and len(self.languages()) > 1
         name = f"{self.name}-{language}" if is_one_of_several else self.name
-        return Corpus(name, language, self.folder, files)
+        left_out = {why: sorted(paths) for why, paths in sorted(self.left_out.items()) if paths}
+        others = set(self.paths).difference(files, *left_out.values())
+        suffixes = Counter(PurePosixPath(path).suffix or "none" for path in sorted(others))
+        return Corpus(
+            name,
+            language,
+            self.folder,
+            files,
+            edition=self.edition,
+            left_out=left_out,
+            ignored_suffixes=dict(suffixes.most_common()),
+        )
+
+    def read(self, path: str) -> bytes | None:
+        """Return a file's bytes, or enough to show that it is too big, or None if unreadable."""
+        try:
+            with (self.folder / path).open("rb") as file:
+                return file.read(_MOST_BYTES + 1)
+        except OSError:
+            return None
 
 
 def open_checkout(
-    folder: Path, include: Sequence[str] = (), exclude: Sequence[str] = ()
+    folder: Path, include: Sequence[str] = (), exclude: Sequence[str] = (), edition: int = EDITION
 ) -> Checkout:
     """List a folder's files. `include` and `exclude` are patterns, as in a .gitignore."""
     if not folder.is_dir():
         raise InputError(f"{folder}: not a folder. Give the top folder of the code.")
-    checkout = Checkout(folder.resolve())
+    checkout = Checkout(folder.resolve(), edition=edition)
     paths = sorted(_walk(checkout))
+    languages = _languages(edition).values()
     wanted = _matching(checkout.folder, paths, "--include", include) if include else set(paths)
     # A package's manifest is needed to resolve whichever of its files are chosen.
     holders = {str(parent) for path in wanted for parent in Path(path).parents}
@@ -82,31 +107,52 @@ def open_checkout(
         for path in paths
         if include
         and str(Path(path).parent) in holders
-        and any(one.is_project_file(path) for one in LANGUAGES.values())
+        and any(one.is_project_file(path) for one in languages)
     }
     wanted -= _matching(checkout.folder, paths, "--exclude", exclude)
-    checkout.paths = sorted(wanted)
     if unwanted := set(paths) - wanted:
         checkout.left_out["by --include or --exclude"] = unwanted
+    for selection in filter(None, map(_selection, languages)):
+        if built := wanted & selection.built_files(paths, lambda p: checkout.read(p) or b""):
+            checkout.left_out[selection.REASON] |= built
+            wanted -= built
+    checkout.paths = sorted(wanted)
     return checkout
 
 
-def folder_corpus(folder: Path, language: str | None = None) -> Corpus:
+def folder_corpus(folder: Path, language: str | None = None, edition: int = EDITION) -> Corpus:
     """Return a folder's code in one language, by default the one that has the most files."""
-    checkout = open_checkout(folder)
+    checkout = open_checkout(folder, edition=edition)
     present = checkout.languages()
     chosen = language or next(iter(present), None)
     if chosen is None or chosen not in [*present, ANY_LANGUAGE]:
         choices = [LANGUAGES[language]] if language else LANGUAGES.values()
         suffixes = " or ".join(choice.suffixes[0] for choice in choices)
+        _warn_of_unread_files(checkout.corpus(ANY_LANGUAGE))
         raise InputError(
             f"{checkout.folder}: holds no {suffixes} file. Give the top folder of the code."
         )
-    corpus = checkout.corpus(chosen)
-    for reason in (_GENERATED, _BAD_NAME, _UNREADABLE):
-        for path in sorted(checkout.left_out[reason]):
-            warn(f"{path!r} is left out, as it is {reason}.")
+    _warn_of_unread_files(corpus := checkout.corpus(chosen))
     return corpus
+
+
+def _warn_of_unread_files(corpus: Corpus) -> None:
+    """Name the files of a user's folder that its corpus lacks, and count the other kinds."""
+    for reason, paths in corpus.left_out.items():
+        more = f" and {len(paths) - _MOST_NAMED:,} more" * (len(paths) > _MOST_NAMED)
+        warn(f"Left out ({reason}): {', '.join(map(repr, paths[:_MOST_NAMED]))}{more}.")
+    if corpus.ignored_suffixes:
+        counts = (f"{suffix} ({count:,})" for suffix, count in corpus.ignored_suffixes.items())
+        warn(f"Files with these suffixes are not in the corpus {corpus.name}: {', '.join(counts)}.")
+
+
+def _languages(edition: int) -> dict[str, Language]:
+    return {name: one.in_edition(edition) for name, one in LANGUAGES.items()}
+
+
+def _selection(language: Language) -> ModuleType | None:
+    """Return a language's own rules for which of a folder's files are its code, if it has any."""
+    return language.optional_module("selection") if language.edition > 1 else None
 
 
 def _walk(checkout: Checkout) -> Iterator[str]:

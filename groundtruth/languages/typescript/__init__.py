@@ -1,4 +1,4 @@
-"""TypeScript's calls are resolved by scip-typescript."""
+"""TypeScript and JavaScript are one language here, whose calls the TypeScript compiler resolves."""
 
 from groundtruth.languages.protocol import Language
 
@@ -12,13 +12,18 @@ def _normalise(path: str, data: bytes) -> object | None:
 LANGUAGE = Language(
     name="typescript",
     title="TypeScript",
-    suffixes=(".ts", ".tsx", ".mts", ".cts"),
+    suffixes=(".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"),
     oracle="scip-typescript",
     tasks=("symbol", "definition", "read", "callers", "impact"),
     own_receiver="this|super",
     normalise=_normalise,
     constructors=("constructor",),
-    project_files=("package.json", "tsconfig*.json"),
+    project_files=("*.json",),  # selection.py keeps those that hold settings.
     folder_modules=("index",),
     position=2,
+    first_edition={
+        "suffixes": (".ts", ".tsx", ".mts", ".cts"),
+        "project_files": ("package.json", "tsconfig*.json"),
+        "oracle": "scip-typescript",
+    },
 )

@@ -103,3 +103,37 @@ def test_a_corpus_of_any_language_holds_every_text_file(tmp_path):
     folder = folder_of(tmp_path, "a.py", "b.go", "Makefile", ".env", **{"logo.png": "PNG\0"})
     assert list(folder_corpus(folder, "any").files) == ["Makefile", "a.py", "b.go"]
     assert open_checkout(folder).languages() == ["python"]
+
+
+WEB = {
+    "src/a.js": "",
+    "src/build/step.js": "",
+    "src/b.ts": "",
+    "src/b.js": "",
+    "src/packed.js": "a();" * 200,
+    "src/mapped.js": "a()\n//# sourceMappingURL=mapped.js.map\n",
+    "static/chart.min.js": "",
+    "dist/a.d.ts": "",
+    "build/a.js": "",
+    "made/a.js": "",
+    "tsconfig.json": '{"compilerOptions": {"outDir": "./made"}}',
+    "settings/base.json": '{"compilerOptions": {}}',
+    "words.json": "{}",
+    "src/App.vue": "",
+}
+
+
+def test_bundles_and_build_output_are_left_out_and_all_that_is_unread_is_named(tmp_path, capsys):
+    corpus = folder_corpus(folder_of(tmp_path, **WEB))
+    kept = ["settings/base.json", "src/a.js", "src/b.ts", "src/build/step.js", "tsconfig.json"]
+    assert list(corpus.files) == kept
+    assert list(map(len, corpus.left_out.values())) == [7]
+    assert corpus.ignored_suffixes == {".json": 1, ".vue": 1}
+    warnings = capsys.readouterr().err
+    assert "'build/a.js', 'dist/a.d.ts'" in warnings
+    assert ".vue (1)" in warnings
+
+
+def test_the_first_edition_reads_no_javascript_and_keeps_build_output(tmp_path):
+    corpus = folder_corpus(folder_of(tmp_path, **WEB), edition=1)
+    assert list(corpus.files) == ["dist/a.d.ts", "src/b.ts", "tsconfig.json"]

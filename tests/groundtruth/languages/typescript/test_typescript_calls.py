@@ -1,4 +1,4 @@
-"""The labels of TypeScript's call graph, on one small workspace, with the real scip-typescript."""
+"""The labels of TypeScript's call graph, on one small workspace, with the real compiler."""
 
 import shutil
 
@@ -12,7 +12,7 @@ from groundtruth.corpora.checkout import folder_corpus
 from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.calls.call_graph import call_graph
 from groundtruth.languages.parsed import parse_corpus
-from groundtruth.languages.typescript import oracle
+from groundtruth.languages.typescript import LANGUAGE, compiler
 from tests.groundtruth.builders.asking import questions_of
 from tests.groundtruth.languages.programs import hanging_program
 from tests.groundtruth.samples import files_in, write_folder
@@ -20,7 +20,7 @@ from tests.groundtruth.samples import files_in, write_folder
 pytestmark = [
     pytest.mark.slow,
     pytest.mark.network,
-    pytest.mark.skipif(not shutil.which("npm"), reason="scip-typescript comes through npm"),
+    pytest.mark.skipif(not shutil.which("npm"), reason="the compiler comes through npm"),
 ]
 
 WORKSPACE = {
@@ -148,9 +148,9 @@ def test_a_path_alias_leads_into_a_file_saved_on_windows(parsed):
     assert callers(parsed, "tax", "shop/tax.ts") == {"builtIn": "right", "<module>": "neutral"}
 
 
-def test_signatures_constructors_and_what_the_index_lacks_are_never_targets(parsed):
+def test_signatures_and_constructors_are_never_targets(parsed):
     asked = {d.qualname for d in call_targets(parsed, SeededRandom("0")) if d.kind == "method"}
-    assert asked == {"Card.pay", "Card.push", "Bell.ring", "Gong.ring", "Phone.ring"}
+    assert asked == {"Card.pay", "Card.push", "Bell.ring", "Gong.ring", "Phone.ring", "buzzer.ring"}
 
 
 def test_a_call_through_an_interface_is_no_definition_question(parsed):
@@ -165,8 +165,18 @@ def test_a_call_through_an_interface_is_no_definition_question(parsed):
 def test_a_folder_is_built_in_its_own_language_and_left_untouched(folder):
     manifest = build_from_folder("callers", folder).manifest
     assert [corpus.language for corpus in manifest.corpora] == ["typescript"]
-    assert manifest.builder["scip-typescript"] == "0.4.0 (TypeScript 5.9.3)"
+    assert manifest.builder[LANGUAGE.oracle] == "5.9.3"
     assert files_in(folder) == sorted(WORKSPACE)
+
+
+def test_the_first_edition_is_still_resolved_by_scip_typescript(folder):
+    first = parse_corpus(folder_corpus(folder, edition=1))
+    graph = call_graph(first)
+    edges = graph.callers[graph.resolutions.symbols["shop/tax.ts::tax"]]
+    assert {caller.name: edge.why for caller, edge in edges.items()} == {
+        "builtIn": "scip-typescript resolves the call",
+        "<module>": "imported or exported",
+    }
 
 
 def test_a_task_that_the_language_lacks_names_those_that_it_has(folder):
@@ -174,8 +184,8 @@ def test_a_task_that_the_language_lacks_names_those_that_it_has(folder):
         build_from_folder("callees", folder)
 
 
-def test_an_indexer_that_hangs_is_stopped_at_the_time_limit(parsed, tmp_path, monkeypatch):
-    monkeypatch.setattr(oracle, "_NODE", hanging_program(tmp_path))
-    monkeypatch.setattr(oracle, "TIME_LIMIT", 0.1)
+def test_a_compiler_that_hangs_is_stopped_at_the_time_limit(parsed, tmp_path, monkeypatch):
+    monkeypatch.setattr(compiler, "NODE", hanging_program(tmp_path))
+    monkeypatch.setattr(compiler, "TIME_LIMIT", 0.1)
     with pytest.raises(InputError, match=r"was stopped at its time limit of 0\.1 s"):
-        oracle.write_index(parsed, tmp_path, tmp_path / "index.scip")
+        compiler._run(parsed, "{}", tmp_path / "reply.json")

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from groundtruth.builders.lookup import symbol
 from groundtruth.dataset.corpus import Corpus
 from groundtruth.languages.parsed import ParsedCorpus
-from groundtruth.languages.typescript.oracle import import_aliases
-from groundtruth.languages.typescript.reader import is_test, read_file, read_sites
+from groundtruth.languages.typescript.first_oracle import import_aliases
+from groundtruth.languages.typescript.reader import FIRST_READER, is_test, read_file, read_sites
 from tests.groundtruth.builders.asking import questions_of
 from tests.groundtruth.samples import as_bytes
 
@@ -79,11 +79,12 @@ def test_declarations_and_named_values_are_definitions_and_callbacks_are_not():
         ("Cash", "type", 23, 23, 23),
         ("Coin", "class", 24, 24, 24),
         ("bank.hooks.open", "method", 27, 27, 27),
+        ("bank.hooks.close", "method", 28, 28, 28),
     ]
 
 
 def test_a_name_that_a_tool_may_list_besides_is_a_variable():
-    names = {"limit", "sum", "hush", "count", "Penny", "bank", "close", "named", "next"}
+    names = {"limit", "sum", "hush", "count", "Penny", "bank", "named", "next"}
     assert names <= parsed({"a.ts": TILL}).variables
 
 
@@ -108,6 +109,73 @@ def test_a_file_reads_the_same_however_it_was_saved(saved):
 )
 def test_only_a_file_that_cannot_be_trusted_has_a_problem(data, problem):
     assert read_file("a.ts", data).problem == problem
+
+
+@pytest.mark.parametrize(
+    ("path", "source"),
+    [
+        ("a.ts", 'const a = load<typeof import("./é")>()'),
+        ("a.ts", 'let a: import("./b").Box<string>[] = []'),
+        ("a.ts", "interface Box<in out T, out U = T> {}"),
+        ("a.ts", 'export type * as kinds from "./b"'),
+        ("a.ts", 'export { b } from "./b.json" with { type: "json" }'),
+        ("a.ts", 'import defer * as b from "./b"'),
+        ("a.ts", "const a = <const>[1]"),
+        ("a.ts", "const a = sql<{ id: number; at: Date }>`select`"),
+        ("a.ts", "class A { static accessor b = 1 }"),
+        ("a.ts", "interface A {\n  b: string\n  abstract: boolean\n}"),
+        ("a.tsx", 'const a = <a href="?b=1&c=2">Q & A</a>'),
+        ("a.js", "#!/usr/bin/env node\nconst a = <b>{c && d}</b>"),
+    ],
+)
+def test_valid_code_on_which_the_grammar_fails_is_read(path, source):
+    file = read_file(path, f"{source}\nfunction last() {{ go() }}\n".encode())
+    assert file.problem is None
+    assert [(s.owner.name, s.column) for s in read_sites(file, ()) if s.name == "go"] == [
+        ("last", 18)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("source", "names"),
+    [
+        ("const A = React.memo(forwardRef<B, C>((props, ref) => 1), same)", ["A"]),
+        ("const a = _.debounce(save, 100)", ["a"]),
+        ("const A = connect(state)(B)", ["A"]),
+        ("const A = withTheme(Card)", ["A"]),
+        ("export const GET = guarded(async () => 1)", ["GET"]),
+        ("function a() {\n  const b = useCallback(() => 1, [])\n}", ["a", "a.b"]),
+        ("function a() {\n  const b = timed(() => 1)\n  b()\n}", ["a", "a.b"]),
+        ("function a() {\n  const b = timed(() => 1)\n}", ["a"]),
+        ("const a = timed(() => 1)\nlog(a + 1)", []),
+        ("const a = items.map((item) => item)", []),
+        ("const a = sumBy(items, (item) => item)", []),
+        ("const a = useMemo(() => 1)", []),
+        ("const a = setTimeout(() => 1)", []),
+        ("const a = db.connect(url)", []),
+        ("const a = store.subscribe(() => 1)\na()", []),
+        ("const a = {\n  'b': () => 1,\n  [c]: () => 1,\n  d: e,\n}", ["a.b"]),
+        ("const a = { b: () => 1 }", ["a.b"]),
+        ("const a = { b: () => 1, c: () => 2 }", []),
+        ("class A {\n  b = debounce(() => 1)\n}", ["A", "A.b"]),
+        ("exports.a = function () {}\nmodule.exports.b = () => 1", ["a", "b"]),
+        ("module.exports = function a() {}", ["a"]),
+        ("A.prototype.b = function () {}", ["A.b"]),
+        ("function a() {\n  b.onclick = () => 1\n}", ["a"]),
+        ("export default memo(function A() {})", ["A"]),
+        ("export default () => 1", ["default"]),
+        ("export default memo(A)", []),
+    ],
+)
+def test_a_value_is_a_definition_if_it_is_a_function(source, names):
+    assert [row[0] for row in rows(source)] == names
+
+
+def test_the_first_edition_reads_no_wrapper_key_or_component_use():
+    source = b"const A = memo(() => <B />)\nconst c = {\n  d: () => 1,\n}\n"
+    file = FIRST_READER.read_file("a.tsx", source)
+    assert file.definitions == []
+    assert [s.role for s in FIRST_READER.read_sites(file, {"B"})] == ["call", "reference"]
 
 
 def test_each_way_of_calling_is_a_call_of_the_enclosing_definition():
@@ -170,7 +238,7 @@ def test_scoped_questions_follow_classes_their_bases_and_modules():
     }
 
 
-def test_an_alias_is_kept_unless_two_projects_disagree_on_it(capsys):
+def test_the_first_edition_keeps_an_alias_unless_two_projects_disagree_on_it(capsys):
     commented = """{ // Ours.
       "compilerOptions": {"paths": {"@/*": ["src/*"], /* and */ "ui": ["../ui/main.ts"],},},
     }"""

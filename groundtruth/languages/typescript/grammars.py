@@ -1,0 +1,68 @@
+"""This module parses TypeScript and JavaScript, rewriting valid code that tree-sitter cannot.
+
+A rewrite moves no byte, and is tried only on a file in which tree-sitter finds an error.
+"""
+
+import re
+from functools import partial
+
+from groundtruth.errors import needs_extra
+from groundtruth.languages.syntax import Grammar
+
+with needs_extra("build"):
+    import tree_sitter_typescript
+
+_IMPORT = r"""import\(\s*(?:"[^"\n]*"|'[^'\n]*')\s*,?\s*\)"""
+_IMPORTED_TYPE = re.compile(
+    rf"(?<=\btypeof)\s+{_IMPORT}|\b{_IMPORT}(?=\s*\.(?!\s*(?:then|catch|finally)\b))"
+)
+_NEEDLESS = re.compile(
+    r"""(?<=[<,])\s*(?:(?:in|out)\s+)+(?=\w+\s*(?:[,>=]|extends\b))  # interface Box<in out T>
+    | (?<=\bexport)\s+type(?=\s*\*)  # export type * from "./a"
+    | (?<=\bimport)\s+defer(?=\s*\*)
+    | (?<=["'])[ ]+(?:assert|with)\s*\{\s*["']?[\w-]+["']?\s*:[^{}]*\}  # an import's attributes
+    | <const>(?=\s*[\[{"'])
+    | \b(?:accessor|override)[ ]+(?=[\w\#]+(?:[ ]+\w+)*[ ]*[?!]?[:=(;<])
+    | (?<=[\w)])<(?:[^<>`;()]|<[^<>`]*>|;(?=[^<>`]*\})|=>)*>(?=`)  # sql<{ id: number }>`...`
+    """,
+    re.VERBOSE,
+)
+_KEYWORD_AS_NAME = re.compile(r"\b(abstrac|accesso|usin)[trg](?=\??:|\.| = )")
+
+
+def _blanked(found: re.Match[str]) -> str:
+    return re.sub(rb"[^\r\n]", b" ", found[0].encode()).decode()
+
+
+def _as_a_name(found: re.Match[str]) -> str:
+    blank, at = _blanked(found), found[0].index("import")
+    return f"{blank[:at]}_{blank[at + 1 :]}"
+
+
+def _with_semicolons(source: str) -> str:
+    """Add a semicolon before a generic call signature, and rename any parameter called `any`."""
+    lines, last = re.sub(r"\(any\)(?= *=>)", "(an_)", source).split("\n"), ""
+    for number, line in enumerate(lines):
+        if re.match(r"[ \t]+<", line) and re.search(r"([\w)\]}]|[^=]>|^>)$", last):
+            lines[number] = f";{line[1:]}"
+        if not re.match(r"\s*($|//|/?\*)", line):
+            last = line.strip()
+    return "\n".join(lines)
+
+
+def _repaired(plain: Grammar, source: str) -> str:
+    source = _NEEDLESS.sub(_blanked, _IMPORTED_TYPE.sub(_as_a_name, source))
+    # JSX may hold a bare `&`, and in code `|` may stand wherever `&` does.
+    source = _KEYWORD_AS_NAME.sub(r"\1_", source).replace("&", "|")
+    return _with_semicolons(source) if plain.parse_text(source).has_error else source
+
+
+_LANGUAGES = [tree_sitter_typescript.language_typescript(), tree_sitter_typescript.language_tsx()]
+_GRAMMARS = [Grammar(one, partial(_repaired, Grammar(one))) for one in _LANGUAGES]
+_FAITHFUL_GRAMMARS = [Grammar(one, _with_semicolons) for one in _LANGUAGES]
+
+
+def grammar(path: str, keeps_every_token: bool = False) -> Grammar:
+    """Return a file's grammar. JavaScript is read as TSX, since it may hold JSX."""
+    plain, with_jsx = _FAITHFUL_GRAMMARS if keeps_every_token else _GRAMMARS
+    return plain if path.endswith((".ts", ".mts", ".cts")) else with_jsx

@@ -5,12 +5,14 @@ import re
 from typing import Any
 
 from submissions import Hit, Request, System, ToolError
-from submissions.chains import route_pattern
+from submissions.chains import classes_in, route_pattern
 
 DEFINITIONS = ("Function", "Method", "Class", "Constructor", "Interface", "Enum")
 DEFINITIONS += ("Struct", "Trait", "TypeAlias", "Union")
 ROUTES = """MATCH (r:Route) WHERE r.method = '{}' AND r.name =~ '{}'
 RETURN r.handlerSymbolId ORDER BY size(r.name) DESC"""
+RETURN_TYPE = """MATCH (m:Method {name: $name, filePath: $path})
+WHERE m.startLine <= $line AND $line <= m.endLine RETURN m.returnType"""
 
 
 class GitNexus(System):
@@ -33,6 +35,13 @@ class GitNexus(System):
         return [reached(uid_of(row), row["filePath"]) for rows in levels.values() for row in rows]
 
     callees = impact = subclasses = importers = callers
+
+    def returns(self, request: Request) -> list[Hit]:
+        # Lines count from 0 in Cypher.
+        method = {"name": request.name, "path": request.path, "line": (request.line or 1) - 1}
+        reply = parse(self.ask(request, statement=RETURN_TYPE, params=method))
+        rows = reply["markdown"].splitlines()[2:] if reply else []
+        return classes_in(" ".join(rows), self, request)
 
     def handler(self, request: Request) -> list[Hit]:
         method, _, address = (request.text or "").partition(" ")

@@ -14,6 +14,8 @@ MARKED = re.compile(r"^\s*>\s*(\d+):(.*)$", re.MULTILINE)
 # What may come before a base: on the class line, or one level in where a header runs on.
 BEFORE_A_BASE = r"^(\s*class \w+.*[(,]\s*| {4})([\w.]+(\[.*\])?,\s*)*(\w+\.)*"
 VALUES = ("Property", "Variable", "Constant")
+NAME = re.compile(r"#?\w+")
+STARTS_A_FUNCTION = re.compile(r"= (async )?(function\b|\w+ =>|[(<].*=>|\($|<)")
 IMPL = re.compile(r"impl (?:.* for )?(?:&('\w+ )?|mut |dyn )*(?:\w+::)*(?P<type>\w+)")
 
 
@@ -42,7 +44,7 @@ class Serena(System):
         return "\n".join(symbol["body"] for symbol in self.symbols(request))
 
     def callers(self, request: Request) -> list[Hit]:
-        call = re.compile(rf"(?<!def )(?<!class )\b{request.name}{self.settings['call']}")
+        call = re.compile(rf"(?<!def )(?<!class )(?<!\w){request.name}{self.settings['call']}")
         return [hit for hit, text in self.references(request) if call.search(text)]
 
     def subclasses(self, request: Request) -> list[Hit]:
@@ -80,12 +82,10 @@ class Serena(System):
         return [s for at, s in spans if at["start_line"] < request.line <= at["end_line"] + 1][-1:]
 
     def ask_about(self, request: Request) -> str:
-        if self.known_paths == "all":
-            return self.ask(request, name_path=name_path(request))
         if not (self.known_paths == "unscoped" and request.scope):
             try:
                 reply = self.ask(request, name_path=name_path(request))
-                if NO_SYMBOL not in reply[:200]:
+                if self.known_paths == "all" or NO_SYMBOL not in reply[:200]:
                     return reply
             except ToolError as error:
                 if "Found multiple" not in error.detail:
@@ -97,9 +97,29 @@ class Serena(System):
         reply = self.ask_about(request)
         files = {} if NO_SYMBOL in reply[:200] else json.loads(reply)
         for path, kinds in files.items():
-            for reference in (one for references in kinds.values() for one in references):
+            for kind, reference in ((k, one) for k, found in kinds.items() for one in found):
+                holder = self.holder(kind, reference)
                 for line, text in MARKED.findall(reference["content_around_reference"]):
-                    yield Hit(path, int(line) + 1), text
+                    yield Hit(path, int(line) + 1, symbol=holder), text
+
+    def holder(self, kind: str, reference: dict[str, Any]) -> str | None:
+        """Name the definition around a reference. Serena may name a local or a callback."""
+        if kind == "File":
+            return None
+        parts = re.sub(r"\[\d+]", "", reference["name_path"]).split("/")
+        if kind in VALUES and not (
+            self.settings["language"] == "typescript" and may_be_function(reference)
+        ):
+            parts.pop()
+        names = [impl["type"] if (impl := IMPL.match(part)) else part for part in parts]
+        return ".".join(name for name in names if NAME.fullmatch(name)) or None
+
+
+def may_be_function(value: dict[str, Any]) -> bool:
+    """A value may be an arrow function, unless its first line is quoted and shows otherwise."""
+    line = value["body_location"]["start_line"]
+    first = re.search(rf"^[\s.>]*{line}:(.*)$", value["content_around_reference"], re.MULTILINE)
+    return not first or bool(STARTS_A_FUNCTION.search(first[1]))
 
 
 def definitions(symbols: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -1,0 +1,105 @@
+"""The products' adapters, on hand-written replies in the shapes that the real tools give."""
+
+import json
+
+import pytest
+
+from submissions import Request, ToolError
+from submissions.chains import impact_through_callers
+from submissions.formats.runfiles import SYSTEMS
+from submissions.registry.folder import open_system
+from submissions.runner.adapters import load_adapter
+
+
+class Replies:
+    """Stands in for a tool: `reply` is given the arguments of each call, and returns JSON."""
+
+    def __init__(self, name, language, reply):
+        settings = open_system(name).config.in_language(language).settings
+        self.settings = settings | {"language": language, "corpus": "/corpus"}
+        self._reply = reply
+
+    def ask(self, request, **more):
+        return json.dumps(self._reply({"name": request.name} | more))
+
+    def call(self, name, arguments):
+        return json.dumps(self._reply(arguments))
+
+
+def adapter_of(name, language, reply):
+    return load_adapter(SYSTEMS / name)(Replies(name, language, reply))
+
+
+def reference(kind, name_path, text, line=10, start=10):
+    """One of Serena's references, whose lines count from 0."""
+    found = {
+        "name_path": name_path,
+        "body_location": {"start_line": start, "end_line": line},
+        "content_around_reference": f"... {line - 1:3}:\n  > {line:3}:{text}\n... {line + 1:3}:",
+    }
+    return {"shop": {kind: [found]}}
+
+
+@pytest.mark.parametrize(
+    ("language", "references", "holder"),
+    [
+        ("python", reference("Method", "Till/ring[1]", "pay()"), "Till.ring"),
+        ("python", reference("Variable", "Till/ring/paid", "paid = pay()"), "Till.ring"),
+        ("python", reference("Variable", "ring/paid", "pay(),", start=5), "ring"),
+        ("python", reference("Variable", "paid", "paid = pay()"), None),
+        ("python", reference("File", "shop", "pay()"), None),
+        (
+            "typescript",
+            reference("Function", "Till/#ring/all.map() callback", "pay()"),
+            "Till.#ring",
+        ),
+        ("typescript", reference("Constant", "ring/paid", "const paid = pay()"), "ring"),
+        ("typescript", reference("Constant", "ring/go[0]", "const go = () => pay()"), "ring.go"),
+        ("typescript", reference("Constant", "ring", "pay()", start=5), "ring"),
+        ("rust", reference("Method", "impl Bell for Till<'a>/ring", "pay();"), "Till.ring"),
+    ],
+)
+def test_serena_names_the_definition_around_a_call(language, references, holder):
+    serena = adapter_of("serena", language, lambda _: references)
+    (hit,) = serena.callers(Request(operation="callers", name="pay", path="shop", line=1))
+    assert (hit.start_line, hit.symbol) == (11, holder)
+
+
+def test_serena_s_impact_follows_a_call_in_a_local_variable_and_a_private_method():
+    replies = {
+        "/pay": reference("Constant", "Till/#ring/paid", "const paid = pay()"),
+        "/Till/#ring": reference("Method", "Till/close", "this.#ring()", line=20),
+    }
+    serena = adapter_of("serena", "typescript", lambda asked: replies[asked["name_path"]])
+    asked = Request(operation="impact", name="pay", path="shop", line=1, depth=2)
+    assert [hit.start_line for hit in impact_through_callers(serena, asked)] == [11, 21]
+
+
+def test_serena_tells_a_caller_from_its_namesake_by_its_line():
+    def reply(asked):
+        if asked.get("name_path") == "/Till/sum":
+            raise ToolError("the tool reported an error", "Found multiple 2 symbols")
+        if "name_path_pattern" in asked:
+            return [
+                {"name_path": f"Till/sum[{n}]", "body_location": {"start_line": at, "end_line": at}}
+                for n, at in enumerate([3, 6])
+            ]
+        return {"/Till/sum[0]": reference("Function", "ring", "till.sum()")}[asked["name_path"]]
+
+    asked = Request(operation="callers", name="sum", scope="Till", path="shop", line=4)
+    assert [hit.symbol for hit in adapter_of("serena", "python", reply).callers(asked)] == ["ring"]
+
+
+def test_gitnexus_looks_up_the_classes_in_a_method_s_return_type():
+    def reply(asked):
+        if "statement" not in asked:
+            symbol = {"uid": f"Class:shop.py:{asked['name']}", "filePath": "shop.py"}
+            return {"status": "found", "symbol": symbol | {"startLine": 13}}
+        if asked["params"] != {"name": "invoice", "path": "shop.py", "line": 22}:
+            return []
+        return {"markdown": "| m.returnType |\n| --- |\n| Invoice | None |", "row_count": 1}
+
+    gitnexus = adapter_of("gitnexus", "python", reply)
+    (hit,) = gitnexus.returns(Request(operation="returns", name="invoice", path="shop.py", line=23))
+    assert (hit.symbol, hit.start_line) == ("Invoice", 13)
+    assert gitnexus.returns(Request(operation="returns", name="pay", path="shop.py", line=1)) == []

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from submissions.formats.system import Hit, Request
 
-_SEPARATOR = re.compile(r"::|[./#]")
+_SEPARATOR = re.compile(r"::|[./]|(?<=[\w$])#")
 
 
 def apply_find_policy(request: Request, hits: list[Hit]) -> list[Hit]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from submissions.replies.find_policy import split_symbol
 from submissions.replies.places import CorpusPaths, Place
-from submissions.replies.prose import places_in_prose
+from submissions.replies.prose import place_in_value, places_in_prose
 
 # Keys are compared in lower case, without separators.
 _PATH = ("relativepath", "filepath", "path", "file", "filename", "uri")
@@ -19,6 +19,8 @@ _END = ("endline", "lineend", "end")
 _SPAN = ("bodylocation", "location", "range", "span", "position", "loc", "lines", "linerange")
 _QUALIFIED = ("namepath", "qualifiedname", "qualname", "scopepath")
 _NAME = ("name", "symbol", "symbolname")
+_ID = ("id", "symbolid", "nodeid", "uid", "ref", "fqn", *_QUALIFIED, *_NAME)
+_ECHOES = ("query", "target")
 _OWNER = ("parentname", "classname", "classcontext", "containername", "parent", "owner", "scope")
 _KIND = ("kind", "type", "nodetype", "symboltype")
 
@@ -65,33 +67,83 @@ def holds_only_empty_lists(value: Any) -> bool:
     return bool(lists) and not any(lists)
 
 
-def places_in_json(value: Any, paths: CorpusPaths, file: str | None = None) -> Iterator[Place]:
-    """Yield places in document order. `file` is the one that an enclosing object has named."""
+def places_in_json(values: list[Any], paths: CorpusPaths) -> Iterator[Place]:
+    """Yield the places in a reply's values, in document order."""
+    for value in values:
+        # In {"symbol": "a.py::get", "callers": []}, the id only repeats the question.
+        is_answer = not (isinstance(value, dict) and holds_only_empty_lists(value))
+        yield from _places_in(value, paths, None, is_answer)
+
+
+def _places_in(value: Any, paths: CorpusPaths, file: str | None, is_item: bool) -> Iterator[Place]:
+    """`file` is the one that an enclosing object has named. An item is a member of a list."""
     if isinstance(value, list):
         for item in value:
-            if isinstance(item, str) and _ALONE.fullmatch(item):
-                yield from places_in_prose(item, paths)
-            yield from places_in_json(item, paths, file)
+            yield from _places_in(item, paths, file, True)
     elif isinstance(value, dict):
-        yield from _places_in_object(value, paths, file)
+        yield from _places_in_object(value, paths, file, is_item)
+    elif isinstance(value, str):
+        if place := place_in_value(value, paths):
+            yield place
+        elif _ALONE.fullmatch(value):
+            yield from places_in_prose(value, paths)
 
 
-def _places_in_object(value: dict[str, Any], paths: CorpusPaths, file: str | None) -> list[Place]:
+def _places_in_object(
+    value: dict[str, Any], paths: CorpusPaths, file: str | None, is_item: bool
+) -> list[Place]:
     fields = _fields(value)
-    own = _located(fields, paths)
+    own = _located(fields, paths) or _outside(fields, paths)
+    named = _named(fields, paths, is_item and not (own or file))
+    if own and named and named.path == own.path:
+        own = replace(own, symbol=named.symbol, is_id=named.is_id)
     start, end = _lines(fields)
     if own and own.start_line is not None:
         return [_described(own, fields)]
     file = own.path if own else file
     if file and start is not None:
-        return [_described(Place(file, start, end), fields)]
-    inner = [
-        place
-        for key, item in value.items()
-        if isinstance(item, dict | list)
-        for place in places_in_json(item, paths, paths.find(key) or file)
-    ]
-    return inner or ([_described(own, fields)] if own else [])
+        place = own or (named if named and named.path == file else Place(file))
+        return [_described(replace(place, start_line=start, end_line=end), fields)]
+    inner: list[Place] = []
+    for key, item in value.items():
+        if isinstance(item, dict | list):
+            places = list(_places_in(item, paths, paths.find(key) or file, False))
+            inner += places or filter(None, [place_in_value(key, paths)])
+    if inner:
+        return inner
+    if own:
+        place = _described(own, fields)
+        # Without a line or a name, a path outside the corpus may be a log or a database.
+        return [place] if place.symbol or paths.find(place.path) else []
+    if named and (is_item or start is not None):
+        lines = {} if start is None else {"start_line": start, "end_line": end}
+        return [_described(replace(named, **lines), fields)]
+    return []
+
+
+def _named(fields: dict[str, Any], paths: CorpusPaths, under_any_key: bool) -> Place | None:
+    """Find a value such as `a.py::get`: under a key for ids, or else the only one that there is."""
+    keys = [key for key in fields if key not in _ECHOES] if under_any_key else _ID
+    places = {
+        key: place
+        for key in keys
+        if isinstance(text := fields.get(key), str) and (place := place_in_value(text, paths))
+    }
+    only = next(iter(places.values())) if len(set(places.values())) == 1 else None
+    return next((places[key] for key in _ID if key in places), only)
+
+
+def _outside(fields: dict[str, Any], paths: CorpusPaths) -> Place | None:
+    for key in (*_PATH, "location"):
+        item = fields.get(key)
+        if isinstance(item, str):
+            if place := place_in_value(item, paths):
+                return place
+            if (path := paths.find_anywhere(item)) and key != "location":
+                return Place(path)
+        elif isinstance(item, dict) and (place := _outside(_fields(item), paths)):
+            return place
+    return None
 
 
 def _located(fields: dict[str, Any], paths: CorpusPaths) -> Place | None:
@@ -100,7 +152,8 @@ def _located(fields: dict[str, Any], paths: CorpusPaths) -> Place | None:
         if isinstance(item, str):
             if path := paths.find(item):
                 return Place(path)
-            if place := next(places_in_prose(item, paths), None):
+            place = place_in_value(item, paths) or next(places_in_prose(item, paths), None)
+            if place and paths.find(place.path):
                 return place
         elif isinstance(item, dict) and (place := _located(_fields(item), paths)):
             return place
@@ -132,11 +185,12 @@ def _line(fields: dict[str, Any], keys: tuple[str, ...]) -> int | None:
 
 
 def _described(place: Place, fields: dict[str, Any]) -> Place:
-    symbol, owner = _text(fields, _NAME), _text(fields, _OWNER)
+    symbol, owner = place.symbol or _text(fields, _NAME), _text(fields, _OWNER)
     if qualified := _text(fields, _QUALIFIED):
         # Without its file, and the index that tells overloads apart.
         inside = re.sub(r"\[\d+]", "", qualified.rpartition(place.path)[2]).lstrip(":/#")
         if inside:
+            inside = place.symbol if place.symbol and place.path in qualified else inside
             symbol, owner = inside, split_symbol(inside)[0] or ""
     score = fields.get("score")
     finite = isinstance(score, int | float) and math.isfinite(score)

@@ -3,10 +3,12 @@
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from submissions.formats.config import Operation
 from submissions.formats.system import Hit, ToolError
+from submissions.replies.find_policy import split_symbol
 from submissions.replies.json_replies import (
     holds_only_empty_lists,
     json_values,
@@ -14,7 +16,7 @@ from submissions.replies.json_replies import (
     select,
     strings_in,
 )
-from submissions.replies.places import CorpusPaths, Place
+from submissions.replies.places import CorpusPaths, IdHit, Place
 from submissions.replies.prose import places_by_pattern, places_in_prose
 
 UNREADABLE = 'the reply names no place in the corpus, and is not a known "nothing found"'
@@ -32,7 +34,8 @@ def read_reply(reply: str, rules: Operation, paths: CorpusPaths) -> list[Hit]:
 
     if places:
         skipped = {kind.lower() for kind in rules.skip_kinds}
-        return [_hit(p, rules) for p in places if (p.kind or "").lower() not in skipped]
+        kept = [p for p in _with_owners(places) if (p.kind or "").lower() not in skipped]
+        return [_hit(place, rules) for place in kept]
     if means_empty(reply, rules):
         return []
     _raise_if_error(reply, rules, values)
@@ -103,9 +106,22 @@ def _places(reply: str, results: list[Any], rules: Operation, paths: CorpusPaths
     return [p for p in places if p.start_line is not None] if means_empty(reply, rules) else places
 
 
+def _with_owners(places: list[Place]) -> list[Place]:
+    """Some tools leave classes out of ids. If one id has a class, those without are in none."""
+    owners = [split_symbol(p.symbol or "")[0] if p.is_id else None for p in places]
+    if not any(owners):
+        return places
+    return [
+        replace(place, owner=owner or "") if place.is_id and place.owner is None else place
+        for place, owner in zip(places, owners, strict=True)
+    ]
+
+
 def _hit(place: Place, rules: Operation) -> Hit:
     start, end = (
         None if line is None else line + 1 - rules.line_base
         for line in (place.start_line, place.end_line)
     )
-    return Hit(place.path, start, end, place.symbol, place.owner, place.score)
+    in_full = place.is_id or place.owner is not None or split_symbol(place.symbol or "")[0]
+    kind = IdHit if place.symbol and in_full and start is None else Hit
+    return kind(place.path, start, end, place.symbol, place.owner, place.score)

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from submissions import Hit, ToolError
 from submissions.formats.config import Operation
-from submissions.replies.places import CorpusPaths
+from submissions.replies.places import CorpusPaths, IdHit
 from submissions.replies.reader import read_reply
 
-PATHS = CorpusPaths("/work/corpus", ["shop/a.py", "a.py", "my shop/é.py"])
+PATHS = CorpusPaths("/work/corpus", ["shop/a.py", "a.py", "my shop/é.py", "src/de.rs", "lib/c.ts"])
 
 
 def read(reply, **rules):
@@ -29,6 +29,12 @@ def spans(reply, **rules):
         "- **get** (method) - /work/corpus/shop/a.py:12:5",
         "[get](file:///work/corpus/shop/a.py#L12)",
         "shop/a.py (line 12)",
+        "shop/a.py L12",
+        "shop/a.py::Client.get:12",
+        "shop/a.py#get (line 12)",
+        ["shop/a.py L12"],
+        {"definition": "shop/a.py:12"},
+        [{"id": "shop/a.py::get", "line": 12}],
         "get is in shop/a.py, at line 12",
         'File "shop/a.py", line 12',
         "corpus/shop/a.py:12",
@@ -64,6 +70,102 @@ def test_common_ways_to_give_a_line_are_read(reply):
 )
 def test_common_ways_to_give_a_span_are_read(reply):
     assert spans(reply) == [("shop/a.py", 12, 20)]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "shop/a.py::Client.get",
+        "shop/a.py::Client::get",
+        "shop/a.py::Client/get",
+        "shop/a.py#Client.get",
+        "shop/a.py:Client.get",
+        "shop/a.py:Client#get (method)",
+        "1. `shop/a.py::Client.get()` calls it twice",
+        "It is shop/a.py::Client.get.",
+        "[get](file:///work/corpus/shop/a.py#Client.get)",
+        "shop/a.py::Client.<locals>.get",
+        ["shop/a.py::Client.get"],
+        {"callers": ["/work/corpus/shop/a.py#Client.get"]},
+        {"definition": "shop/a.py::Client.get"},
+        {"symbol": "a.py::f", "callers": [{"caller": "shop/a.py::Client.get", "count": 2}]},
+        [{"id": "shop/a.py::Client.get", "parent_id": "shop/a.py::Client", "decorators": []}],
+        [{"file": "shop/a.py", "name": "get", "id": "shop/a.py::Client.get"}],
+        [{"location": "shop/a.py::Client.get"}],
+        {"shop/a.py::Client.get": {"kind": "method"}},
+    ],
+)
+def test_common_ways_to_give_a_symbol_are_read(reply):
+    assert read(reply) == [IdHit("shop/a.py", symbol="Client.get", owner="Client")]
+
+
+@pytest.mark.parametrize(
+    ("written", "symbol"),
+    [
+        ("src/de.rs::Reader<Vec<u8>>::next", "Reader.next"),
+        ("src/de.rs::tests::parses", "tests.parses"),
+        ("lib/c.ts::Cxt.fail$data", "Cxt.fail$data"),
+        ("lib/c.ts::Cxt.#hidden", "Cxt.#hidden"),
+        ("lib/c.ts::Cxt.[Symbol.iterator]", "Cxt.[Symbol.iterator]"),
+        ("my shop/é.py::größe", "größe"),
+        ("lib/c.ts#Loader", "Loader"),
+        ("lib/c.ts::<module>", None),
+    ],
+)
+def test_symbols_are_read_in_every_language(written, symbol):
+    assert [hit.symbol for hit in read(written) + read([written])] == [symbol, symbol]
+
+
+@pytest.mark.parametrize("code", ["def get(self):", "import os", "x = 1", "get(url)", " get"])
+def test_the_code_after_a_path_in_greps_output_is_no_symbol(code):
+    assert read(f"shop/a.py:{code}") == [Hit("shop/a.py")]
+
+
+def test_an_id_without_a_class_is_in_none_only_if_the_tool_writes_classes():
+    assert [hit.owner for hit in read("a.py::get\na.py::Client.get")] == ["", "Client"]
+    assert [hit.owner for hit in read("a.py::get")] == [None]
+
+
+def test_a_whole_name_beside_its_path_is_an_id_and_a_plain_name_is_not():
+    rows = [{"name": "Client.get"}, {"name": "get", "class_name": "Client"}, {"name": "get"}]
+    hits = read([{"file": "a.py"} | row for row in rows])
+    assert [getattr(h, "symbol_id", None) for h in hits] == [*["a.py::Client.get"] * 2, None]
+
+
+def test_a_link_to_a_file_is_read_with_or_without_a_line():
+    link = "file:///work/corpus/my%20shop/%C3%A9.py"
+    assert spans(f"{link}#L12 get\n{link} get") == [
+        ("my shop/é.py", 12, None),
+        ("my shop/é.py", None, None),
+    ]
+
+
+def test_an_id_that_repeats_the_question_is_no_hit():
+    assert read({"symbol": "a.py::get", "callers": []}) == []
+    assert read({"target": {"id": "a.py::get"}, "callers": []}) == []
+    assert read("No callers of a.py::get", empty="^No callers") == []
+
+
+@pytest.mark.parametrize(
+    ("reply", "rules", "path"),
+    [
+        ("other/a.py:12", {}, "other/a.py"),
+        ("- `/usr/lib/os.py:12`", {}, "../../usr/lib/os.py"),
+        ([{"path": "/usr/lib/os.pyi", "line": 12}], {}, "../../usr/lib/os.pyi"),
+        ([{"location": {"uri": "file:///work/b.py"}, "line": 12}], {}, "../b.py"),
+        ({"file": "C:\\lib\\os.py", "matches": [{"line": 12}]}, {}, "../../C:/lib/os.py"),
+        (["other/a.py:12"], {}, "other/a.py"),
+        ("at gone.py@12", {"pattern": r"at (?P<path>\S+)@(?P<line>\d+)"}, "gone.py"),
+    ],
+)
+def test_a_well_formed_hit_outside_the_corpus_is_a_hit(reply, rules, path):
+    assert spans(reply, **rules) == [(path, 12, None)]
+
+
+def test_a_hit_outside_the_corpus_keeps_its_rank():
+    rows = [{"path": "gone.py", "line": 1}, {"path": "a.py", "line": 2}]
+    expected = [("gone.py", 1, None), ("a.py", 2, None)]
+    assert spans(rows) == spans("gone.py:1\na.py:2") == expected
 
 
 def test_lines_from_0_are_raised_by_one():
@@ -108,8 +210,10 @@ def test_nothing_found_is_an_empty_answer(reply):
     "reply",
     [
         "Something went wrong",
-        "other/shop/a.py:12",
+        'Traceback:\n  File "/opt/tool/main.py", line 12, in run',
         "shop/a.pyc:12",
+        "example.com:443 refused the connection",
+        {"path": "/home/me/index.db", "status": "locked"},
         {"error": "locked", "results": []},
         {"results": [{"where": 12}], "warnings": []},
         {"status": "indexing"},
@@ -117,7 +221,7 @@ def test_nothing_found_is_an_empty_answer(reply):
         "[" * 100_000,
         "FATAL near a.py:1",
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_what_cannot_be_read_is_an_error_and_never_an_empty_answer(reply):
     with pytest.raises(ToolError):
@@ -125,7 +229,7 @@ def test_what_cannot_be_read_is_an_error_and_never_an_empty_answer(reply):
 
 
 WORDS = st.sampled_from(
-    ["path", "line", "lines", "location", "score", "name_path", "a.py", "a.py:1"]
+    ["path", "line", "lines", "location", "score", "name_path", "id", "a.py", "a.py:1", "a.py::f"]
 )
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | WORDS | st.text(max_size=5),

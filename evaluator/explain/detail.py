@@ -1,7 +1,7 @@
 """This module describes one query: its gold, how each hit matched, and how to dispute a label."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -56,7 +56,7 @@ class QueryDetail(Heading):
     erratum: str
     scored_as: ScoredAs = "ranked"
     missed: tuple[str, ...] = ()
-    """These are the answers that a set or a search lacks."""
+    """These are the answers that the hits lack."""
 
 
 class _Claim(NamedTuple):
@@ -88,11 +88,20 @@ def detail_of(explainer: Explainer, entry: GradedRun, query_id: str) -> QueryDet
         missed = explainer.sets.missed(entry, query)
     elif explainer.searches:
         missed = explainer.searches.missed(attempt.number, query)
+    failure = next((f for f in explainer.failures(entry) if f.query_id == query_id), None)
+    labels = {match.label for match in matches}
+    if failure and not (explainer.sets or explainer.searches or "right" in labels):
+        missed = list(dict.fromkeys(row[1] for row in gold if row[0] == "right"))
+    is_only_answer = reply and reply.status == "ok" and len(attempt.replies) == 1
+    if failure and failure.cause == "missing_index_coverage" and is_only_answer:
+        # One answer alone, as from `submissions ask`, says nothing of what the index holds.
+        reason = "no hit is in a file with an answer that it lacks"
+        failure = replace(failure, cause="bad_retrieval", reason=reason)
     return QueryDetail(
         *explainer.heading(entry, query)[:-1],
         question=explainer.questions[query],
         status=STATUSES[entry.first.status[query]],
-        failure=next((f for f in explainer.failures(entry) if f.query_id == query_id), None),
+        failure=failure,
         gold=[GoldRow(*row) for row in gold],
         matches=matches,
         calls=traced_calls(runfiles.trace_of(reply.file), query_id) if reply else None,

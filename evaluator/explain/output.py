@@ -1,10 +1,12 @@
 """This module prints failures and the details of a query, in the four formats."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict
-from itertools import groupby
+from dataclasses import asdict, fields
+from itertools import groupby, takewhile
+from typing import Any
 
 from evaluator.explain.causes import CAUSES, Failure
 from evaluator.explain.detail import Match, QueryDetail
@@ -27,7 +29,8 @@ def render_failures(
             return json_text(records)
         # A replay's cases have more fields than other failures, and a table has one header.
         blank = dict.fromkeys(max(records, key=len, default={}))
-        return csv_text([blank | record for record in records])
+        header = ",".join(_record(Failure(*[""] * len(fields(Failure)))))
+        return csv_text([blank | record for record in records]) or header
     if not failures:
         return f"No query failed{f' by {cause}' if cause else ''}."
     as_markdown = format == "md"
@@ -44,8 +47,7 @@ def render_details(query_details: list[QueryDetail], format: Format) -> str:
             [asdict(s) | {"failure": f} for s, f in zip(query_details, failures, strict=True)]
         )
     if format == "csv":
-        rows = [{"system": s.system, **asdict(match)} for s in query_details for match in s.matches]
-        return csv_text(rows)
+        return csv_text([row for detail in query_details for row in _csv_rows(detail)])
     text = "\n\n\n".join(
         "\n".join(map(printable, _detail_lines(detail))) for detail in query_details
     )
@@ -53,6 +55,40 @@ def render_details(query_details: list[QueryDetail], format: Format) -> str:
     return (
         "\n".join(f"    {line}".rstrip() for line in text.split("\n")) if format == "md" else text
     )
+
+
+def _csv_rows(detail: QueryDetail) -> list[dict[str, Any]]:
+    """A query with no hit still has a row, for its status and its class."""
+    failure = detail.failure
+    verdict = {
+        "status": detail.status,
+        "class": failure and failure.cause,
+        "reason": failure and failure.reason,
+    }
+    no_match = dict.fromkeys(field.name for field in fields(Match))
+    matches = [asdict(match) for match in detail.matches] or [no_match]
+    return [{"system": detail.system} | match | verdict for match in matches]
+
+
+def _section(
+    title: str, keys: list[Column], values: list[Column], notes: list[str], as_markdown: bool
+) -> str:
+    if not as_markdown:
+        return section(title, keys, values, notes, as_markdown)
+    columns = [
+        [c.heading, "--:", *c.cells]
+        if c.numeric
+        else [c.heading, ":--", *(_code(cell).replace("|", "\\|") for cell in c.cells)]
+        for c in keys + values
+    ]
+    table = "\n".join(f"| {' | '.join(row)} |" for row in zip(*columns, strict=True))
+    return "\n\n".join([f"### {_code(title)}", table, *map(_code, notes)])
+
+
+def _code(text: str) -> str:
+    """GitHub links `@name`, `#12` and addresses however they are escaped, but never in code."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {printable(text)} {fence}" if text.strip() else ""
 
 
 def _record(failure: Failure | ReplayCase) -> dict[str, str | None]:
@@ -73,7 +109,7 @@ def _overview(failures: list[Failure | ReplayCase], as_markdown: bool) -> str:
         notes += [f"{cause}: {f.query_id} ({f.question}): {f.reason}" for f in examples]
     notes.append("List a whole class with --class NAME, and see one query with --query ID.")
     title = f"{failures[0].system} on {failures[0].dataset}: {len(failures):,} failed queries"
-    return section(
+    return _section(
         title, [Column("class", list(CAUSES), numeric=False)], columns, notes, as_markdown
     )
 
@@ -96,7 +132,7 @@ def _replay(cases: list[ReplayCase], as_markdown: bool) -> str:
     resolved = f"{len(cases) - len(failing):,} of {len(cases):,} cases resolved"
     title = f"{cases[0].system} on {cases[0].dataset}: {resolved}"
     keys = [Column("logged class", list(rows), numeric=False)]
-    return section(title, keys, columns, notes, as_markdown)
+    return _section(title, keys, columns, notes, as_markdown)
 
 
 def _listing(failures: Sequence[Failure | ReplayCase], as_markdown: bool) -> str:
@@ -111,7 +147,7 @@ def _listing(failures: Sequence[Failure | ReplayCase], as_markdown: bool) -> str
         for heading, cells in zip(headings, zip(*rows, strict=True), strict=True)
     ]
     title = f"{failures[0].cause}: {len({failure.query_id for failure in failures}):,} queries"
-    return section(title, columns, [], [], as_markdown)
+    return _section(title, columns, [], [], as_markdown)
 
 
 def _detail_lines(detail: QueryDetail) -> list[str]:
@@ -121,9 +157,12 @@ def _detail_lines(detail: QueryDetail) -> list[str]:
         *f"Question: {detail.question.strip()}".expandtabs(4).replace("\n", "\n  ").splitlines(),
         f"Status: {detail.status}",
         f"Failed: {failure.cause}: {failure.reason}" if failure else "Answered rightly.",
-        "",
-        "Gold:",
     ]
+    if detail.missed:
+        lines += ["", "Not found:", *(f"  {symbol_id}" for symbol_id in detail.missed)]
+    if wrong := _wrong_hits(detail):
+        lines += ["", "Wrong:", *wrong]
+    lines += ["", "Gold:"]
     for row in detail.gold:
         why = f": {row.why}" if row.why else ""
         lines.append(
@@ -137,8 +176,6 @@ def _detail_lines(detail: QueryDetail) -> list[str]:
     for hit, matches in groupby(detail.matches, lambda match: (match.hit, match.given)):
         outcomes = (_outcome(match, detail.scored_as == "ranked") for match in matches)
         lines += ["  {}. {}".format(*hit), *(f"       {outcome}" for outcome in outcomes)]
-    if detail.missed:
-        lines += ["", "Not found:", *(f"  {symbol_id}" for symbol_id in detail.missed)]
     if detail.calls is None:
         lines += ["", "Raw reply: no trace of this query is beside the predictions."]
     for call in detail.calls or ():
@@ -159,6 +196,18 @@ def _detail_lines(detail: QueryDetail) -> list[str]:
         "To dispute the label, add to groundtruth/errata.toml:",
         "",
         *detail.erratum.split("\n"),
+    ]
+
+
+def _wrong_hits(detail: QueryDetail) -> list[str]:
+    """List the hits that cost the query its score. In a ranking, those after the answer do not."""
+    matches = detail.matches if detail.failure else []
+    if detail.scored_as == "ranked" and not detail.missed:
+        matches = takewhile(lambda match: match.label != "right", matches)
+    return [
+        f"  {m.hit}. {m.given}: {m.stands_for or m.read_as}{' (a decoy)' * (m.label == 'decoy')}"
+        for m in matches
+        if m.label in ("wrong", "decoy") and m.rank is not None
     ]
 
 

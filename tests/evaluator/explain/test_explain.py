@@ -4,7 +4,9 @@ import json
 import tomllib
 
 import pytest
+from markdown_it import MarkdownIt
 
+from evaluator.explain.causes import Failure
 from evaluator.explain.output import render_details, render_failures
 from evaluator.explain.runs import failures, query_details
 from groundtruth import InputError
@@ -106,6 +108,35 @@ def test_a_story_shows_each_match_the_raw_reply_and_an_erratum(toy):
     assert "Raw reply:\n  found\n  \\x1b[31m2" in text
     [erratum] = tomllib.loads(text[text.index("[[erratum]]") :])["erratum"]
     assert (erratum["query_id"], erratum["symbol_id"]) == (toy.ids[1], f"{CART}::Cart.add")
+
+
+def test_what_was_missed_and_what_was_wrong_come_first(toy):
+    run = toy.run(with_answer(0, [at(CART, 73), at("x.py", 1)]))
+    text = render_details(query_details([run], toy.ids[0], [toy.folder]), "table")
+    assert text.split("\n\n")[1:3] == [
+        "Not found:\n  shop/pay.py::charge",
+        "Wrong:\n  1. shop/cart.py:73: shop/cart.py::checkout\n"
+        "  2. x.py:1: a path outside the corpus",
+    ]
+
+
+def test_a_failed_query_has_a_row_in_csv(toy):
+    run = toy.run(with_answer(0, {"status": "timeout"}))
+    assert render_details(query_details([run], toy.ids[0], [toy.folder]), "csv").split("\n") == [
+        "system,hit,given,read_as,stands_for,label,rank,status,class,reason",
+        "mine,,,,,,,timeout,tool_ergonomics,timeout",
+    ]
+    assert render_failures([], "csv", None).startswith("system,dataset,query_id")
+
+
+@pytest.mark.parametrize("cause", [None, "bad_retrieval"])
+def test_outside_text_is_code_in_markdown_so_that_nothing_is_linked(cause):
+    text = "`ask` @name | ``#12\\| www.example.com me@example.com https://example.com `"
+    failure = Failure("@name", "toy@1", "toy@1:shop:0001", "unique", text, "bad_retrieval", text)
+    tokens = MarkdownIt().enable("table").parse(render_failures([failure], "md", cause))
+    parts = [part for token in tokens for part in token.children or ()]
+    assert not "".join(part.content for part in parts if part.type != "code_inline").count("@")
+    assert any(text in part.content for part in parts if part.type == "code_inline")
 
 
 def test_an_unknown_query_is_refused(toy):

@@ -52,6 +52,7 @@ def new(name: Path) -> None:
 @click.option("--shard", metavar="I/N", help="Only part I of N.")
 @click.option("--repeat", type=_COUNT, default=1, help="Ask each query N times.")
 @_set_option
+@click.option("--fresh", is_flag=True, help="Ask everything again, and reuse no earlier answer.")
 @click.option("--out", type=_PATH, help="By default, runs/SYSTEM.")
 def run(
     system: str,
@@ -61,6 +62,7 @@ def run(
     shard: str | None,
     repeat: int,
     changes: tuple[str, ...],
+    fresh: bool,
     out: Path | None,
 ) -> None:
     """Install a system, index each corpus and ask the queries. Run it again to resume."""
@@ -83,15 +85,42 @@ def run(
     )
     out = out or Path("runs", folder.name)
     try:
-        statuses = run_system(folder, chosen, selection, out)
+        summary = run_system(folder, chosen, selection, out, fresh=fresh)
     except KeyboardInterrupt:
-        say("Stopped. Run the same command to resume.")
+        say(f"Stopped. Run the same command{', without --fresh,' * fresh} to resume.")
         raise SystemExit(130) from None
-    counts = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
-    say(f"Wrote {counts}." if counts else f"Nothing was left to ask. To start over, delete {out}.")
+    counts = ", ".join(f"{count} {status}" for status, count in summary.written.most_common())
+    say(f"Wrote {counts}." if counts else "Nothing was left to ask.")
+    if summary.reread:
+        say(f"Of those, {summary.reread:,} were read from stored replies, and keep their times.")
+    if summary.kept:
+        say(f"Kept {summary.kept:,} earlier answers, which were not asked again.")
+    if summary.reread or summary.kept:
+        say("If the tool has changed since, add --fresh to ask everything again.")
     own = "".join(f" --dataset {d.folder}" for d in chosen if d not in groundtruth.datasets())
     say(f"Score it with: evaluator score {out}{own}")
     print(out)
+
+
+@app.command()
+@_system_argument
+@click.option("--query", metavar="ID", help="Ask this query, and show the calls, hits and verdict.")
+@click.option("--dataset", metavar="DIR", help="The query's dataset, if it is not released.")
+@_set_option
+@click.option(
+    "--format", type=click.Choice(["table", "json"]), default="table", help="For --query."
+)
+def ask(
+    system: str, query: str | None, dataset: str | None, changes: tuple[str, ...], format: str
+) -> None:
+    """List a server's tools with their arguments, or ask it one query."""
+    from submissions.registry.folder import open_system
+    from submissions.runner.asking import ask_query, list_tools
+
+    folder = open_system(system, changes)
+    if query is not None:
+        raise SystemExit(ask_query(folder, query, dataset, format))
+    print("\n".join(list_tools(folder, dataset)) or "The server lists no tools.")
 
 
 @app.command()

@@ -48,7 +48,17 @@ class CorpusRun(BaseModel):
         default=None, description="What the tool had written once ready."
     )
     peak_memory_bytes: int | None = Field(
-        default=None, description="Summed RSS of its processes, sampled."
+        default=None, description="Summed RSS of its processes, sampled. It includes mapped files."
+    )
+    peak_allocated_bytes: int | None = Field(
+        default=None,
+        description="The peak of RSS without mapped files. Linux only.",
+    )
+    peak_mapped_bytes: int | None = Field(
+        default=None, description="The peak of the mapped files in RSS. Linux only."
+    )
+    other_busy_cores: float | None = Field(
+        default=None, description="The mean number of cores that other processes kept busy."
     )
     schema_tokens: int | None = Field(default=None, description="Tokens of the tool list, for MCP.")
     restarts: int = 0
@@ -62,6 +72,13 @@ class RunRecord(BaseModel):
     queries_digest: str
     system: dict[str, Any] = Field(description="The system.toml used, with --set applied.")
     setup_digest: str = Field(description="Of what decides the answers: settings and code.")
+    tool_digest: str | None = Field(
+        default=None, description="Of what decides the reply to a call, local builds included."
+    )
+    reader_digest: str | None = Field(default=None, description="Of plumbrank's reading code.")
+    reread_from: list[str] = Field(
+        default=[], description="The folders of earlier runs whose replies this one read again."
+    )
     installed: dict[str, str] = Field(description="The versions that the pins resolved to.")
     plumbrank: str
     date: str

@@ -92,5 +92,7 @@ class Connection:
         if len(reply.text) > self._config.limits.reply_bytes:
             raise too_much_output(self._config.limits.reply_bytes)
         self.seconds += max(0, took)
-        self.calls.append({"request": {"name": name, "arguments": arguments}, "reply": reply.text})
+        call = {"request": {"name": name, "arguments": arguments}, "reply": reply.text}
+        call["ms"] = round(max(0, took) * 1000, 3)
+        self.calls.append(call | ({"failed": True} if reply.failed else {}))
         return reply

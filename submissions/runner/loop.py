@@ -1,28 +1,36 @@
 """A run takes each corpus in turn, and indexes it once for all the datasets that use it."""
 
+import hashlib
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from importlib.metadata import version
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 from groundtruth.errors import InputError
 from groundtruth.host import sandbox
 from groundtruth.host.console import progress, say, warn
+from groundtruth.host.escaping import printable
 from groundtruth.host.tokens import count_tokens
 from groundtruth.loading import CorpusRecord, Dataset
 from submissions.formats.predictions import predicted_hit
 from submissions.formats.record import Isolation, RunLimits, RunRecord, Selection
-from submissions.formats.system import System, ToolError, ToolTimeout
+from submissions.formats.system import Hit, System, ToolError, ToolTimeout
+from submissions.registry.builds import tool_digest
 from submissions.registry.folder import CONFIG_FILE, SystemFolder
 from submissions.registry.install import Environment, install
+from submissions.replies.places import IdHit
 from submissions.runner import plan
 from submissions.runner.adapters import load_adapter
 from submissions.runner.machine import this_machine
+from submissions.runner.misreading import warn_if_misread
+from submissions.runner.rereading import Rereader, reader_digest, stored_traces
 from submissions.runner.scripts import ScriptRunner
 from submissions.runner.session import QueryResult, Session, explain
 from submissions.runner.workspace import open_workspace
@@ -42,10 +50,26 @@ class Job:
     repeat: int
 
 
+@dataclass
+class RunSummary:
+    written: Counter[str] = field(default_factory=Counter)
+    """The new lines, by status."""
+    reread: int = 0
+    """How many of those were read from stored replies."""
+    kept: int = 0
+    """The chosen queries that were answered already."""
+
+
 def run_system(
-    system: SystemFolder, datasets: Sequence[Dataset], selection: Selection, out: Path
-) -> Counter[str]:
-    """Write predictions into `out`, resuming what is there. Returns the new lines by status."""
+    system: SystemFolder,
+    datasets: Sequence[Dataset],
+    selection: Selection,
+    out: Path,
+    *,
+    fresh: bool = False,
+    only: str | None = None,
+) -> RunSummary:
+    """Write predictions into `out`, resuming what is there unless `fresh`. `only` is a query id."""
     check_runnable(system)
     datasets = list({dataset.major_id: dataset for dataset in datasets}.values())
     corpora = plan.corpora_of(datasets, selection)
@@ -58,13 +82,19 @@ def run_system(
     if sandbox.strongest() == "none":
         warn("no sandbox works here, so the network and the gold are not hidden from the tool.")
 
-    statuses: Counter[str] = Counter()
+    summary = RunSummary()
     with stopping_at_quota(system.name), ExitStack() as stack:
         parts = []
         for dataset in datasets:
             record = new_record(system, environments[dataset.manifest.language], dataset, selection)
-            writer = stack.enter_context(open_writer(out, record, system))
-            parts.append((dataset, writer, plan.queries_of(dataset, selection)))
+            writer = stack.enter_context(open_writer(out, record, system, fresh))
+            chosen = [
+                q for q in plan.queries_of(dataset, selection) if only in (None, q["query_id"])
+            ]
+            summary.kept += sum(
+                q["query_id"] in ids for q in chosen for ids in writer.done.values()
+            )
+            parts.append((dataset, writer, chosen))
         for corpus in corpora:
             environment = environments[corpus.language]
             for batch in _batches(parts, corpus, selection.repeat):
@@ -75,10 +105,14 @@ def run_system(
                     else:
                         asked = {"query_id": job.query["query_id"]}
                         job.writer.add(job.repeat, asked | {"status": "unsupported"}, asked)
-                        statuses["unsupported"] += 1
+                        summary.written["unsupported"] += 1
+                jobs = _reread(system, adapter, environment, corpus, jobs, summary)
                 if jobs:
-                    statuses += _run_corpus(system, adapter, environment, corpus, datasets, jobs)
-    return statuses
+                    statuses = _run_corpus(system, adapter, environment, corpus, datasets, jobs)
+                    summary.written += statuses
+        for dataset, writer, _ in parts if only is None else ():
+            warn_if_misread(dataset, writer.predictions(1))
+    return summary
 
 
 def _batches(
@@ -101,6 +135,49 @@ def _batches(
 
 def _is_about(dataset: Dataset, corpus: CorpusRecord) -> bool:
     return (corpus.name, corpus.digest) in {(c.name, c.digest) for c in dataset.manifest.corpora}
+
+
+def _reread(
+    system: SystemFolder,
+    adapter: type[System],
+    environment: Environment,
+    corpus: CorpusRecord,
+    jobs: list[Job],
+    summary: RunSummary,
+) -> list[Job]:
+    """Answer what can be answered from stored replies, and return the jobs that are left."""
+    if not any(job.writer.record.reread_from for job in jobs):
+        return jobs
+    left: list[Job] = []
+    statuses: Counter[str] = Counter()
+    # The copy is only for `read`, whose text is looked for in the files. No tool is started.
+    plain = system.changed(git=False, rust_project=False)
+    with open_workspace(plain, environment, corpus, sandbox.strongest(), []) as workspace:
+        rereader, modules = (
+            Rereader(system, adapter, workspace),
+            plan.modules_of(jobs[0].dataset, corpus),
+        )
+        for (writer, repeat), group in groupby(jobs, attrgetter("writer", "repeat")):
+            own = {job.query["query_id"]: job for job in group}
+            traces = stored_traces(writer.earlier_traces(repeat), own)
+            for query_id, job in own.items():
+                trace = traces.get(query_id)
+                if trace and (
+                    answer := rereader.answer(plan.request_of(job.query, modules), trace)
+                ):
+                    statuses[record_answer(job, answer, trace["placeholders"])] += 1
+                    _show_fault(system, job, answer, statuses)
+                else:
+                    left.append(job)
+    summary.written += statuses
+    summary.reread += statuses.total()
+    return left
+
+
+def _show_fault(system: SystemFolder, job: Job, answer: QueryResult, so_far: Counter[str]) -> None:
+    is_fault = answer.fault and answer.status != "unsupported"
+    if is_fault and answer.fault and so_far["error"] + so_far["timeout"] <= _FAULTS_SHOWN:
+        say(printable(system.without_keys(f"{job.query['query_id']}: {explain(answer.fault)}")))
 
 
 def _run_corpus(
@@ -133,9 +210,9 @@ def _run_corpus(
             unindexed = QueryResult(fault=kind(f"no index ({run.outcome})"))
 
         def save() -> None:
-            run.peak_memory_bytes, run.restarts = workspace.peak_memory(), session.restarts
+            measured = run.model_copy(update=workspace.usage() | {"restarts": session.restarts})
             for writer in writers:
-                writer.record.corpora[corpus.name] = run
+                writer.record.corpora[corpus.name] = measured
                 writer.save_record()
 
         save()
@@ -148,12 +225,13 @@ def _run_corpus(
             )
         else:
             answers = ((job, session.answer(plan.request_of(job.query, modules))) for job in jobs)
+        changing = ["corpus", *(name for step in system.config.index for name in step.capture)]
+        placeholders = {name: workspace.values.get(name) for name in changing}
         with progress(f"{system.name}: asking about {corpus.name}", len(jobs)) as advance:
             for job, answer in answers:
-                statuses[record_answer(job, answer)] += 1
-                faults = statuses.total() - statuses["ok"]
-                if answer.fault and not unindexed and faults <= _FAULTS_SHOWN:
-                    say(system.without_keys(f"{job.query['query_id']}: {explain(answer.fault)}"))
+                statuses[record_answer(job, answer, placeholders)] += 1
+                if not unindexed:
+                    _show_fault(system, job, answer, statuses)
                 advance()
         save()
     return statuses
@@ -169,16 +247,21 @@ def _script_results(jobs: list[Job], script: ScriptRunner) -> Iterator[tuple[Job
             return
 
 
-def record_answer(job: Job, answer: QueryResult) -> str:
-    """Write an answer as a prediction and a trace; return its status."""
+def record_answer(job: Job, answer: QueryResult, placeholders: object = None) -> str:
+    """Write an answer as a prediction and a trace; return its status.
+
+    `placeholders` are those that differ from run to run, which reading the trace again needs.
+    """
     line: dict[str, Any] = {"query_id": job.query["query_id"]}
-    trace = line | {"calls": answer.calls}
+    trace = (
+        line | {"calls": answer.calls} | ({"placeholders": placeholders} if placeholders else {})
+    )
     if answer.fault:
         line["status"] = answer.status
         line["message"] = str(answer.fault)
         trace["fault"] = answer.fault.detail[-4000:]
     else:
-        line["hits"] = [predicted_hit(hit) for hit in answer.hits]
+        line["hits"] = _predicted(answer.hits, job)
         line["tokens"] = sum(count_tokens(call["reply"]) for call in answer.calls)
         line["latency_ms"] = round(answer.seconds * 1000, 3)
     if answer.observed:
@@ -186,6 +269,16 @@ def record_answer(job: Job, answer: QueryResult) -> str:
         trace["earlier"] = answer.earlier
     job.writer.add(job.repeat, line, trace)
     return answer.status
+
+
+def _predicted(hits: list[Hit], job: Job) -> list[dict[str, Any]]:
+    """An id of ours names one definition exactly, whereas a symbol fits any that ends in it."""
+    ids = {hit: hit.symbol_id for hit in hits if isinstance(hit, IdHit)}
+    known = plan.known_ids(job.dataset, job.query["corpus"], list(ids.values())) if ids else ()
+    return [
+        predicted_hit(hit) | ({"symbol_id": ids[hit]} if ids.get(hit) in known else {})
+        for hit in hits
+    ]
 
 
 def check_runnable(system: SystemFolder) -> None:
@@ -214,6 +307,11 @@ def new_record(
 ) -> RunRecord:
     config = system.config
     kind = sandbox_of(system)
+    tool, reader = tool_digest(system, environment.programs.values()), reader_digest()
+    # What is read decides a script's next calls and when they come, and a language server's
+    # calls depend on what it says it can do. A trace holds neither, so it is never read again.
+    if dataset.task.scored_as == "script" or (config.server and config.server.transport == "lsp"):
+        tool = hashlib.sha256(f"{tool} {reader} {system.setup_digest()}".encode()).hexdigest()
     return RunRecord(
         name=system.name,
         version=config.version,
@@ -221,6 +319,8 @@ def new_record(
         queries_digest=dataset.manifest.queries_digest,
         system=config.model_dump(mode="json", exclude_unset=True),
         setup_digest=system.setup_digest(),
+        tool_digest=tool,
+        reader_digest=reader,
         installed=environment.versions,
         plumbrank=version("plumbrank"),
         date=datetime.now(UTC).date().isoformat(),

@@ -78,6 +78,14 @@ def modules_of(dataset: Dataset, corpus: CorpusRecord) -> dict[str, str]:
     return {name: path for name, path in paths.items() if name not in types}
 
 
+def known_ids(dataset: Dataset, corpus: str, ids: list[str]) -> set[str]:
+    """Return those of the ids that name a definition of the corpus."""
+    import pyarrow.compute as pc
+
+    wanted = (pc.field("corpus") == corpus) & pc.field("symbol_id").isin(ids)
+    return set(dataset.symbols.filter(wanted)["symbol_id"].to_pylist())
+
+
 def request_of(query: Query, modules: Mapping[str, str]) -> Request:
     asked: Query = {key: query.get(key) for key in STORED_FIELDS}
     scope_path = modules.get(query["scope"]) if query["operation"] == "find" else None

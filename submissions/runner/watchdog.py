@@ -1,15 +1,20 @@
-"""The watchdog is a process that measures a tool's memory, and cleans up after the tool.
+"""The watchdog is a process that measures a tool's memory and the machine's load, and cleans up.
 
 It is separate from the runner so that it outlives a runner that was killed, and so that sampling
-takes no time from the runner's clock. A line on its input asks for the peak memory. The end of
+takes no time from the runner's clock. A line on its input asks for the figures. The end of
 its input tells it to clean up.
 """
 
+import json
 import os
+import re
 import select
 import shutil
 import sys
+import time
+from collections import Counter
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -36,25 +41,70 @@ def _is_marked(process: psutil.Process, workspace: str) -> bool:
         return False
 
 
-def _memory(runner: psutil.Process) -> int:
-    total = 0
-    with suppress(psutil.Error):
-        for process in runner.children(recursive=True):
-            with suppress(psutil.Error):
-                total += process.memory_info().rss if process.pid != os.getpid() else 0
-    return total
+class _Usage:
+    """This holds what the runner's processes have used so far, under the names of run.json."""
+
+    def __init__(self, runner: psutil.Process) -> None:
+        self._runner = runner
+        self._peaks: Counter[str] = Counter()
+        self._began, self._busy_before = time.monotonic(), _busy_seconds()
+        self._own_seconds, self._last_seconds = 0.0, None
+
+    def sample(self) -> None:
+        memory: Counter[str] = Counter()
+        seconds = 0.0
+        with suppress(psutil.Error):
+            for process in [self._runner, *self._runner.children(recursive=True)]:
+                with suppress(psutil.Error, OSError):
+                    # A process that has ended counts in the times of the parent that waited for it.
+                    seconds += sum(process.cpu_times()[:4])
+                    if process.pid not in (os.getpid(), self._runner.pid):
+                        memory.update(_memory(process))
+        self._peaks |= memory
+        # The sum falls when a tool is killed, since nothing of ours waits for its children.
+        if self._last_seconds is not None:
+            self._own_seconds += max(0, seconds - self._last_seconds)
+        self._last_seconds = seconds
+
+    def figures(self) -> dict[str, float]:
+        others = max(0, _busy_seconds() - self._busy_before - self._own_seconds)
+        elapsed = time.monotonic() - self._began
+        load = {"other_busy_cores": round(others / elapsed, 2)} if elapsed > _SAMPLE_SECONDS else {}
+        return {**self._peaks, **load}
+
+
+def _memory(process: psutil.Process) -> dict[str, int]:
+    sizes = {"peak_memory_bytes": process.memory_info().rss}
+    if psutil.LINUX:
+        # psutil's `shared` would count shared memory, which is allocated, among the files.
+        status = Path(f"/proc/{process.pid}/status").read_bytes()
+        parts = {kind: int(kb) * 1024 for kind, kb in re.findall(rb"\nRss(\w+):\s+(\d+)", status)}
+        sizes["peak_mapped_bytes"] = parts.pop(b"File", 0)
+        sizes["peak_allocated_bytes"] = sum(parts.values())
+    return sizes
+
+
+def _busy_seconds() -> float:
+    """Sum the time for which the cores that this run may use have been busy."""
+    cores = psutil.cpu_times(percpu=True)
+    usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else range(len(cores))
+    # A container may number the cores that it shows from 0.
+    cores = [cores[number] for number in usable] if max(usable) < len(cores) else cores
+    busy = ("user", "nice", "system", "irq", "softirq", "steal")
+    return sum(getattr(core, kind, 0) for core in cores for kind in busy)
 
 
 def _watch(workspace: str) -> None:
     try:
-        runner, peak = psutil.Process(os.getppid()), 0
+        usage = _Usage(psutil.Process(os.getppid()))
+        usage.sample()
         while True:
             asked = select.select([sys.stdin], [], [], _SAMPLE_SECONDS)[0]
-            peak = max(peak, _memory(runner))
+            usage.sample()
             if asked and not sys.stdin.readline():
                 return
             if asked:
-                print(peak, flush=True)
+                print(json.dumps(usage.figures()), flush=True)
     finally:
         end_processes(workspace)
         shutil.rmtree(workspace, ignore_errors=True)

@@ -1,5 +1,6 @@
 """A workspace is one system's scratch copy of one corpus, with its own HOME and environment."""
 
+import json
 import os
 import secrets
 import socket
@@ -101,10 +102,11 @@ class Workspace:
     def written_bytes(self) -> int:
         return max(0, self._bytes() - self._bytes_at_start)
 
-    def peak_memory(self) -> int | None:
+    def usage(self) -> dict[str, float]:
+        """Return the peaks of memory and the machine's load so far, as fields of a CorpusRun."""
         assert self._watchdog.stdin and self._watchdog.stdout
         print(file=self._watchdog.stdin, flush=True)
-        return int(self._watchdog.stdout.readline()) or None
+        return json.loads(self._watchdog.stdout.readline())
 
     def _bytes(self) -> int:
         total = 0

@@ -5,11 +5,14 @@ import re
 import socket
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from groundtruth.host import sandbox
 from groundtruth.host.tokens import count_tokens
+from submissions.runner import watchdog
 from tests.submissions.fakes import SERVERS, fake_system, lines, record, run
 
 # Each test runs a tool, and counting its tokens needs the vocabulary.
@@ -103,6 +106,43 @@ def test_the_size_and_memory_of_an_index_are_measured(tmp_path, shop):
     measured = record(run(folder, shop, limit=1))["corpora"]["market"]
     assert measured["index_bytes"] == 5000
     assert measured["peak_memory_bytes"] > 200_000_000
+
+
+MAPS = (
+    "import mmap; f = open('db', 'w+b'); f.truncate(200_000_000); "
+    "b = mmap.mmap(f.fileno(), 0, prot=mmap.PROT_READ); b.find(b'x')"
+)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells the two apart")
+@pytest.mark.parametrize(
+    ("work", "large", "small"),
+    [("b = b'x' * 200_000_000", "allocated", "mapped"), (MAPS, "mapped", "allocated")],
+    ids=["allocates", "maps"],
+)
+def test_allocated_memory_is_told_from_mapped_files(tmp_path, shop, work, large, small):
+    disks = psutil.disk_partitions(all=True)
+    if large == "mapped" and ("/tmp", "tmpfs") in [(d.mountpoint, d.fstype) for d in disks]:
+        pytest.skip("the scratch folder is in memory here, so a file in it is allocated")
+    script = f"import time; {work}; time.sleep(1)"
+    folder = fake_system(tmp_path, tables=f'[[index]]\ncommand = ["python", "-c", "{script}"]')
+    measured = record(run(folder, shop, limit=1))["corpora"]["market"]
+    assert measured["peak_memory_bytes"] >= measured[f"peak_{large}_bytes"] >= 200_000_000
+    assert measured[f"peak_{small}_bytes"] < 60_000_000
+    assert measured["other_busy_cores"] >= 0
+
+
+def test_the_load_of_other_processes_leaves_out_the_runs_own(monkeypatch):
+    now = SimpleNamespace(clock=0, busy=100, own=5)
+    monkeypatch.setattr(watchdog, "time", SimpleNamespace(monotonic=lambda: now.clock))
+    monkeypatch.setattr(watchdog, "_busy_seconds", lambda: now.busy)
+    runner = SimpleNamespace(pid=0, children=lambda recursive: [], cpu_times=lambda: [now.own])
+    usage = watchdog._Usage(runner)
+    # The run uses 6 s, loses a killed tool's times, and uses 4 s more. The machine is busy for 15.
+    for now.own in (5, 11, 7, 11):
+        usage.sample()
+    now.clock, now.busy = 10, 115
+    assert usage.figures() == {"other_busy_cores": 0.5}
 
 
 def test_a_system_that_offers_no_such_operation_is_unsupported(tmp_path, shop):

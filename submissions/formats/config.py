@@ -1,12 +1,23 @@
 """A system.toml says what a system is, and how to install, index and ask it."""
 
 import re
-from typing import Annotated, Any, Literal, Self
+import shlex
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    GetJsonSchemaHandler,
+    model_validator,
+)
 
 from groundtruth.languages import LANGUAGES
 from groundtruth.tasks import TASKS
+
+_QUOTED = re.compile(r""""(?:\\.|[^"\\])*"|'[^']*'|\\.""")
 
 
 def _compiles(pattern: str) -> str:
@@ -26,8 +37,46 @@ def _shaped(pattern: str, remedy: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _as_words(command: Any) -> Any:
+    """Split a command as a shell would. Placeholders are filled later, so each stays one word."""
+    if not isinstance(command, str):
+        return command
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise ValueError(f"cannot be split into words ({error}). Write it as a list") from error
+    unquoted = _QUOTED.sub("_", command)
+    if syntax := re.search(r"[|&;<>`]+|\$[\w({]+|^\s*\w+=|(?<!\S)~", unquoted):
+        raise ValueError(
+            f"holds {syntax[0].strip()!r}, but no shell runs it. "
+            'Quote that word, or write ["sh", "-c", "..."]'
+        )
+    return words
+
+
+def _as_commands(commands: Any) -> Any:
+    commands = _as_list(commands)
+    if len(commands) > 1 and any(isinstance(c, str) and len(c.split()) < 2 for c in commands):
+        raise ValueError('could be one command or several. Give each a list, as in [["make", "a"]]')
+    return commands
+
+
+class _OneOrMany:
+    """This tells the JSON Schema that one item may stand in place of the list."""
+
+    def __get_pydantic_json_schema__(self, core: Any, handler: GetJsonSchemaHandler) -> Any:
+        many = handler(core)
+        return {"anyOf": [many, many["items"]]}
+
+
+T = TypeVar("T")
+Many = Annotated[list[T], BeforeValidator(_as_list), _OneOrMany()]
 Regex = Annotated[str, AfterValidator(_compiles)]
-Command = Annotated[list[str], Field(min_length=1)]
+Command = Annotated[list[str], Field(min_length=1), BeforeValidator(_as_words), _OneOrMany()]
 Word = Annotated[str, _shaped(r"[A-Za-z0-9][\w.+-]*", "Use letters, digits and . _ + - only")]
 Sha256 = Annotated[str, _shaped(r"[0-9a-f]{64}", "Give 64 hexadecimal digits, in lower case")]
 PypiPin = Annotated[str, _shaped(r"\w[\w.,\[\]-]*==[\w.!+-]+|/.+", "Pin it as NAME==VERSION")]
@@ -41,6 +90,16 @@ OracleName = Annotated[str, _shaped("|".join(_ORACLES), f"Use {', '.join(_ORACLE
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 THROUGH = {"definition": "callees", "impact": "callers"}
 """The operations that can be answered through another one. chains.py says how."""
+OF_LANGUAGE_SERVERS = (
+    "find",
+    "definition",
+    "callers",
+    "callees",
+    "impact",
+    "subclasses",
+    "refresh",
+)
+"""The operations that the lsp transport offers with no table of their own."""
 
 
 class Table(BaseModel):
@@ -65,20 +124,20 @@ class ModelFiles(Table):
     repo: str
     """A Hugging Face repository; its files go to {environment}/models/REPO."""
     revision: str
-    files: list[str]
+    files: Many[str]
 
 
 class Install(Table):
     python: Annotated[str, _shaped(r"3\.\d+", "Write it as 3.12")] | None = None
     """The version for its environment, found on the PATH. By default, the running one."""
-    pypi: list[PypiPin] = []
-    npm: list[NpmPin] = []
+    pypi: Many[PypiPin] = []
+    npm: Many[NpmPin] = []
     """Installed without their install scripts."""
-    downloads: list[Download] = []
-    models: list[ModelFiles] = []
+    downloads: Many[Download] = []
+    models: Many[ModelFiles] = []
     programs: dict[Word, Program] = {}
     """What must already be on the PATH."""
-    commands: list[Command] = []
+    commands: Annotated[list[Command], BeforeValidator(_as_commands), _OneOrMany()] = []
     """Run last, once, in the environment's folder, with the network."""
 
 
@@ -108,12 +167,22 @@ class IndexStep(Call):
 
 
 class Server(Table):
-    transport: Literal["mcp", "mcp-http", "jsonl", "command"]
+    transport: Literal["mcp", "mcp-http", "lsp", "jsonl", "command"]
     command: Command | None = None
     url: str | None = None
     headers: dict[str, str] = {}
-    exit_codes: list[int] = [0]
+    exit_codes: Many[int] = [0]
     """For the command transport: the codes of a call that worked."""
+    ids: bool = False
+    """For jsonl: each request has an `id`, and its reply is the line that repeats it."""
+    initialization_options: dict[str, Any] = {}
+    """For lsp: the server's own options, sent with `initialize`."""
+    configuration: dict[str, Any] = {}
+    """For lsp: the settings that an editor would hold for the server, by section."""
+    ready: Regex | None = None
+    """For lsp: a message by which the server says that it has loaded, if it reports no progress."""
+    open: Many[str] | None = None
+    """For lsp: patterns for the files to keep open. By default, one source file."""
 
 
 class Operation(Call):
@@ -127,13 +196,13 @@ class Operation(Call):
     """The longest {text} or {words} that the tool takes. A longer one is cut after a word."""
     line_base: Literal[0, 1] = 1
     """The number that the tool gives a file's first line."""
-    results: list[str] = []
+    results: Many[str] = []
     """Where a JSON reply keeps its hits, as dotted keys. By default, anywhere."""
     pattern: Regex | None = None
     """One hit of a prose reply, with groups path, line, end_line, symbol, owner and kind."""
     prose: bool = False
     """For search: it explains, and need name no place. `evaluator judge` reads such replies."""
-    skip_kinds: list[str] = []
+    skip_kinds: Many[str] = []
     """Kinds of hit that are not definitions, such as variables and imports."""
     empty: Regex | None = None
     """A reply that means "nothing found"."""
@@ -147,7 +216,7 @@ class Operation(Call):
     """For refresh: a tool to call whenever the server has started, such as one that watches."""
     refusal: Regex | None = None
     """For edit: a reply that declines it, and so is no error even if it comes as one."""
-    by: list[Literal["key", "question"]] = ["key", "question"]
+    by: Many[Literal["key", "question"]] = ["key", "question"]
     """For recall: what the tool can find a note by."""
     stale: Regex | None = None
     """For recall: what marks a note as out of date."""
@@ -193,9 +262,9 @@ class SystemConfig(Table):
     """One of the benchmark's own plain systems, not a product."""
     hosted: bool = False
     """It needs the network, for a service or a licence check, and is given it."""
-    shares_oracle: bool | list[OracleName] = False
+    shares_oracle: bool | Many[OracleName] = False
     """The oracles of call-graph gold that it is built on, as in ["pyright"]; true means all."""
-    disclosures: list[str] = []
+    disclosures: Many[str] = []
     """Each choice of call or setting, and each workaround, with its reason."""
     checked: str | None = None
     """For a system with no run: how far this file has been checked."""
@@ -204,7 +273,7 @@ class SystemConfig(Table):
     unavailable: dict[OperationName, Annotated[str, Field(min_length=1)]] = {}
     """Operations that the tool has but that cannot be run here, each with the reason."""
 
-    keys: list[str] = []
+    keys: Many[str] = []
     """Environment variables that hold secrets. They reach the tool, and no file of a run."""
     settings: dict[str, str] = {}
     """Placeholders of your own, which --set can change."""
@@ -220,11 +289,27 @@ class SystemConfig(Table):
     languages: dict[LanguageName, InLanguage] = {}
     """The languages that it takes, if not all. `any` is a mix of files that we do not parse."""
     install: Install = Install()
-    index: list[IndexStep] = []
+    index: Many[IndexStep] = []
     server: Server | None = None
     """Left out by a system that only submits predictions."""
     operations: dict[OperationName, Operation] = {}
     limits: Limits = Limits()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_standard_operations(cls, table: Any) -> Any:
+        """A language server needs no table for an operation, and counts lines from 0."""
+        match table:
+            case {"server": {"transport": "lsp"}}:
+                own, left_out = table.get("operations", {}), table.get("unavailable", {})
+                if isinstance(own, dict) and isinstance(left_out, dict):
+                    named = {name: {} for name in OF_LANGUAGE_SERVERS if name not in left_out} | own
+                    operations = {
+                        name: {"line_base": 0} | rules if isinstance(rules, dict) else rules
+                        for name, rules in named.items()
+                    }
+                    return table | {"operations": operations}
+        return table
 
     def takes(self, language: str) -> bool:
         return language in self.languages or not self.languages
@@ -245,6 +330,12 @@ class SystemConfig(Table):
             "install": self.install.model_copy(update={"programs": programs}),
         }
         return self.model_copy(update=merged)
+
+
+def takes_a_list(key: str) -> bool:
+    tables = [*Table.__subclasses__(), *Call.__subclasses__()]
+    fields = [table.model_fields[key] for table in tables if key in table.model_fields]
+    return any("list[" in str(field.annotation) for field in fields)
 
 
 DESCRIPTIVE = {

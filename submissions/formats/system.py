@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from groundtruth.loading import Request
+from submissions.formats.config import Operation
 
 Arguments = Mapping[str, Any] | Sequence[str]
 
@@ -41,10 +42,15 @@ class ToolTimeout(ToolError):
     """The tool took too long, so its query gets the status `timeout`."""
 
 
+class Unsupported(ToolError):
+    """The server lacks what a query needs, so the query gets the status `unsupported`."""
+
+
 class Tool(Protocol):
     """The runner gives an adapter this, with which to call its tool and read the replies."""
 
     settings: Mapping[str, Any]
+    operations: dict[str, Operation]
 
     def call(self, name: str, arguments: Arguments) -> str: ...
     def ask(self, request: Request, **more: Any) -> str: ...

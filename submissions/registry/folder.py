@@ -14,7 +14,7 @@ from pydantic import ValidationError
 
 from groundtruth.errors import InputError, suggest
 from groundtruth.host.toml_files import read_toml
-from submissions.formats.config import DESCRIPTIVE, SystemConfig
+from submissions.formats.config import DESCRIPTIVE, SystemConfig, takes_a_list
 from submissions.formats.runfiles import SYSTEMS, bundled_systems
 from submissions.registry.problems import Problem, between_keys, from_validation, line_of
 
@@ -119,7 +119,8 @@ def _apply(change: str, table: dict[str, Any]) -> None:
         table = table.setdefault(parent, {})
         if not isinstance(table, dict):
             raise InputError(f"--set {key}: {parent} is not a table. Set it whole.")
-    is_text = isinstance(table.get(last), str) or parents in (["settings"], ["env"])
+    was_text = isinstance(table.get(last), str) and not takes_a_list(last)
+    is_text = was_text or parents in (["settings"], ["env"])
     table[last] = _anchored(text if is_text else _parsed(text))
 
 

@@ -8,7 +8,14 @@ from pydantic import ValidationError
 
 from groundtruth.errors import suggest
 from submissions.formats import placeholders
-from submissions.formats.config import THROUGH, Call, Operation, SystemConfig, Table
+from submissions.formats.config import (
+    OF_LANGUAGE_SERVERS,
+    THROUGH,
+    Call,
+    Operation,
+    SystemConfig,
+    Table,
+)
 
 Keys = tuple[str | int, ...]
 Problem = tuple[Keys, str]
@@ -19,6 +26,11 @@ _ONLY_FOR = {
     "refusal": "edit",
 }
 _TEMPLATES = {*Call.model_fields, "in_class", "in_module", "at_start", "url", "headers"}
+_TEMPLATES |= {"initialization_options", "configuration", "open"}
+_TRANSPORT_OF = {
+    **dict.fromkeys(["initialization_options", "configuration", "ready", "open"], "lsp"),
+    "ids": "jsonl",
+}
 _NEEDS = {"remember": "recall", "recall": "remember"}
 _INTERPRETER = re.compile(r"(ba|da|z)?sh|python[\d.]*|node|perl|ruby")
 
@@ -56,13 +68,19 @@ def between_keys(config: SystemConfig) -> Iterator[Problem]:
             yield _problem(("server",), "is missing. Add it, with a transport.")
         return
 
-    if server.transport in ("mcp", "jsonl") and not server.command:
+    if server.transport in ("mcp", "lsp", "jsonl") and not server.command:
         yield _problem(("server", "command"), "is missing. Add the command that starts the tool.")
     if server.transport == "mcp-http" and not re.match("https?://|{", server.url or ""):
         yield _problem(("server", "url"), "is missing. Add the server's http(s) address.")
     if server.transport == "mcp-http" and not (server.command or config.hosted):
         yield _problem(("server",), "is not started here. Add its command, or hosted = true.")
-    needed = {"command": "command", "mcp": "tool", "mcp-http": "tool"}.get(server.transport)
+    for key in sorted(server.model_fields_set & _TRANSPORT_OF.keys()):
+        if _TRANSPORT_OF[key] != server.transport and getattr(server, key):
+            cause = f"means something to the {_TRANSPORT_OF[key]} transport only. Remove it."
+            yield _problem(("server", key), cause)
+    if any(p.startswith("/") or ".." in p.split("/") or not p for p in server.open or []):
+        yield _problem(("server", "open"), "must name files in the corpus, as in src/**/*.ts.")
+    needed = {"command": "command", "jsonl": None}.get(server.transport, "tool")
     for name, operation in config.operations.items():
         if through := operation.through:
             if THROUGH.get(name) != through or through not in config.operations:
@@ -71,6 +89,11 @@ def between_keys(config: SystemConfig) -> Iterator[Problem]:
                 yield _problem(("operations", name, "through"), cause)
         elif name == "refresh":
             yield from _of_refresh(config, operation)
+        elif server.transport == "lsp" and name in OF_LANGUAGE_SERVERS and not operation.tool:
+            for key in sorted(operation.model_fields_set - {"line_base", "skip_kinds"}):
+                if getattr(operation, key) != getattr(Operation(), key):
+                    cause = "is not used by the standard requests. Remove it, or add a `tool`."
+                    yield _problem(("operations", name, key), cause)
         elif needed and not getattr(operation, needed):
             cause = f"is missing, and the {server.transport} transport needs it. Add it."
             yield _problem(("operations", name, needed), cause)

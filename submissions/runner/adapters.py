@@ -6,7 +6,9 @@ import traceback
 from pathlib import Path
 
 from groundtruth.errors import InputError
+from submissions.formats.config import SystemConfig
 from submissions.formats.system import System
+from submissions.runner.language_server import LanguageServer
 
 
 def load_adapter(folder: Path) -> type[System]:
@@ -31,6 +33,14 @@ def load_adapter(folder: Path) -> type[System]:
             f"{file}: defines {len(adapters)} subclasses of submissions.System. Define exactly one."
         )
     return adapters[0]
+
+
+def for_transport(adapter: type[System], config: SystemConfig) -> type[System]:
+    """With a language server, what an adapter does not answer itself is asked in the usual way."""
+    if not config.server or config.server.transport != "lsp" or issubclass(adapter, LanguageServer):
+        return adapter
+    own = () if adapter is System else (adapter,)
+    return type(adapter.__name__, (*own, LanguageServer), {})
 
 
 def describe(error: Exception, file: Path) -> str:

@@ -23,6 +23,7 @@ from submissions.formats.system import Request, ToolError
 from submissions.runner import plan, polling
 from submissions.runner.polling import Observation, ScriptQuery, ms, poll
 from submissions.runner.session import QueryResult, Session
+from submissions.transports.base import Change
 
 
 class ScriptRunner:
@@ -167,6 +168,7 @@ class ScriptRunner:
 
     def _write(self, changes: access.Changes) -> None:
         self._session.paths.add(changes)
+        made: dict[str, Change] = {}
         for path, data in changes.items():
             file = self._root / path
             if not file.resolve().is_relative_to(self._root.resolve()):
@@ -174,6 +176,7 @@ class ScriptRunner:
                     f"{path}: a step names it, but it is outside the scratch copy. "
                     "Build the dataset again."
                 )
+            made[path] = "deleted" if data is None else "changed" if file.exists() else "created"
             if data is None:
                 del self._files[path]
                 file.unlink(missing_ok=True)
@@ -181,6 +184,7 @@ class ScriptRunner:
                 self._files[path] = data
                 file.parent.mkdir(parents=True, exist_ok=True)
                 file.write_bytes(data)
+        self._session.report(made)
 
 
 def _is_same_code(path: str, found: bytes | None, asked: bytes) -> bool:

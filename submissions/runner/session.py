@@ -3,24 +3,37 @@
 import json
 import re
 import time
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 from typing import Any
 
 from groundtruth.host.tokens import count_tokens
+from groundtruth.languages import language_of
 from submissions.formats.config import IndexStep
 from submissions.formats.placeholders import fill, fill_command
 from submissions.formats.record import CorpusRun
-from submissions.formats.system import Arguments, Hit, Request, System, ToolError, ToolTimeout
+from submissions.formats.system import (
+    Arguments,
+    Hit,
+    Request,
+    System,
+    ToolError,
+    ToolTimeout,
+    Unsupported,
+)
 from submissions.registry.folder import SystemFolder
 from submissions.replies.places import CorpusPaths
 from submissions.replies.reader import means_empty
-from submissions.runner.adapters import describe
+from submissions.runner.adapters import describe, for_transport
 from submissions.runner.connection import Connection
 from submissions.runner.hits import hits_for
+from submissions.runner.listing import listing_of
 from submissions.runner.workspace import Workspace
-from submissions.transports.base import Launch
+from submissions.transports.base import Change, Launch
 from submissions.transports.connect import connector
+from submissions.transports.lsp import LspTransport
 from submissions.transports.rate_limit import RateLimited
 
 _MOST_FAILED_RESTARTS = 3
@@ -45,6 +58,8 @@ class QueryResult:
     def status(self) -> str:
         if self.fault is None:
             return "ok"
+        if isinstance(self.fault, Unsupported):
+            return "unsupported"
         return "timeout" if isinstance(self.fault, ToolTimeout) else "error"
 
 
@@ -59,7 +74,7 @@ class Session:
     ) -> None:
         self._in_script = in_script
         self._system, self._config = system, system.config
-        self._adapter, self._workspace = adapter, workspace
+        self._adapter, self._workspace = for_transport(adapter, system.config), workspace
         self._warm_up_requests = [
             request for request in warm_up_requests if request.operation in system.config.operations
         ]
@@ -113,6 +128,19 @@ class Session:
         transport = self._connect(time.monotonic() + self._config.limits.index_seconds).transport
         return getattr(transport, "instructions", ""), json.loads(transport.schemas() or "[]")
 
+    def listing(self) -> list[str]:
+        """Return lines that say what the server offers, for the writer of a system.toml."""
+        deadline = time.monotonic() + self._config.limits.index_seconds
+        return listing_of(self._connect(deadline).transport)
+
+    def report(self, changes: Mapping[str, Change]) -> None:
+        """Tell a language server of changed files, since its protocol leaves that to the client."""
+        if self._connection and isinstance(server := self._connection.transport, LspTransport):
+            try:
+                server.report(changes, self._config.limits.query_seconds)
+            except ToolError:
+                self.close()  # The next query starts it again, which counts as a restart.
+
     def _recovering(self, work: Callable[[Connection], QueryResult]) -> QueryResult:
         if self._connection is None and (fault := self._restart()):
             return QueryResult(fault=fault)
@@ -120,6 +148,8 @@ class Session:
         connection = self._connection
         try:
             return work(connection)
+        except Unsupported as lack:
+            return QueryResult(fault=lack, calls=connection.calls)
         except ToolError as fault:
             # In a script a restart could stand in for a refresh, so only a broken tool gets one.
             if connection.broken or not self._in_script:
@@ -183,6 +213,12 @@ class Session:
                 scratch=self._workspace.root,
                 reply_bytes=self._config.limits.reply_bytes,
                 seconds=deadline - time.monotonic(),
+                corpus=self._workspace.corpus,
+                ids=server.ids,
+                initialization_options=fill(server.initialization_options, values),
+                configuration=fill(server.configuration, values),
+                ready=server.ready,
+                open=self._files_to_open() if server.transport == "lsp" else [],
             )
             self._connection = Connection(self._start(launch), self._config, values, self.paths)
             self._adapted = None
@@ -191,6 +227,23 @@ class Session:
                 self._connection.begin(deadline - time.monotonic())
                 self._connection.call(first.tool or "", fill(first.arguments, values))
         return self._connection
+
+    def _files_to_open(self) -> list[str]:
+        """Some servers load no project until a file is open. The fullest folder is likely in it."""
+        root, values = self._workspace.corpus, self._workspace.values
+        if self._server.open is not None:
+            named = {
+                file for pattern in fill(self._server.open, values) for file in root.glob(pattern)
+            }
+            return sorted(str(file.relative_to(root)) for file in named if file.is_file())
+        sources = [
+            PurePosixPath(path)
+            for path in sorted(self._workspace.files)
+            if language_of(path) and (root / path).is_file()
+        ]
+        sizes = Counter(path.parent for path in sources)
+        sources.sort(key=lambda path: ("test" in str(path).lower(), -sizes[path.parent]))
+        return [str(path) for path in sources[:1]]
 
     def _index(self, step: IndexStep, deadline: float) -> str:
         began = time.monotonic()
@@ -226,6 +279,7 @@ class Session:
     def _warm_up(self, deadline: float) -> float:
         """Ask for names that are known to be there. Returns when the first of them was found."""
         connection = self._connect(deadline)
+        server = connection.transport
         ready, give_up_at = None, None
         while True:
             problem: ToolError = EmptyIndex("the tool finds none of the corpus's own names")
@@ -233,11 +287,16 @@ class Session:
                 try:
                     if self._is_found(request, self._ask(request, deadline - time.monotonic())):
                         ready = ready or time.monotonic()
+                except Unsupported:
+                    ready = ready or time.monotonic()
                 except ToolError as error:
                     # A tool that still replies may only be starting; a silent one is broken.
                     if not connection.calls or isinstance(error, ToolTimeout):
                         raise
                     problem = error
+            # A server may answer from the part of the project that it has loaded so far.
+            if isinstance(server, LspTransport) and server.wait_until_loaded(deadline):
+                ready = ready and time.monotonic()
             if ready or not self._warm_up_requests:
                 return ready or time.monotonic()
             give_up_at = give_up_at or time.monotonic() + self._config.limits.ready_seconds

@@ -1,12 +1,14 @@
 """Every transport is started from a Launch, and follows the Transport protocol."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Literal, Protocol
 
 from submissions.formats.system import Arguments
 from submissions.transports.process import Process
+
+Change = Literal["created", "changed", "deleted"]
 
 
 @dataclass(frozen=True)
@@ -15,7 +17,9 @@ class ToolReply:
     """Everything that an agent would have been shown."""
     failed: bool = False
     waited: float = 0
-    """Seconds spent obeying a rate limit, which are not the tool's latency."""
+    """Seconds given to a rate limit or to watching for stray lines, which are not latency."""
+    structured: str | None = None
+    """MCP's structured content as JSON, where it comes beside a text that does not repeat it."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,12 @@ class Launch:
     scratch: Path
     reply_bytes: int
     seconds: float
+    corpus: Path = field(default_factory=Path.cwd)
+    ids: bool = False
+    initialization_options: dict[str, Any] = field(default_factory=dict)
+    configuration: dict[str, Any] = field(default_factory=dict)
+    ready: str | None = None
+    open: list[str] = field(default_factory=list)
 
 
 class Transport(Protocol):

@@ -4,6 +4,7 @@ import os
 import select
 import signal
 import subprocess
+import sys
 import threading
 import time
 from collections import deque
@@ -45,7 +46,9 @@ class Process:
 
     def send(self, line: bytes, deadline: float) -> None:
         self._received = 0
-        rest = line + b"\n"
+        self.write(line + b"\n", deadline)
+
+    def write(self, rest: bytes, deadline: float) -> None:
         while rest:
             if not select.select([], [self._stdin], [], _left(deadline))[1]:
                 raise too_slow(self)
@@ -67,6 +70,35 @@ class Process:
         *lines, rest = b"".join(self._unfinished).split(b"\n")
         self._unfinished = [rest]
         return lines
+
+    def exchange(self, unsent: bytearray, deadline: float) -> bytes:
+        """Write what it will take of `unsent`, which is shortened, and return any output."""
+        writing = [self._stdin] if unsent else []
+        readable, writable, _ = select.select([self.stdout], writing, [], _left(deadline))
+        if not _left(deadline):
+            raise too_slow(self)
+        if writable:
+            try:
+                del unsent[: os.write(self._stdin.fileno(), unsent)]
+            except BrokenPipeError:
+                raise self.ended() from None
+        chunk = self._read(deadline) if readable else b""
+        if readable and not chunk:
+            raise self.ended()
+        return chunk
+
+    def has_output(self, seconds: float) -> bool:
+        return bool(select.select([self.stdout], [], [], seconds)[0])
+
+    def is_within_a_line(self) -> bool:
+        return any(piece.strip() for piece in self._unfinished)
+
+    def unread_bytes(self) -> int:
+        """Return how much of its input it has yet to read. Only Linux tells; others say 0."""
+        import fcntl  # Windows lacks these two, and must get as far as being told to use WSL.
+        import termios
+
+        return int.from_bytes(fcntl.ioctl(self._stdin, termios.FIONREAD, bytes(4)), sys.byteorder)
 
     def finish(self, deadline: float) -> tuple[int, str]:
         """Wait for its end; return the exit code and the last of what it printed."""

@@ -1,0 +1,274 @@
+"""This adapter answers each operation with the standard requests of a language server."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from groundtruth.languages import language_of
+from submissions.formats.system import Hit, Request, System, Unsupported
+
+_SYMBOLS, _OUTLINE = "workspace/symbol", "textDocument/documentSymbol"
+_DEFINITION, _REFERENCES = "textDocument/definition", "textDocument/references"
+_CALLS, _TYPES = "textDocument/prepareCallHierarchy", "textDocument/prepareTypeHierarchy"
+
+WAYS = {
+    "find": [[_SYMBOLS]],
+    "definition": [[_DEFINITION]],
+    "callers": [[_CALLS], [_REFERENCES]],
+    "callees": [[_CALLS]],
+    "impact": [[_CALLS], [_REFERENCES, _OUTLINE]],
+    "subclasses": [[_TYPES], [_REFERENCES, _OUTLINE]],
+}
+"""The requests that each operation needs. The first list that the server offers is used."""
+
+# The protocol numbers these from 1.
+_KINDS = (
+    *("file", "module", "namespace", "package", "class", "method", "property", "field"),
+    *("constructor", "enum", "interface", "function", "variable", "constant", "string", "number"),
+    *("boolean", "array", "object", "key", "null", "enummember", "struct", "event", "operator"),
+    "typeparameter",
+)
+_CLASSES = {"class", "enum", "interface", "struct"}
+_FUNCTIONS = {"function", "method", "constructor"}
+_CONTAINERS = {"file", "module", "namespace", "package"}
+
+Json = dict[str, Any]
+Position = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Symbol:
+    """A symbol is a named thing that a reply describes. Positions are the server's own."""
+
+    path: str
+    name: str
+    kind: str
+    start: Position
+    end: Position
+    named_at: Position
+    owner: str | None
+
+    @property
+    def hit(self) -> Hit:
+        return Hit(self.path, self.named_at[0] + 1, symbol=self.name, owner=self.owner)
+
+    @property
+    def at(self) -> Json:
+        return {"path": self.path, "line": self.named_at[0] + 1, "name": self.name}
+
+
+class LanguageServer(System):
+    """An operation whose table names a `tool` makes that request, as with any other transport."""
+
+    def find(self, request: Request) -> list[Hit]:
+        if self._has_own_call(request):
+            return super().find(request)
+        found = self._symbols(self._rows(_SYMBOLS, query=request.name), request)
+        exact = [symbol for symbol in found if symbol.name == request.name]
+        # An import or a variable may bear the name, but so may a function that a variable holds.
+        exact = [s for s in exact if s.kind in _CLASSES | _FUNCTIONS] or exact
+        if request.scope and len(exact) > 1:
+            exact = self._with_owners(exact, request.scope_path)
+        return [symbol.hit for symbol in exact or found]
+
+    def definition(self, request: Request) -> list[Hit]:
+        if self._has_own_call(request):
+            return super().definition(request)
+        places = self._places(self._rows(_DEFINITION, at=_at(request)))
+        return [Hit(path, line + 1) for path, (line, _) in places]
+
+    def callers(self, request: Request) -> list[Hit]:
+        if self._has_own_call(request):
+            return super().callers(request)
+        return self._reaching(request, 1)
+
+    def impact(self, request: Request) -> list[Hit]:
+        if self._has_own_call(request):
+            return super().impact(request)
+        return self._reaching(request, request.depth or 1)
+
+    def callees(self, request: Request) -> list[Hit]:
+        if self._has_own_call(request):
+            return super().callees(request)
+        calls = self._follow(self._rows(_CALLS, at=_at(request)), "callHierarchy/outgoingCalls")
+        return [symbol.hit for symbol in self._symbols((call["to"] for call in calls), request)]
+
+    def subclasses(self, request: Request) -> list[Hit]:
+        if self._has_own_call(request):
+            return super().subclasses(request)
+        try:
+            rows = self._follow(self._rows(_TYPES, at=_at(request)), "typeHierarchy/subtypes")
+        except Unsupported:
+            return [symbol.hit for symbol in self._classes_that_name(_at(request))]
+        return [symbol.hit for symbol in self._symbols(rows, request)]
+
+    def _reaching(self, request: Request, depth: int) -> list[Hit]:
+        """Return the lines that call the target, then those that call the code around them."""
+        hits: list[Hit] = []
+        asking, asked = [_at(request)], [_at(request)]
+        outlines: dict[str, list[Symbol]] = {}
+        for steps_left in reversed(range(depth)):
+            found = [site for at in asking for site in self._sites(at)]
+            hits += [Hit(path, line + 1) for path, (line, _), _ in found]
+            asking = []
+            for path, position, caller in found if steps_left else ():
+                for symbol in self._called_as(path, position, caller, outlines):
+                    if symbol.at not in asked:
+                        asked.append(symbol.at)
+                        asking.append(symbol.at)
+        return hits
+
+    def _sites(self, at: Json) -> list[tuple[str, Position, Symbol | None]]:
+        """Return each place that calls it, with the caller if the reply names one."""
+        try:
+            calls = self._follow(self._rows(_CALLS, at=at), "callHierarchy/incomingCalls")
+        except Unsupported:
+            return [(path, position, None) for path, position in self._references(at)]
+        return [
+            (caller.path, position, caller)
+            for call in calls
+            for caller in self._symbols([call["from"]])
+            for position in [_position(r["start"]) for r in call["fromRanges"]] or [caller.named_at]
+        ]
+
+    def _called_as(
+        self, path: str, position: Position, caller: Symbol | None, known: dict[str, list[Symbol]]
+    ) -> list[Symbol]:
+        """Return the function around a call. A constructor is called by its class's name too."""
+        language = language_of(path)
+        constructors = language.constructors if language else ()
+        if caller and caller.name not in constructors:
+            is_named = caller.name.replace("$", "_").lstrip("#").isidentifier()
+            return [caller] if is_named and caller.kind not in _CONTAINERS else []
+        try:
+            known[path] = known[path] if path in known else self._outline(path)
+        except Unsupported:
+            if caller:
+                return [caller]
+            raise
+        around = [s for s in _around(known[path], position) if s.name.isidentifier()]
+        # At a file's top level, a variable may hold the function.
+        functions = [s for s in around if s.kind in _FUNCTIONS] or [
+            s for s in around if s.kind not in _CLASSES | _CONTAINERS and s.named_at < position
+        ]
+        if functions and functions[-1].name in constructors:
+            return [functions[-1], *[s for s in around if s.kind in _CLASSES][-1:]]
+        return functions[-1:]
+
+    def _classes_that_name(self, at: Json) -> Iterator[Symbol]:
+        """A base class is a reference between a class's name and its first member."""
+        by_file: dict[str, list[Position]] = defaultdict(list)
+        for path, position in self._references(at):
+            by_file[path].append(position)
+        for path, positions in by_file.items():
+            outline = self._outline(path)
+            for position in positions:
+                begun = [s for s in outline if s.start <= position and s.kind != "typeparameter"]
+                last = max(begun, key=lambda symbol: symbol.start, default=None)
+                if last and last.kind in _CLASSES and last.named_at < position <= last.end:
+                    yield last
+
+    def _references(self, at: Json) -> list[tuple[str, Position]]:
+        """Some servers list the declaration although they are asked not to."""
+        places = self._places(self._rows(_REFERENCES, at=at, context={"includeDeclaration": False}))
+        own = [p for p in places if (p[0], p[1][0] + 1) == (at["path"], at["line"])]
+        return [place for place in places if place not in own[:1]]
+
+    def _with_owners(self, namesakes: list[Symbol], folder: str | None) -> list[Symbol]:
+        """Where the reply does not say which class holds a symbol, its file's outline does."""
+        inside = [
+            s for s in namesakes if not folder or PurePosixPath(s.path).is_relative_to(folder)
+        ]
+        unknown = dict.fromkeys(s.path for s in inside if s.owner is None and len(inside) > 1)
+        try:
+            outline = [symbol for path in unknown for symbol in self._outline(path)]
+        except Unsupported:
+            return namesakes
+
+        def described(one: Symbol) -> Symbol:
+            same = [s for s in outline if (s.path, s.name) == (one.path, one.name)]
+            return next(reversed(_around(same, one.named_at)), one)
+
+        return [described(symbol) for symbol in namesakes]
+
+    def _outline(self, path: str) -> list[Symbol]:
+        def walk(rows: Sequence[Json], owner: str) -> Iterator[Symbol]:
+            for row in rows:
+                symbol = _symbol(row, path)
+                yield symbol if "location" in row else replace(symbol, owner=symbol.owner or owner)
+                yield from walk(row.get("children") or [], symbol.name)
+
+        return list(walk(self._rows(_OUTLINE, at={"path": path}), ""))
+
+    def _symbols(self, rows: Iterable[Json], request: Request | None = None) -> list[Symbol]:
+        skipped = self._tool.operations[request.operation].skip_kinds if request else []
+        located = [(row, self._path(row.get("location", row)["uri"])) for row in rows]
+        symbols = [_symbol(row, path) for row, path in located if path]
+        return [symbol for symbol in symbols if symbol.kind not in map(str.lower, skipped)]
+
+    def _places(self, rows: Iterable[Json]) -> list[tuple[str, Position]]:
+        return [
+            (path, _position((row.get("targetSelectionRange") or row["range"])["start"]))
+            for row in rows
+            if (path := self._path(row.get("targetUri") or row["uri"]))
+        ]
+
+    def _path(self, uri: str) -> str | None:
+        """A server also knows the standard library, which no query asks about."""
+        parts, root = urlsplit(uri), self.settings["corpus"]
+        path = PurePosixPath(unquote(parts.path))
+        is_inside = parts.scheme == "file" and path.is_relative_to(root)
+        return str(path.relative_to(root)) if is_inside else None
+
+    def _follow(self, items: list[Json], method: str) -> list[Json]:
+        return [row for item in items for row in self._rows(method, item=item)]
+
+    def _rows(self, method: str, **parameters: Any) -> list[Json]:
+        result = json.loads(self.call(method, parameters))
+        return result if isinstance(result, list) else [] if result is None else [result]
+
+    def _has_own_call(self, request: Request) -> bool:
+        return bool(self._tool.operations[request.operation].tool)
+
+
+def _at(request: Request) -> Json:
+    return {"path": request.path, "line": request.line, "name": request.name}
+
+
+def _position(position: Json) -> Position:
+    return position["line"], position["character"]
+
+
+def _around(symbols: Iterable[Symbol], position: Position) -> list[Symbol]:
+    """Return the symbols that hold a position, outermost first."""
+    return sorted((s for s in symbols if s.start <= position <= s.end), key=lambda s: s.start)
+
+
+def _symbol(row: Json, path: str) -> Symbol:
+    whole = row.get("location", row)["range"]
+    *qualifiers, name = _words(row["name"]) or [row["name"]]
+    container = _words(row.get("containerName") or "")
+    # Some servers give the symbol's own qualified name as its container.
+    if len(container) > 1 and container[-1] == name:
+        container.pop()
+    return Symbol(
+        path=path,
+        name=name,
+        kind=dict(enumerate(_KINDS, 1)).get(row["kind"], ""),
+        start=_position(whole["start"]),
+        end=_position(whole["end"]),
+        named_at=_position((row.get("selectionRange") or whole)["start"]),
+        owner=next(reversed(qualifiers or container), None),
+    )
+
+
+def _words(label: str) -> list[str]:
+    """Return a label's names: `(*Cart).Add` and `Cart<T>.add(int) : void` each hold two."""
+    plain = re.sub(r"(?<=[\w$>\]])\(.*", "", label)
+    plain = re.sub(r"(?<=\w)(<.*>|\[.*])", "", plain)
+    return [word.strip("(*)") for word in re.split(r"::|[./]", plain) if word]

@@ -17,6 +17,7 @@ from pydantic import (
 from groundtruth.languages import LANGUAGES
 from groundtruth.tasks import TASKS
 
+_MOST_CHARACTERS = 10_000
 _QUOTED = re.compile(r""""(?:\\.|[^"\\])*"|'[^']*'|\\.""")
 
 
@@ -35,6 +36,14 @@ def _shaped(pattern: str, remedy: str) -> AfterValidator:
         return text
 
     return AfterValidator(check)
+
+
+def _is_short(text: str) -> str:
+    if len(text) > _MOST_CHARACTERS:
+        raise ValueError(
+            f"has {len(text):,} characters, but the limit is {_MOST_CHARACTERS:,}. Shorten it"
+        )
+    return text
 
 
 def _as_list(value: Any) -> Any:
@@ -75,6 +84,7 @@ class _OneOrMany:
 
 T = TypeVar("T")
 Many = Annotated[list[T], BeforeValidator(_as_list), _OneOrMany()]
+Prose = Annotated[str, AfterValidator(_is_short)]
 Regex = Annotated[str, AfterValidator(_compiles)]
 Command = Annotated[list[str], Field(min_length=1), BeforeValidator(_as_words), _OneOrMany()]
 Word = Annotated[str, _shaped(r"[A-Za-z0-9][\w.+-]*", "Use letters, digits and . _ + - only")]
@@ -85,7 +95,8 @@ OPERATIONS = [*dict.fromkeys(task.operation for task in TASKS.values()), "rememb
 OperationName = Annotated[str, _shaped("|".join(OPERATIONS), f"Use {', '.join(OPERATIONS)}")]
 _LANGUAGES = [*LANGUAGES, "any"]
 LanguageName = Annotated[str, _shaped("|".join(_LANGUAGES), f"Use {', '.join(_LANGUAGES)}")]
-_ORACLES = [language.oracle for language in LANGUAGES.values()]
+_ORACLES_OF = {name: {one.oracle, one.in_edition(1).oracle} for name, one in LANGUAGES.items()}
+_ORACLES = [oracle for oracles in _ORACLES_OF.values() for oracle in sorted(oracles)]
 OracleName = Annotated[str, _shaped("|".join(_ORACLES), f"Use {', '.join(_ORACLES)}")]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 THROUGH = {"definition": "callees", "impact": "callers"}
@@ -246,17 +257,17 @@ class SystemConfig(Table):
     format: Literal[1]
     version: Word
     """The tool's version, under which its runs are kept."""
-    title: str | None = None
-    description: str = ""
-    homepage: str | None = None
-    licence: str | None = None
-    submitter: str | None = None
+    title: Prose | None = None
+    description: Prose = ""
+    homepage: Prose | None = None
+    licence: Prose | None = None
+    submitter: Prose | None = None
     """Who made this entry and its runs."""
     by_maker: bool | None = None
     """Whether the submitter makes the tool."""
-    tuned_on: str | None = None
+    tuned_on: Prose | None = None
     """What the calls and settings were chosen on."""
-    note: str | None = None
+    note: Prose | None = None
     """The submitter's own words, shown as theirs."""
     baseline: bool = False
     """One of the benchmark's own plain systems, not a product."""
@@ -264,13 +275,15 @@ class SystemConfig(Table):
     """It needs the network, for a service or a licence check, and is given it."""
     shares_oracle: bool | Many[OracleName] = False
     """The oracles of call-graph gold that it is built on, as in ["pyright"]; true means all."""
-    disclosures: Many[str] = []
+    disclosures: Many[Prose] = []
     """Each choice of call or setting, and each workaround, with its reason."""
-    checked: str | None = None
+    checked: Prose | None = None
     """For a system with no run: how far this file has been checked."""
-    not_run: str | None = None
+    not_run: Prose | None = None
     """For a system with no run: why."""
-    unavailable: dict[OperationName, Annotated[str, Field(min_length=1)]] = {}
+    unavailable: dict[
+        OperationName, Annotated[str, Field(min_length=1), AfterValidator(_is_short)]
+    ] = {}
     """Operations that the tool has but that cannot be run here, each with the reason."""
 
     keys: Many[str] = []
@@ -318,7 +331,7 @@ class SystemConfig(Table):
         """Whether the system is built on the analyser that makes that language's gold."""
         if isinstance(self.shares_oracle, bool):
             return self.shares_oracle
-        return language in LANGUAGES and LANGUAGES[language].oracle in self.shares_oracle
+        return not _ORACLES_OF.get(language, set()).isdisjoint(self.shares_oracle)
 
     def in_language(self, language: str) -> Self:
         """Return this configuration, with what it adds for that language."""

@@ -51,6 +51,8 @@ nav:
   - Home: index.md
   - Boards: boards/index.md
   - Systems: systems/index.md
+  - Compare: compare.md
+  - Queries: queries.md
   - Tokens: tokens.md
   - Indexing: indexing.md
   - Judged: judged.md

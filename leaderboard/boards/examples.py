@@ -1,25 +1,19 @@
 """A system's page shows a few of its failed queries. The same rule picks them for every system."""
 
 import heapq
-from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pyarrow.compute as pc
 
 from evaluator.explain.causes import Failure
 from evaluator.matching.outcomes import Graded
 from evaluator.measures import parse_measure
+from evaluator.reading.fields import STATUSES
 from groundtruth.loading import Dataset
+from leaderboard.boards.questions import Question, questions_of
 
 EXAMPLES_SHOWN = 3
-
-_WORDING = {
-    "edit": ("make the edit to", "refuse the edit"),
-    "recall": ("the note about", "withhold the note, or flag it"),
-}
-"""For each operation: the words put before its answers, and the words used if it has none."""
 
 
 @dataclass(frozen=True)
@@ -49,8 +43,7 @@ def examples_of(
 
     def most_instructive_first(failure: Failure) -> tuple[Any, ...]:
         query = numbers[failure.query_id]
-        # The number in an id is assigned at random, so ties favour no corpus.
-        random_order = failure.query_id.split(":")[::-1]
+        random_order = shuffled_order(failure.query_id)
         gold_in_doubt = failure.cause == "benchmark_blind_spot"
         return gold_in_doubt, -solved_by[query], scores[failure.system][query], random_order
 
@@ -59,56 +52,33 @@ def examples_of(
         for name, own in failures.items()
     }
     ids = sorted({failure.query_id for own in picked.values() for failure in own})
-    questions, answers = _questions(dataset, ids), _answers(dataset, ids)
-    before, instead = _WORDING.get(dataset.task.operation, ("", "none, so give no hit"))
+    questions = questions_of(dataset, ids)
     return {
-        name: [
-            FailedQuery(
-                f.query_id,
-                f.stratum,
-                questions[f.query_id],
-                answers[f.query_id],
-                before if answers[f.query_id] else instead,
-                f.cause,
-                f.reason.removeprefix(f"{f.cause}: "),
-                int(solved_by[numbers[f.query_id]]),
-            )
-            for f in own
-        ]
+        name: [_example(f, questions[f.query_id], int(solved_by[numbers[f.query_id]])) for f in own]
         for name, own in picked.items()
     }
 
 
-def _questions(dataset: Dataset, ids: list[str]) -> dict[str, str | None]:
-    questions: dict[str, str | None] = dict.fromkeys(ids)
-    if dataset.manifest.imported or not ids:
-        return questions
-    for row in dataset.stored_queries.filter(pc.field("query_id").isin(ids)).to_pylist():
-        place = row["path"] and ":".join(map(str, filter(None, [row["path"], row["line"]])))
-        words = [
-            row["operation"] if dataset.task.scored_as == "script" else None,
-            row["name"],
-            row["scope"] and f"in {row['scope']}",
-            # An edit's text is the corpus's own code.
-            None if row["operation"] == "edit" else row["text"],
-            place and f"at {place}",
-        ]
-        questions[row["query_id"]] = None if row.get("quote") else " ".join(filter(None, words))
-    return questions
+def shuffled_order(query_id: str) -> list[str]:
+    """The number in an id is assigned at random, so this sort key favours no corpus."""
+    return query_id.split(":")[::-1]
 
 
-def _answers(dataset: Dataset, ids: list[str]) -> dict[str, list[str]]:
-    gold = defaultdict(list)
-    for row in dataset.gold.filter(pc.field("query_id").isin(ids)).to_pylist() if ids else []:
-        gold[row["query_id"]].append(row)
-    return {query_id: _right_answers(gold[query_id]) for query_id in ids}
+def reason_of(failure: Failure, question: Question) -> str:
+    """Say what went wrong. A tool's error may repeat the question, and so is withheld with it."""
+    reason = failure.reason.removeprefix(f"{failure.cause}: ")
+    status = reason.partition(": ")[0]
+    return status if question.text is None and status in STATUSES else reason
 
 
-def _right_answers(gold: list[dict[str, Any]]) -> list[str]:
-    """One symbol id for each right answer. For a script, these are the answers after its edits."""
-    last = max((row.get("state", 0) for row in gold), default=0)
-    alternatives: dict[int, str] = {}
-    for row in gold:
-        if row["label"] == "right" and row.get("state", 0) == last:
-            alternatives.setdefault(row["answer"], row["symbol_id"])
-    return list(dict.fromkeys(alternatives.values()))
+def _example(failure: Failure, question: Question, solved_by: int) -> FailedQuery:
+    return FailedQuery(
+        failure.query_id,
+        failure.stratum,
+        question.text,
+        list(dict.fromkeys(answer[0] for answer in question.answers)),
+        question.wording,
+        failure.cause,
+        reason_of(failure, question),
+        solved_by,
+    )

@@ -22,6 +22,7 @@ from leaderboard.boards.trial_results import TrialResults
 from leaderboard.pages import downloads, escaping, formatting
 from leaderboard.pages.charts import chart_of
 from leaderboard.pages.commands import programs
+from leaderboard.pages.evidence.files import evidence_files
 from submissions.formats.schemas import json_schemas
 from submissions.registry.folder import SystemFolder
 
@@ -64,6 +65,8 @@ def generated_files(
     }
     files |= {f"systems/{p.system.name}.md": render("system", profile=p) for p in all_profiles}
     files |= {f"boards/{b.name}.md": render("model_board", board=b) for b in with_models}
+    files |= {f"{page}.md": render(page) for page in ("compare", "queries")}
+    files |= evidence_files(rankings, trial)
     for boards in languages:
         files |= _language_files(boards, renderer(boards.rankings, boards.language))
     return files | {f"schemas/{n}.json": json.dumps(s, indent=1) for n, s in json_schemas().items()}

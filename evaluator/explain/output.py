@@ -183,7 +183,7 @@ def _detail_lines(detail: QueryDetail) -> list[str]:
         lines += [
             "",
             f"Request: {json.dumps(call.get('request'), ensure_ascii=False)}",
-            "Raw reply:",
+            "Raw reply, as structured content:" if "text" in call else "Raw reply:",
         ]
         lines += [f"  {line}" for line in reply[:_REPLY_LENGTH].expandtabs(4).splitlines()]
         if len(reply) > _REPLY_LENGTH:

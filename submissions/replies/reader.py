@@ -44,6 +44,30 @@ def read_reply(reply: str, rules: Operation, paths: CorpusPaths) -> list[Hit]:
     raise ToolError(UNREADABLE, reply)
 
 
+def read_either(
+    text: str, structured: str, rules: Operation, paths: CorpusPaths
+) -> tuple[list[Hit], bool]:
+    """Read the form of an MCP reply that names more definitions, and say if it is `structured`.
+
+    The text is preferred in a tie, and wherever system.toml's `pattern` finds a hit in it.
+    """
+    _raise_if_error(text, rules)
+    try:
+        others = read_reply(structured, rules.model_copy(update={"pattern": None}), paths)
+    except ToolError:
+        return read_reply(text, rules, paths), False
+    try:
+        hits = read_reply(text, rules, paths)
+    except ToolError:
+        return others, True
+
+    def told(found: list[Hit]) -> tuple[int, int]:
+        return sum(bool(hit.start_line or hit.symbol) for hit in found), len(found)
+
+    by_pattern = rules.pattern and hits
+    return (others, True) if told(others) > told(hits) and not by_pattern else (hits, False)
+
+
 def read_text(reply: str, rules: Operation) -> str:
     """Return the reply as a person would read it. For JSON, that is its strings."""
     _raise_if_error(reply, rules)

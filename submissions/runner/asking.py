@@ -45,7 +45,7 @@ def list_tools(system: SystemFolder, named: str | None) -> list[str]:
         if run.outcome != "ok":
             warn(system.without_keys(f"{corpus.name}: no index ({run.outcome}): {run.reason}"))
         try:
-            lines = [f"{t['name']} {t['inputSchema']}" for t in session.description()[1]]
+            lines = session.listing()
         except ToolError as error:
             raise InputError(
                 system.without_keys(f"{system.name}: {explain(error)}. Check [server].")

@@ -10,7 +10,13 @@ from submissions.formats.placeholders import fill, fill_command, request_values
 from submissions.formats.system import Arguments, Hit, Request, ToolError
 from submissions.replies.places import CorpusPaths
 from submissions.replies.prose import paths_named
-from submissions.replies.reader import means_no_failure, read_notes, read_reply, read_text
+from submissions.replies.reader import (
+    means_no_failure,
+    read_either,
+    read_notes,
+    read_reply,
+    read_text,
+)
 from submissions.runner.query_text import text_values
 from submissions.transports.base import ToolReply, Transport
 from submissions.transports.process import too_much_output
@@ -67,18 +73,36 @@ class Connection:
 
     def hits_in(self, request: Request, reply: str) -> list[Hit]:
         operation = self.operations[request.operation]
+        call = self._with_structured(reply)
         # A reply may repeat the question, and the places in a quoted traceback are not its hits.
         worded = text_values(request.text, operation.max_characters, in_command=False)
         text = (worded["text"] or "").strip()
         if len(text.split()) > 1 and text in reply and any(paths_named(text, self.paths)):
             reply = reply.replace(text, "")
-        return read_reply(reply, operation, self.paths)
+        if call is None:
+            return read_reply(reply, operation, self.paths)
+        hits, is_structured = read_either(reply, call["structured"], operation, self.paths)
+        if is_structured:
+            _charge_for_structured(call)
+        return hits
 
     def text_in(self, request: Request, reply: str) -> str:
-        return read_text(reply, self.operations[request.operation])
+        operation = self.operations[request.operation]
+        text = read_text(reply, operation)
+        call = self._with_structured(reply)
+        # The shorter form is taken to be a summary of the other.
+        if call and len(structured := read_text(call["structured"], operation)) > len(text):
+            _charge_for_structured(call)
+            return structured
+        return text
 
     def notes_in(self, request: Request, reply: str) -> list[str]:
         return read_notes(reply, self.operations[request.operation])
+
+    def _with_structured(self, reply: str) -> dict[str, Any] | None:
+        """Find the call that gave this very text, if structured content came with it."""
+        calls = (call for call in reversed(self.calls) if call.get("structured"))
+        return next((call for call in calls if call.get("text", call["reply"]) is reply), None)
 
     def _send(self, name: str, arguments: Arguments) -> ToolReply:
         began = time.perf_counter()
@@ -89,10 +113,17 @@ class Connection:
         # Only a failure can be a refusal: an answer about a function called rate_limit is none.
         if self._config.hosted and (reply.failed or _ERROR_OPENING.match(reply.text)):
             raise_if_refusal(reply.text)
-        if len(reply.text) > self._config.limits.reply_bytes:
+        if max(len(reply.text), len(reply.structured or "")) > self._config.limits.reply_bytes:
             raise too_much_output(self._config.limits.reply_bytes)
         self.seconds += max(0, took)
         call = {"request": {"name": name, "arguments": arguments}, "reply": reply.text}
         call["ms"] = round(max(0, took) * 1000, 3)
-        self.calls.append(call | ({"failed": True} if reply.failed else {}))
+        more = {"failed": reply.failed, "structured": reply.structured}
+        self.calls.append(call | {key: value for key, value in more.items() if value})
         return reply
+
+
+def _charge_for_structured(call: dict[str, Any]) -> None:
+    """A call's `reply` is the form that was read, and so is the one that is counted and shown."""
+    call.setdefault("text", call["reply"])
+    call["reply"] = call["structured"]

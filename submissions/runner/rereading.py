@@ -85,7 +85,11 @@ class Rereader:
             self._differs = True
             raise ToolError("the call is not in the trace")
         stored = self._left.pop(0)
-        return ToolReply(stored["reply"], stored.get("failed", False))
+        return ToolReply(
+            stored.get("text", stored["reply"]),
+            stored.get("failed", False),
+            structured=stored.get("structured"),
+        )
 
     def schemas(self) -> None:
         return None

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from submissions import Hit, ToolError
 from submissions.formats.config import Operation
 from submissions.replies.places import CorpusPaths, IdHit
-from submissions.replies.reader import read_reply
+from submissions.replies.reader import read_either, read_reply
 
 PATHS = CorpusPaths("/work/corpus", ["shop/a.py", "a.py", "my shop/é.py", "src/de.rs", "lib/c.ts"])
 
@@ -166,6 +166,23 @@ def test_a_hit_outside_the_corpus_keeps_its_rank():
     rows = [{"path": "gone.py", "line": 1}, {"path": "a.py", "line": 2}]
     expected = [("gone.py", 1, None), ("a.py", 2, None)]
     assert spans(rows) == spans("gone.py:1\na.py:2") == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "lines", "expected"),
+    [
+        ("Found 2 results.", [1, 2], ([1, 2], True)),
+        ("Found 0 results.", [], ([], True)),
+        ("Found 2. The best is a.py:1", [1, 2], ([1, 2], True)),
+        ("Found in a.py", [1], ([1], True)),
+        ("a.py:3", [1], ([3], False)),
+        ("a.py:3", ["unreadable"], ([3], False)),
+    ],
+)
+def test_of_text_and_structured_content_the_one_that_tells_more_is_read(text, lines, expected):
+    structured = json.dumps({"hits": [{"file": "a.py", "line": line} for line in lines]})
+    hits, is_structured = read_either(text, structured, Operation(), PATHS)
+    assert ([hit.start_line for hit in hits], is_structured) == expected
 
 
 def test_lines_from_0_are_raised_by_one():

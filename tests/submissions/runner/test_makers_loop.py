@@ -7,6 +7,7 @@ import sys
 import pytest
 
 import evaluator
+from groundtruth.host.tokens import count_tokens
 from submissions.formats.record import Selection
 from submissions.registry.folder import open_system
 from submissions.runner.loop import run_system
@@ -28,6 +29,15 @@ known = [pair for file in files for pair in ids(ast.parse(file.read_text()), fil
 for line in sys.stdin:
     name = json.loads(line)["name"]
     print(json.dumps([found for own, found in known if own == name]), flush=True)
+"""
+BRIEF_SERVER = """\
+import json, sys, fake_tool
+for message in map(json.loads, sys.stdin):
+    if reply := fake_tool.mcp_reply(message, fake_tool.find):
+        for block in reply.get("result", {}).get("content", ()):
+            reply["result"]["structuredContent"] = json.loads(block["text"])
+            block["text"] = "Done."
+        print(json.dumps(reply), flush=True)
 """
 ASKS_TWICE = """\
 from submissions import System
@@ -135,6 +145,18 @@ def test_an_unreadable_reply_that_is_read_again_gets_its_own_time(tmp_path, shop
     assert summary(folder, shop, ["operations.find.empty=locked"]) == (3, 3, 0)
     assert (lines(out)[1]["hits"], lines(out)[1]["latency_ms"]) == ([], call["ms"])
     assert call["ms"] > 0
+
+
+def test_structured_content_is_counted_alone_and_can_be_read_again(tmp_path, shop):
+    folder, out = fake_system(tmp_path, "mcp"), tmp_path / "out"
+    (folder / "brief.py").write_text(BRIEF_SERVER)
+    changes = ['server.command=["python", "{system}/brief.py"]']
+    summary(folder, shop, changes, limit=1)
+    [before], [call] = lines(out), lines(out, "trace.jsonl")[0]["calls"]
+    assert (call["text"], len(before["hits"])) == ("Done.", 1)
+    assert before["tokens"] == count_tokens(call["structured"])
+    assert summary(folder, shop, [*changes, "operations.find.results=['hits']"], 1) == (1, 1, 0)
+    assert lines(out) == [before | {"latency_ms": call["ms"]}]
 
 
 def test_a_changed_tool_is_asked_again_and_so_is_a_fresh_run(tmp_path, shop):

@@ -51,6 +51,13 @@ function isCalled(name) {
   return parent.tag === node || (ts.isJsxOpeningLikeElement(parent) && parent.tagName === node);
 }
 
+/** Tell whether a name only holds the member that is used, as `React` does in `React.memo`. */
+function isReadFrom(name) {
+  const { parent } = expressionAround(name);
+  const member = ts.isPropertyAccessExpression(parent) ? parent.name : parent.right;
+  return (ts.isPropertyAccessExpression(parent) || ts.isQualifiedName(parent)) && !/^(call|apply|bind)$/.test(member.text);
+}
+
 /** Return the key under which a name is stored, as `save` is in `{ onDone: save }`. */
 function keyGiven(name) {
   const node = expressionAround(name);
@@ -98,27 +105,29 @@ class Meaning {
       return this.followSymbol(checker.getShorthandAssignmentValueSymbol(parent), name, isSure);
     }
     const receiver = ts.isPropertyAccessExpression(parent) && parent.name === name && bare(parent.expression);
-    const member = receiver && this.memberOfConstant(receiver, name.text);
-    if (member) return this.followDeclaration(member, isSure);
+    const members = receiver ? this.membersOfConstant(receiver, name.text) : [];
+    if (members.at(-1)?.name) return this.followDeclaration(members.at(-1), isSure);
     const symbol = checker.getSymbolAtLocation(name);
     if (symbol?.declarations?.length || symbol?.flags & ts.SymbolFlags.Transient) {
       this.followSymbol(symbol, name, isSure);
     }
-    if (receiver && !symbol?.declarations?.length && ts.isIdentifier(receiver) && isSure) {
-      const origin = this.brokenImport(checker.getSymbolAtLocation(receiver));
-      if (origin?.isOutside) this.found.external.push(`${origin.specifier} ${name.text}`);
-      else if (origin && name.text === "default") this.found.lost.push(origin.specifier);
-    }
+    if (!receiver || symbol?.declarations?.length) return;
+    // The member is unknown, but its holder may come from a package, as in `{ ...Menu, Item }`.
+    const holders = members.length ? members.map((one) => one.expression) : [receiver];
+    const origins = holders.map((one) => one && this.brokenImport(checker.getSymbolAtLocation(one)));
+    if (origins.every((origin) => origin?.isOutside)) {
+      if (isSure) this.found.external.push(`${origins[0].specifier} ${name.text}`);
+    } else if (origins[0] && name.text === "default") this.found.lost.push(origins[0].specifier);
+    else this.found.keys.push(name.text);
   }
 
-  /** Return the member of the object literal that a constant holds, whatever type it declares. */
-  memberOfConstant(receiver, key) {
+  /** Return the members and spreads that may give a key to the object literal in a constant. */
+  membersOfConstant(receiver, key) {
     const holder = this.unaliased(this.checker.getSymbolAtLocation(lastName(receiver)))?.valueDeclaration;
     const isFixed = holder && (ts.isExportAssignment(holder) || (ts.isVariableDeclaration(holder) && isConstant(holder)));
     const value = isFixed && valueOf(holder) && bare(valueOf(holder));
-    if (!value || !ts.isObjectLiteralExpression(value)) return undefined;
-    const last = value.properties.findLast((one) => !one.name || one.name.text === key);
-    return last?.name ? last : undefined;
+    if (!value || !ts.isObjectLiteralExpression(value)) return [];
+    return value.properties.filter((one) => !one.name || one.name.text === key);
   }
 
   unaliased(symbol) {
@@ -148,7 +157,7 @@ class Meaning {
   followSymbol(symbol, name, isSure) {
     const origin = this.brokenImport(symbol);
     if (origin?.isOutside && isSure) this.found.external.push(`${origin.specifier} ${name.text}`);
-    else if (origin?.isWhole && !origin.isOutside) this.found.lost.push(origin.specifier);
+    else if (origin?.isWhole && !origin.isOutside && !isReadFrom(name)) this.found.lost.push(origin.specifier);
     if (!symbol || origin) return;
     for (const root of this.checker.getRootSymbols(this.unaliased(symbol))) {
       const meant = this.unaliased(this.checker.getExportSymbolOfSymbol(root));
@@ -222,9 +231,9 @@ class Meaning {
       if (ts.isCallExpression(callee)) follow(callee);
       if (ts.isPropertyAccessExpression(callee) && /^(bind|then|attrs)$/.test(callee.name.text)) follow(callee.expression);
       follow(...node.arguments);
-      // The function given to `lazy` or `useMemo` returns what is called.
+      // The function given to `lazy` or to a hook returns what is called.
       for (const { body } of node.arguments.filter(ts.isArrowFunction)) {
-        if (/(lazy|dynamic|loadable|useMemo|then)$/.test(lastName(callee).text ?? "")) {
+        if (/^(lazy|dynamic|loadable|defineAsyncComponent|use[A-Z]\w*|then)$/.test(lastName(callee).text ?? "")) {
           if (ts.isBlock(body)) ts.forEachReturnStatement(body, (one) => one.expression && follow(one.expression));
           else follow(body);
         }

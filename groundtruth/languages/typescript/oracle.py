@@ -51,11 +51,16 @@ class CompilerLinker(TypeScriptLinker):
             yield self._compiler.possible(meaning), "neutral", "mentioned through a variable"
             return
         yield self._compiler.possible(meaning), "neutral", "called through a variable"
-        keys = [*meaning.keys, r.site.name] if r.is_unknown else meaning.keys
-        for key in keys if r.targets or not r.external else []:
-            yield self._given_as.get(key, []), "neutral", "stored under the name that is called"
-            members = [d for d in self._parsed.by_name.get(key, []) if d.is_virtual]
-            yield self._overrides(r, members) if r.targets else members, "neutral", "an override"
+        classes = map(self.inheritance.class_of, r.targets)
+        is_of_class = bool(r.targets) and all(cls and cls.kind == "class" for cls in classes)
+        for key in meaning.keys if r.targets or not r.external else []:
+            if not is_of_class:
+                yield self._given_as.get(key, []), "neutral", "stored under the name that is called"
+            named = self._parsed.by_name.get(key, [])
+            if r.targets:
+                yield self._overrides(r, named), "neutral", "an override"
+            else:
+                yield named, "neutral", "the same name, unresolved"
         yield from (rule for rule in rules if rule[1] == "decoy")
 
     def _overrides(self, r: Resolution, namesakes: list[Definition]) -> Iterator[Definition]:

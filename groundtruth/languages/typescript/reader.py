@@ -284,7 +284,9 @@ def _read_definition(
         if end(doc)[0] == line - 1 and file.lines[top - 1].lstrip().startswith("/**"):
             definition.doc_lines = line - top
     words = {child.type for child in node.children}
-    definition.within = named.within or ".".join(reversed(list(_containers(node, parent))))
+    definition.within = named.within or ".".join(
+        reversed(list(_containers(node, parent, is_first)))
+    )
     definition.has_body = not node.type.endswith("_signature")
     definition.is_virtual = kind == "method" and "static" not in words
     definition.is_accessor = not words.isdisjoint(["get", "set"])
@@ -312,12 +314,15 @@ def _extent(node: Node) -> tuple[Node, Node]:
     return first, last
 
 
-def _containers(node: Node, parent: Definition) -> Iterator[str]:
+def _containers(node: Node, parent: Definition, is_first: bool) -> Iterator[str]:
     """Yield the namespaces and named objects between a node and its parent, innermost first."""
+    holders = ["object", "class"]
+    if not (is_first or parent.parent):  # Else the member could share the id of a function.
+        holders += ["array", "call_expression", "new_expression"]
     outer, inner = node.parent, node
     while outer and outer.parent and (not parent.parent or start(outer)[0] > parent.def_line):
         name = text(outer.child_by_field_name("name") or outer.child_by_field_name("key"))
-        holds_it = unwrapped(inner).type in ("object", "class") and name.isidentifier()
+        holds_it = unwrapped(inner).type in holders and name.isidentifier()
         if outer.type == "internal_module" or holds_it:
             yield name
         outer, inner = outer.parent, outer

@@ -12,7 +12,7 @@ from groundtruth.corpora.checkout import folder_corpus
 from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.calls.call_graph import call_graph
 from groundtruth.languages.parsed import parse_corpus
-from groundtruth.languages.typescript import LANGUAGE, compiler
+from groundtruth.languages.typescript import compiler
 from tests.groundtruth.builders.asking import questions_of
 from tests.groundtruth.languages.programs import hanging_program
 from tests.groundtruth.samples import files_in, write_folder
@@ -165,7 +165,7 @@ def test_a_call_through_an_interface_is_no_definition_question(parsed):
 def test_a_folder_is_built_in_its_own_language_and_left_untouched(folder):
     manifest = build_from_folder("callers", folder).manifest
     assert [corpus.language for corpus in manifest.corpora] == ["typescript"]
-    assert manifest.builder[LANGUAGE.oracle] == "5.9.3"
+    assert manifest.builder["tsc"] == "5.9.3"
     assert files_in(folder) == sorted(WORKSPACE)
 
 

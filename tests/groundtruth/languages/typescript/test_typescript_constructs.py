@@ -65,7 +65,7 @@ PROJECTS = {
 }
 REACT = {
     "ui/parts.tsx": """\
-        import { forwardRef, memo } from 'react'
+        import { Kit, forwardRef, memo } from 'react'
         export function label() {}
         export const Chip = memo(forwardRef(function Chip() {
           return <i title={label()} />
@@ -77,6 +77,8 @@ REACT = {
         }
         export function Dialog() {}
         export function title() {}
+        export function Tab() {}
+        export const Tabs = { ...Kit, Plain }
         function Sheet() {}
         export default memo(Sheet)
         """,
@@ -95,7 +97,7 @@ REACT = {
           return <Chip title="a&b"><menu.Item /><Quick /><Dialog /><Slow /><Paper /><Blank /></Chip>
         }
         export function Form() {
-          return <label><parts.Chip /></label>
+          return <label><parts.Chip /><parts.Tabs.Tab /></label>
         }
         const rows = [1].map(() => label())
         """,
@@ -151,17 +153,24 @@ ALIASES = {
         export const drawer = {
           store: () => {},
         }
+        export const useGuests = create((set) => ({
+          admit: () => set(),
+        }))
         export const hooks = { onDawn: wake }
         """,
     "core/index.ts": "export * from './verbs.js'\nexport { bill as charge } from './verbs'\n",
     "core/use.ts": """\
-        import { charge, nap, page, reserve, safe, useDesk } from '.'
+        import { charge, nap, page, reserve, safe, useDesk, useGuests } from '.'
         const real = load<typeof import('./verbs')>()
         function viaConstant() { reserve() }
         function viaBarrel() { charge() }
         async function viaImport() { const { greet: hello } = await import('./verbs'); hello() }
         function viaHook() { const { sign } = useDesk(); sign() }
         function viaObject() { safe.store() }
+        function viaSelector() {
+          const letIn = useGuests((state) => state.admit)
+          const go = () => letIn()
+        }
         function viaCall() { page.call(null) }
         function viaKey(given: any) { given.onDawn() }
         function viaVariable() { let rest = nap; rest() }
@@ -214,6 +223,12 @@ EDGES = {
     "ui/parts.tsx::Sheet": {"Page": "right"},
     "ui/parts.tsx::Dialog": {"Page": "decoy"},
     "ui/parts.tsx::title": {},
+    "ui/parts.tsx::Tab": {"Form": "decoy"},
+    "core/verbs.ts::useGuests.admit": {
+        "viaSelector": "neutral",
+        "viaSelector.go": "neutral",
+        "useGuests": "neutral",
+    },
     "ui/late.tsx::Late": {"Page": "neutral"},
     "ui/blank.tsx::default": {"Page": "right"},
     "old/bell.cjs::ring": {"night": "right"},

@@ -156,6 +156,7 @@ def test_valid_code_on_which_the_grammar_fails_is_read(path, source):
         ("const a = store.subscribe(() => 1)\na()", []),
         ("const a = {\n  'b': () => 1,\n  [c]: () => 1,\n  d: e,\n}", ["a.b"]),
         ("const a = { b: () => 1 }", ["a.b"]),
+        ("const a = [{\n  b: () => 1,\n}]", ["a.b"]),
         ("const a = { b: () => 1, c: () => 2 }", []),
         ("class A {\n  b = debounce(() => 1)\n}", ["A", "A.b"]),
         ("exports.a = function () {}\nmodule.exports.b = () => 1", ["a", "b"]),

@@ -273,7 +273,7 @@ def record_answer(job: Job, answer: QueryResult, placeholders: object = None) ->
 
 def _predicted(hits: list[Hit], job: Job) -> list[dict[str, Any]]:
     """An id of ours names one definition exactly, whereas a symbol fits any that ends in it."""
-    ids = {hit: hit.symbol_id for hit in hits if isinstance(hit, IdHit)}
+    ids: dict[Hit, str] = {hit: hit.symbol_id for hit in hits if isinstance(hit, IdHit)}
     known = plan.known_ids(job.dataset, job.query["corpus"], list(ids.values())) if ids else ()
     return [
         predicted_hit(hit) | ({"symbol_id": ids[hit]} if ids.get(hit) in known else {})

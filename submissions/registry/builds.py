@@ -16,7 +16,7 @@ from submissions.registry.folder import CONFIG_FILE, SystemFolder
 _PATH = re.compile(r"""(?<![^\s:=,;"'])(?:\{system})?/[^\s:=,;"'\\]+""")
 _CODE = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".jar", ".so", ".node", ".wasm")
 _PROJECT_FILES = ("pyproject.toml", "package.json")
-_NOT_BUILDS = ("/dev", "/proc", "/sys", "/run", "/usr", "/bin", "/etc", "/var")
+_NOT_BUILDS = ("/dev", "/proc", "/sys", "/run", "/usr", "/bin", "/etc")
 _SKIPPED = ("__pycache__", "node_modules")
 
 
@@ -53,6 +53,7 @@ def pins_stamp(system: SystemFolder) -> str:
 def _files_of(path: Path, own: Path, is_code: bool) -> Iterator[Path]:
     """Yield a file with the code that it may load, or the files of a folder."""
     in_the_os = any(path.is_relative_to(folder) for folder in _NOT_BUILDS)
+    in_the_os &= not path.is_relative_to("/usr/local")
     if os.path.isfile(path) and not path.is_relative_to("/proc"):
         yield path
         if not in_the_os and _is_script(path):

@@ -38,6 +38,7 @@ PACKAGE = {
 }
 """The compiler's version, and the sha256 of its archive."""
 _PROGRAM = Path(__file__).with_name("resolve.cjs")
+_PACKAGE_NAME = re.compile(r"(@[^/]+/)?[^/]+")
 _MOST_NAMED = 5
 
 
@@ -98,12 +99,12 @@ class CompilerResolutions(Resolutions):
 
     def lost(self, meaning: Meaning) -> list[Definition]:
         """Return the default exports of the files that are named like an import, or else all."""
-        return [
-            definition
-            for key in (default_key(specifier) for specifier in meaning.lost)
-            for one in ([key] if key in self._defaults else self._defaults)
-            for definition in self._defaults[one]
-        ]
+        found = []
+        for specifier in meaning.lost:
+            is_path = not _PACKAGE_NAME.fullmatch(specifier)
+            alike = self._defaults.get(default_key(specifier)) if is_path else None
+            found += alike or [d for named in self._defaults.values() for d in named]
+        return found
 
     def is_indexed(self, definition: Definition) -> bool:
         return definition.symbol_id in self._indexed

@@ -29,7 +29,7 @@ function declarationsNamedBy(name) {
   }
   if (isAssignment(name.parent.parent)) found.push(name.parent.parent);
   const add = (node) => {
-    if (isAssignment(node)) found.push(node, node.left), add(bare(node.right));
+    if (isAssignment(node)) (found.push(node, node.left), add(bare(node.right)));
     else if (ts.isCallExpression(node)) node.arguments.map(bare).forEach(add);
     else if (ts.isFunctionLike(node) || ts.isClassExpression(node)) found.push(node);
   };
@@ -39,7 +39,8 @@ function declarationsNamedBy(name) {
 
 /** Return the whole expression that ends with a name, such as `(a.b)!` for `b`. */
 function expressionAround(name) {
-  let node = ts.isPropertyAccessExpression(name.parent) && name.parent.name === name ? name.parent : name;
+  let node =
+    ts.isPropertyAccessExpression(name.parent) && name.parent.name === name ? name.parent : name;
   while (ts.isOuterExpression(node.parent) && node.parent.expression === node) node = node.parent;
   return node;
 }
@@ -55,7 +56,10 @@ function isCalled(name) {
 function isReadFrom(name) {
   const { parent } = expressionAround(name);
   const member = ts.isPropertyAccessExpression(parent) ? parent.name : parent.right;
-  return (ts.isPropertyAccessExpression(parent) || ts.isQualifiedName(parent)) && !/^(call|apply|bind)$/.test(member.text);
+  return (
+    (ts.isPropertyAccessExpression(parent) || ts.isQualifiedName(parent)) &&
+    !/^(call|apply|bind)$/.test(member.text)
+  );
 }
 
 /** Return the key under which a name is stored, as `save` is in `{ onDone: save }`. */
@@ -70,7 +74,10 @@ function keyGiven(name) {
 
 /** Return the specifier of the import or the `require` that a declaration belongs to. */
 function specifierOf(declaration) {
-  const holder = ts.findAncestor(declaration, (n) => n.moduleSpecifier || ts.isVariableDeclaration(n) || ts.isImportEqualsDeclaration(n));
+  const holder = ts.findAncestor(
+    declaration,
+    (n) => n.moduleSpecifier || ts.isVariableDeclaration(n) || ts.isImportEqualsDeclaration(n),
+  );
   const value = holder?.initializer && ts.getLeftmostAccessExpression(holder.initializer);
   const required = value && ts.isRequireCall(value, true) ? value.arguments[0] : undefined;
   return holder?.moduleSpecifier ?? holder?.moduleReference?.expression ?? required;
@@ -104,7 +111,8 @@ class Meaning {
     if (ts.isShorthandPropertyAssignment(parent)) {
       return this.followSymbol(checker.getShorthandAssignmentValueSymbol(parent), name, isSure);
     }
-    const receiver = ts.isPropertyAccessExpression(parent) && parent.name === name && bare(parent.expression);
+    const receiver =
+      ts.isPropertyAccessExpression(parent) && parent.name === name && bare(parent.expression);
     const members = receiver ? this.membersOfConstant(receiver, name.text) : [];
     if (members.at(-1)?.name) return this.followDeclaration(members.at(-1), isSure);
     const symbol = checker.getSymbolAtLocation(name);
@@ -114,7 +122,9 @@ class Meaning {
     if (!receiver || symbol?.declarations?.length) return;
     // The member is unknown, but its holder may come from a package, as in `{ ...Menu, Item }`.
     const holders = members.length ? members.map((one) => one.expression) : [receiver];
-    const origins = holders.map((one) => one && this.brokenImport(checker.getSymbolAtLocation(one)));
+    const origins = holders.map(
+      (one) => one && this.brokenImport(checker.getSymbolAtLocation(one)),
+    );
     if (origins.every((origin) => origin?.isOutside)) {
       if (isSure) this.found.external.push(`${origins[0].specifier} ${name.text}`);
     } else if (origins[0] && name.text === "default") this.found.lost.push(origins[0].specifier);
@@ -123,8 +133,12 @@ class Meaning {
 
   /** Return the members and spreads that may give a key to the object literal in a constant. */
   membersOfConstant(receiver, key) {
-    const holder = this.unaliased(this.checker.getSymbolAtLocation(lastName(receiver)))?.valueDeclaration;
-    const isFixed = holder && (ts.isExportAssignment(holder) || (ts.isVariableDeclaration(holder) && isConstant(holder)));
+    const holder = this.unaliased(
+      this.checker.getSymbolAtLocation(lastName(receiver)),
+    )?.valueDeclaration;
+    const isFixed =
+      holder &&
+      (ts.isExportAssignment(holder) || (ts.isVariableDeclaration(holder) && isConstant(holder)));
     const value = isFixed && valueOf(holder) && bare(valueOf(holder));
     if (!value || !ts.isObjectLiteralExpression(value)) return [];
     return value.properties.filter((one) => !one.name || one.name.text === key);
@@ -136,7 +150,8 @@ class Meaning {
 
   /** Return the last import on a name's way, if that import leads to no declaration. */
   brokenImport(symbol) {
-    if (!(symbol?.flags & ts.SymbolFlags.Alias) || this.unaliased(symbol).declarations?.length) return undefined;
+    if (!(symbol?.flags & ts.SymbolFlags.Alias) || this.unaliased(symbol).declarations?.length)
+      return undefined;
     const way = new Set([symbol]);
     for (const one of way) {
       const next = this.checker.getImmediateAliasedSymbol(one);
@@ -157,7 +172,8 @@ class Meaning {
   followSymbol(symbol, name, isSure) {
     const origin = this.brokenImport(symbol);
     if (origin?.isOutside && isSure) this.found.external.push(`${origin.specifier} ${name.text}`);
-    else if (origin?.isWhole && !origin.isOutside && !isReadFrom(name)) this.found.lost.push(origin.specifier);
+    else if (origin?.isWhole && !origin.isOutside && !isReadFrom(name))
+      this.found.lost.push(origin.specifier);
     if (!symbol || origin) return;
     for (const root of this.checker.getRootSymbols(this.unaliased(symbol))) {
       const meant = this.unaliased(this.checker.getExportSymbolOfSymbol(root));
@@ -166,7 +182,8 @@ class Meaning {
       const here = defined.filter((one) => one.getSourceFile() === name.getSourceFile());
       // Scripts share one scope, in which several files may each declare the name.
       if (defined.length) declarations = here.length ? here : defined;
-      const isOne = new Set(defined.length ? declarations.map((d) => d.getSourceFile()) : []).size < 2;
+      const isOne =
+        new Set(defined.length ? declarations.map((d) => d.getSourceFile()) : []).size < 2;
       const isOnly = defined.length > 0 || declarations.length === 1;
       if (meant.flags & ts.SymbolFlags.ClassMember) this.found.keys.push(meant.name);
       for (const one of declarations) this.followDeclaration(one, isSure && isOne, isOnly);
@@ -205,13 +222,19 @@ class Meaning {
       return this.followSymbol(member, key, isSure && isConstant(node) && !node.initializer);
     }
     let value = valueOf(node) && bare(valueOf(node));
-    while (value && ts.isCallExpression(value) && value.arguments.length && SAME_COMPONENT.test(value.expression.getText())) {
+    while (
+      value &&
+      ts.isCallExpression(value) &&
+      value.arguments.length &&
+      SAME_COMPONENT.test(value.expression.getText())
+    ) {
       value = bare(value.arguments[0]);
     }
     const isFixed = ts.isVariableDeclaration(node)
       ? isConstant(node)
       : ts.isExportAssignment(node) || ts.isPropertyAssignment(node);
-    if (value && ts.isMemberName(lastName(value))) this.followName(lastName(value), isSure && isFixed);
+    if (value && ts.isMemberName(lastName(value)))
+      this.followName(lastName(value), isSure && isFixed);
   }
 
   /** Note the functions that a value is made from, as `debounce(save)` or `a ?? b.bind(c)` is. */
@@ -221,20 +244,28 @@ class Meaning {
     if (ts.isMemberName(lastName(node))) this.followName(lastName(node), false);
     else if (ts.isConditionalExpression(node)) follow(node.whenTrue, node.whenFalse);
     else if (ts.isBinaryExpression(node)) follow(node.left, node.right);
-    else if (ts.isAwaitExpression(node) || ts.isElementAccessExpression(node)) follow(node.expression);
+    else if (ts.isAwaitExpression(node) || ts.isElementAccessExpression(node))
+      follow(node.expression);
     else if (ts.isTaggedTemplateExpression(node) && !ts.isIdentifier(node.tag)) follow(node.tag);
     else if (ts.isArrayLiteralExpression(node)) follow(...node.elements);
-    else if (ts.isObjectLiteralExpression(node)) node.properties.forEach((one) => this.followDeclaration(one, false));
+    else if (ts.isObjectLiteralExpression(node))
+      node.properties.forEach((one) => this.followDeclaration(one, false));
     else if (ts.isCallExpression(node)) {
       const callee = bare(node.expression);
       if (ts.isImportCall(node) || ts.isRequireCall(node, true)) return this.followImport(node);
       if (ts.isCallExpression(callee)) follow(callee);
-      if (ts.isPropertyAccessExpression(callee) && /^(bind|then|attrs)$/.test(callee.name.text)) follow(callee.expression);
+      if (ts.isPropertyAccessExpression(callee) && /^(bind|then|attrs)$/.test(callee.name.text))
+        follow(callee.expression);
       follow(...node.arguments);
       // The function given to `lazy` or to a hook returns what is called.
       for (const { body } of node.arguments.filter(ts.isArrowFunction)) {
-        if (/^(lazy|dynamic|loadable|defineAsyncComponent|use[A-Z]\w*|then)$/.test(lastName(callee).text ?? "")) {
-          if (ts.isBlock(body)) ts.forEachReturnStatement(body, (one) => one.expression && follow(one.expression));
+        if (
+          /^(lazy|dynamic|loadable|defineAsyncComponent|use[A-Z]\w*|then)$/.test(
+            lastName(callee).text ?? "",
+          )
+        ) {
+          if (ts.isBlock(body))
+            ts.forEachReturnStatement(body, (one) => one.expression && follow(one.expression));
           else follow(body);
         }
       }
@@ -244,7 +275,8 @@ class Meaning {
   followImport({ arguments: [literal] }) {
     if (!literal || !ts.isStringLiteralLike(literal)) return;
     const module = this.checker.getSymbolAtLocation(literal);
-    for (const key of ["default", "export="]) this.followSymbol(module?.exports?.get(key), literal, false);
+    for (const key of ["default", "export="])
+      this.followSymbol(module?.exports?.get(key), literal, false);
     if (!module && !this.world.projects.isOutside(literal.text, literal.getSourceFile().fileName)) {
       this.found.lost.push(literal.text);
     }

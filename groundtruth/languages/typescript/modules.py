@@ -49,7 +49,10 @@ def read_renames(file: SourceFile, grammar: Grammar, root: Node) -> None:
 
 def _export(file: SourceFile, value: Node, alias: str) -> None:
     value = function_in(value, may_guess=True) or unwrapped(value)
-    if value.type == "object":
+    if value.type == "call_expression":
+        for given in (one for one in items(value, "arguments") if one.type == "identifier"):
+            _export(file, given, alias)
+    elif value.type == "object":
         for pair in (child for child in value.named_children if child.type == "pair"):
             _export(file, pair.children[-1], field_text(pair, "key"))
     elif (name := _name_of(value) or field_text(value, "name")) and name != alias:

@@ -11,7 +11,12 @@ const SOURCE_ENDINGS = [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".
 const ENDING = /(\.d)?\.[mc]?[tj]sx?$/;
 const BUILD_FOLDER = /^(dist|build|lib|out|esm?|cjs|umd|types|typings|dts)([-_.]\w+)?$/;
 const ASSET = /\.(s?css|less|svg|png|jpe?g|gif|webp|json|ya?ml|html|txt|wasm)(\?.*)?$/;
-const DEPENDENCIES = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
+const DEPENDENCIES = [
+  "dependencies",
+  "devDependencies",
+  "peerDependencies",
+  "optionalDependencies",
+];
 
 /** Return the folders around a file, nearest first. */
 function foldersAround(file) {
@@ -67,7 +72,13 @@ class Projects {
   readProject(file) {
     const host = this.hostFor(file, (found) => (this.texts.has(found) ? found : undefined));
     const folder = path.dirname(file);
-    const read = ts.parseJsonConfigFileContent(this.readJson(file), host, folder, { allowJs: true }, file);
+    const read = ts.parseJsonConfigFileContent(
+      this.readJson(file),
+      host,
+      folder,
+      { allowJs: true },
+      file,
+    );
     const references = (read.projectReferences ?? []).map(ts.resolveProjectReferencePath);
     return { file, options: read.options, listed: new Set(read.fileNames), references };
   }
@@ -78,7 +89,8 @@ class Projects {
     const named = (pattern) => names.filter((n) => pattern.test(n)).map((n) => `${folder}/${n}`);
     const files = new Set([...named(/^tsconfig\.json$/), ...named(/^jsconfig\.json$/)]);
     for (const file of files) {
-      for (const other of this.project(file).references) if (this.texts.has(other)) files.add(other);
+      for (const other of this.project(file).references)
+        if (this.texts.has(other)) files.add(other);
     }
     for (const file of named(/^[tj]sconfig.+\.json$/)) files.add(file);
     return [...files].map(this.project);
@@ -107,7 +119,9 @@ class Projects {
     }
     const all = new Set([...this.entries.keys()].flatMap(this.projectsIn));
     const holders = [...all].filter((one) => this.reachedBy(one).has(file));
-    return new Set(holders.map((one) => path.dirname(one.file))).size === 1 ? holders[0] : undefined;
+    return new Set(holders.map((one) => path.dirname(one.file))).size === 1
+      ? holders[0]
+      : undefined;
   }
 
   packageAround(file) {
@@ -176,7 +190,8 @@ class Projects {
     for (const { options } of this.projectsIn(home)) {
       const roots = options.rootDir ? [options.rootDir] : [`${home}/src`, home];
       for (const out of [options.outDir, options.declarationDir]) {
-        if (out && stem.startsWith(`${out}/`)) stems.push(...roots.map((r) => r + stem.slice(out.length)));
+        if (out && stem.startsWith(`${out}/`))
+          stems.push(...roots.map((r) => r + stem.slice(out.length)));
       }
     }
     const parts = path.relative(home, stem).split("/");
@@ -195,14 +210,27 @@ class Projects {
     const isNode = [Node16, NodeNext].includes(ts.getEmitModuleResolutionKind(own));
     const conditions = [...(own.customConditions ?? []), ...(isNode ? ["node"] : [])];
     const options = { baseUrl, paths, pathsBasePath, rootDirs, moduleSuffixes };
-    Object.assign(options, { allowJs: true, module: ts.ModuleKind.Preserve, moduleResolution: Bundler });
+    Object.assign(options, {
+      allowJs: true,
+      module: ts.ModuleKind.Preserve,
+      moduleResolution: Bundler,
+    });
     const host = this.hostFor(importer, (f) => (this.texts.has(f) ? f : this.sourceOfOutput(f)));
     for (const more of [[], ["source", "development", "node"]]) {
       const tried = { ...options, customConditions: [...conditions, ...more] };
-      const found = ts.resolveModuleName(specifier, importer, tried, host, undefined, undefined, mode);
+      const found = ts.resolveModuleName(
+        specifier,
+        importer,
+        tried,
+        host,
+        undefined,
+        undefined,
+        mode,
+      );
       const file = found.resolvedModule && host.realpath(found.resolvedModule.resolvedFileName);
       // Where code and its declaration file lie side by side, it is the code that is called.
-      if (file && ts.isDeclarationFileName(file)) return this.sourceAt(file.replace(ENDING, "")) ?? file;
+      if (file && ts.isDeclarationFileName(file))
+        return this.sourceAt(file.replace(ENDING, "")) ?? file;
       if (file && ENDING.test(file)) return file;
     }
     // A bundler may give a package's entry any name.

@@ -22,7 +22,9 @@ const OPTIONS = {
 
 const request = JSON.parse(fs.readFileSync(0, "utf8"));
 const relative = (file) => file.slice(ROOT.length + 1);
-const projects = new Projects(new Map(Object.entries(request.texts).map(([p, t]) => [`${ROOT}/${p}`, t])));
+const projects = new Projects(
+  new Map(Object.entries(request.texts).map(([p, t]) => [`${ROOT}/${p}`, t])),
+);
 const reply = { meanings: {}, unresolved: {} };
 const definitions = new Map();
 const sources = new Map();
@@ -42,7 +44,9 @@ function namesIn(source) {
       names.set(placeOf(node).slice(1).join(), node);
     } else if (ts.isStringLiteral(node) || ts.isExportAssignment(node)) {
       // A quoted name starts after its quotation mark.
-      const name = ts.isStringLiteral(node) ? node : node.getChildren().find((c) => c.kind === ts.SyntaxKind.DefaultKeyword);
+      const name = ts.isStringLiteral(node)
+        ? node
+        : node.getChildren().find((c) => c.kind === ts.SyntaxKind.DefaultKeyword);
       const [, line, column] = placeOf(name ?? node);
       if (name) names.set([line, column + Number(name === node)].join(), name);
     }
@@ -74,9 +78,17 @@ const resolutions = new Map();
 function resolveImport(literal, source) {
   if (!resolutions.has(literal)) {
     const [specifier, importer] = [literal.text, source.fileName];
-    const file = projects.resolve(specifier, importer, ts.getModeForUsageLocation(source, literal, OPTIONS));
-    if (!file && !projects.isOutside(specifier, importer)) reply.unresolved[specifier] ??= relative(importer);
-    const resolvedModule = file && { resolvedFileName: file, extension: ts.extensionFromPath(file) };
+    const file = projects.resolve(
+      specifier,
+      importer,
+      ts.getModeForUsageLocation(source, literal, OPTIONS),
+    );
+    if (!file && !projects.isOutside(specifier, importer))
+      reply.unresolved[specifier] ??= relative(importer);
+    const resolvedModule = file && {
+      resolvedFileName: file,
+      extension: ts.extensionFromPath(file),
+    };
     resolutions.set(literal, { resolvedModule });
   }
   return resolutions.get(literal);
@@ -102,12 +114,18 @@ const groups = Map.groupBy(
   (file) => projects.ownerOf(file) ?? projects.packageAround(file),
 );
 for (const [project, files] of groups) {
-  const program = ts.createProgram([...new Set([...files, ...(project?.listed ?? [])])], OPTIONS, host);
+  const program = ts.createProgram(
+    [...new Set([...files, ...(project?.listed ?? [])])],
+    OPTIONS,
+    host,
+  );
   const world = { checker: program.getTypeChecker(), definitions, projects, placeOf };
   for (const file of files) {
     const names = namesIn(sources.get(file));
     const sites = request.sites[relative(file)];
-    const asked = sites ? sites.map((site) => names.get(site.join())) : [...names.values()].filter(ts.isMemberName);
+    const asked = sites
+      ? sites.map((site) => names.get(site.join()))
+      : [...names.values()].filter(ts.isMemberName);
     reply.meanings[relative(file)] = asked.map((name) => {
       if (!name) return {};
       const { found, isCall } = new Meaning(world, name);
@@ -117,5 +135,7 @@ for (const [project, files] of groups) {
   }
 }
 reply.indexed = [...new Set(definitions.values())];
-reply.problems = Object.fromEntries([...projects.problems].map(([file, why]) => [relative(file), why]));
+reply.problems = Object.fromEntries(
+  [...projects.problems].map(([file, why]) => [relative(file), why]),
+);
 process.stdout.write(JSON.stringify(reply));

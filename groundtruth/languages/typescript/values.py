@@ -6,7 +6,7 @@ so the rules go by the wrapper's name, and by where the result is kept.
 
 import re
 
-from groundtruth.languages.syntax import Node, items, text
+from groundtruth.languages.syntax import Node, field_text, items, text
 
 FUNCTIONS = {"arrow_function", "function_expression", "generator_function"}
 _TRANSPARENT = {
@@ -23,6 +23,12 @@ _WRAPPER = re.compile(
 """These give back a function, even as a method, as in `React.memo` and `_.debounce`."""
 _BARE_WRAPPER = re.compile(r"once|cache|action|flow")
 """These do so only as a function. As a method, `once` adds a listener."""
+_LIKELY_WRAPPER = re.compile(
+    r"with[A-Z]\w*|wrap\w*|createSelector|(?!use|run|add|set)\w+(Action|Handler)"
+)
+"""These may take the function in any place, as in `withSchema(schema, () => ...)`."""
+_LIBRARIES = ("_", "lodash", "R", "React")
+_SETTINGS = ("string", "template_string", "number", "object")
 _CURRIED = ("connect", "inject")
 _COMPONENT = re.compile(r"[A-Z][a-z]\w*")
 _NO_WRAPPER = re.compile(
@@ -47,7 +53,7 @@ def function_in(value: Node, may_guess: bool) -> Node | None:
     """Return the function or class that a value is or wraps, or the name of one that it wraps.
 
     With `may_guess`, a plain call of an unknown function wraps a function that is written as its
-    first argument, or after a label.
+    first argument, or after a label or settings.
     """
     value = unwrapped(value)
     while value.type == "assignment_expression":
@@ -57,18 +63,21 @@ def function_in(value: Node, may_guess: bool) -> Node | None:
     callee = value
     while callee.type == "call_expression":  # `connect(state)(Card)` is named by its first call.
         callee = unwrapped(callee.children[0])
-    given = [unwrapped(one) for one in items(value, "arguments") if one.type != "string"]
-    if callee == value or not given:
+    if callee == value:
         return None
-    name, is_bare = text(callee.child_by_field_name("property") or callee), not callee.children
-    inner = given[0]
-    if name in _CURRIED and value.children[0].type != "call_expression":
+    name = text(callee.child_by_field_name("property") or callee)
+    is_bare = not callee.children or field_text(callee, "object") in _LIBRARIES
+    given = [unwrapped(one) for one in items(value, "arguments")]
+    if not given or (name in _CURRIED and value.children[0].type != "call_expression"):
         return None
+    inner = next((one for one in given if one.type not in _SETTINGS), given[0])
     if _WRAPPER.fullmatch(name) or (is_bare and _BARE_WRAPPER.fullmatch(name)):
-        if inner.type in ("identifier", "member_expression"):
-            return inner
-        return function_in(inner, may_guess=True)
+        is_named = inner.type in ("identifier", "member_expression")
+        return inner if is_named else function_in(inner, may_guess=True)
+    if text(callee) == "Object.assign":
+        return function_in(given[0], may_guess)
+    if may_guess and _LIKELY_WRAPPER.fullmatch(name):
+        written = (function_in(one, may_guess) for one in given)
+        return next(filter(None, written), inner if _COMPONENT.fullmatch(text(inner)) else None)
     is_guessed = may_guess and is_bare and not _NO_WRAPPER.fullmatch(name)
-    if is_guessed and name.startswith("with") and _COMPONENT.fullmatch(text(inner)):
-        return inner
-    return function_in(inner, may_guess) if is_guessed or text(callee) == "Object.assign" else None
+    return function_in(inner, may_guess) if is_guessed else None

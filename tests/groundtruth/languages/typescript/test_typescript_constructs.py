@@ -261,6 +261,16 @@ def test_what_a_broken_file_may_call_under_any_name_is_not_asked(parsed):
     assert asked.isdisjoint(["countUp", "default"])
 
 
+def test_a_default_import_that_leads_nowhere_may_be_any_default_export(tmp_path):
+    files = {
+        "a.ts": "function first() {}\nexport default guard(first)\nexport function named() {}\n",
+        "b.ts": "import go from '@absent/b'\nexport default function second() { go() }\n",
+    }
+    lost = parse_corpus(folder_corpus(write_folder(tmp_path / "lost", files)))
+    assert callers(lost, "a.ts::first") == {"second": "neutral"}
+    assert callers(lost, "a.ts::named") == {}
+
+
 def test_a_folder_of_javascript_alone_is_built_and_its_gaps_are_named(tmp_path, capsys):
     files = {
         "tsconfig.json": "{ nonsense",

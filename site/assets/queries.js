@@ -183,7 +183,7 @@
       element("p", null, "This prints the question, the whole gold and each stored hit, with the reason for its label."),
       block(board.prepare, `${chosen.explain} ${argument}`),
       chosen.ask
-        ? [element("p", null, "This asks the tool again, and shows its reply."), block(`${chosen.ask} ${argument}`)]
+        ? [element("p", null, "This asks the tool again, in the version that its entry now pins, and explains the new reply."), block(`${chosen.ask} ${argument}`)]
         : element("p", null, "This system submits its predictions only, so it cannot be asked again from here."),
     ];
   }
@@ -198,7 +198,7 @@
     const query = number * board.inAFile + at, detail = details.queries[at];
     const corpus = corpusOf(board, query), stratum = stratumOf(board, query);
     const facts = {
-      question: detail.text ? code(detail.text) : "It is other people's text, so it is not reprinted. The first command below prints it.",
+      question: detail.text ? code(detail.text) : "It is other people's text, so it is not reprinted. The explain command below prints it.",
       corpus: link(listAddress(board, { corpus: corpus.name }), versioned(corpus)),
       stratum: stratum.name && [link(listAddress(board, { stratum: stratum.name }), stratum.name), stratum.meaning && [": ", prose(stratum.meaning)]],
       gold: gold(file[at], detail, board.isScript),

@@ -20,7 +20,7 @@ from leaderboard.boards.ranking import BoardRow, Ranking
 from leaderboard.boards.trial_results import TrialResults
 from leaderboard.pages import formatting
 
-QUERIES_IN_A_FILE = 40
+QUERIES_IN_A_FILE = 25
 _SUMMARY_LENGTH = 160
 
 
@@ -117,8 +117,9 @@ def _commands(ranking: Ranking, row: BoardRow, trial: TrialResults | None) -> di
 
 
 def _listed(board: QueryResults, query: int, replies: Iterable[_Reply]) -> dict[str, Any]:
+    """Empty fields are dropped, since a page of a filtered list may load twenty of these files."""
     question = board.questions[query]
-    return {
+    fields = {
         "id": board.ids[query],
         "text": _cut(question.text),
         "wording": question.wording,
@@ -126,6 +127,7 @@ def _listed(board: QueryResults, query: int, replies: Iterable[_Reply]) -> dict[
         "more": max(len(question.answers) - 1, 0),
         "results": "".join(reply.result for reply in replies),
     }
+    return {name: value for name, value in fields.items() if value}
 
 
 def _details(board: QueryResults, some: range, replies: list[tuple[_Reply, ...]]) -> dict[str, Any]:

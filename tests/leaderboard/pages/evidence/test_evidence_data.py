@@ -163,7 +163,7 @@ def test_no_file_holds_other_peoples_words(tmp_path, monkeypatch, why):
     assert (len(texts) > 50) == (why == "imported")
     everything = "".join(files.values())
     assert [text for text in texts if text in everything] == []
-    assert {(query["text"], bool(query["answer"])) for query in listed(files, name)} == {
+    assert {(query.get("text"), bool(query["answer"])) for query in listed(files, name)} == {
         (None, True)
     }
     assert {example.reason for example in ranking.rows["echo"].examples} == {"error"}

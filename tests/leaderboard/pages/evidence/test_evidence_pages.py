@@ -198,7 +198,7 @@ def test_without_javascript_each_page_leads_to_a_download(chromium, site):
         ),
         ("queries.html?board=callers-python&corpus=anyio", ["board", "list/0"], (LIGHT, DARK)),
         (
-            "queries.html?query=callers-python@1:anyio:0041",
+            "queries.html?query=callers-python@1:anyio:0026",
             ["board", "detail/1", "list/1"],
             (DARK, LIGHT),
         ),

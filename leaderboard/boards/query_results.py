@@ -14,17 +14,18 @@ LEFT_OUT = -1
 """This is the place of a query that the system's score leaves out."""
 
 _RIGHT_BY_OPERATION = {
-    "refresh": "its answer was right at the deadline after the change",
+    "refresh": "by the deadline it gave what the change had brought, no longer gave what the "
+    "change had removed, and still gave what was untouched",
     "edit": "it refused a breaking edit, or made a harmless one as it was asked for",
     "recall": "it gave first a note that still held, or withheld or flagged one that had expired",
 }
 _RIGHT_BY_HEADLINE = {
-    "success@1": "its first hit, neutral ones aside, was a right answer",
+    "success@1": "the first definition that it gave, neutral ones aside, was a right answer",
     "f1": "it gave every right answer and no wrong hit",
     "line_f1": "it showed every line of the definition and no wrong line",
     "ndcg@10": "the right answers came before every wrong hit, the best of them first",
-    "all_found@10": "every right answer was among its first ten hits",
-    "recall@10": "every right answer was among its first ten hits",
+    "all_found@10": "every right answer was among the first ten definitions that it gave",
+    "recall@10": "every right answer was among the first ten definitions that it gave",
     "discrimination": "it gave a right answer before any of the look-alikes",
 }
 

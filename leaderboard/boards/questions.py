@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from groundtruth.loading import Dataset
 
 _WORDING = {
+    "refresh": ("", "none, so no longer give what the change removed"),
     "edit": ("make the edit to", "refuse the edit"),
     "recall": ("the note about", "withhold the note, or flag it"),
 }

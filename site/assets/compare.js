@@ -130,7 +130,7 @@
   function examples({ board, sides }) {
     const lists = sides.map((side, at) => {
       const items = side.examples.map(({ id, stratum, text, answer }) => {
-        const name = text ? code(text) : answer ? ["a search for ", code(answer)] : id;
+        const name = text ? code(text) : answer ? ["a search for ", code(answer.split("::").at(-1))] : id;
         const to = address("queries", { board: board.page, query: id, system: sides[1 - at].name });
         return element("p.win", { title: text ?? answer }, stratum && element("small", null, `${stratum} `), link(to, name));
       });

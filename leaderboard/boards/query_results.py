@@ -14,8 +14,8 @@ LEFT_OUT = -1
 """This is the place of a query that the system's score leaves out."""
 
 _RIGHT_BY_OPERATION = {
-    "refresh": "by the deadline it gave what the change had brought, no longer gave what the "
-    "change had removed, and still gave what was untouched",
+    "refresh": "by the deadline it gave what the change had brought, and not what the change had "
+    "removed. Where the change left the answer alone, it had to keep giving what it gave before",
     "edit": "it refused a breaking edit, or made a harmless one as it was asked for",
     "recall": "it gave first a note that still held, or withheld or flagged one that had expired",
 }

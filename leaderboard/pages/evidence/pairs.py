@@ -1,9 +1,11 @@
 """The Compare page loads one file for each of its two systems, and one for the pair."""
 
+import math
 from collections import defaultdict
 from itertools import combinations
 from typing import Any
 
+from evaluator.scoring.figures import figure
 from groundtruth.host.printing import csv_text
 from leaderboard.boards.indexing import board_cost
 from leaderboard.boards.query_results import QueryResults
@@ -71,14 +73,13 @@ def _own_columns(ranking: Ranking, row: BoardRow) -> dict[str, Any]:
 def _own_figures(ranking: Ranking, row: BoardRow) -> dict[str, Any]:
     cost = board_cost(ranking, row)
     # After an edit, the time that matters runs from the write, and includes indexing again.
-    to_right = next((c for c in ranking.columns if c.measure == "time_p50"), None)
+    to_right = ranking.has_measure("time_p50")
+    ms = row.value("time_p50" if to_right else "latency_p50")
     return {
         "score": formatting.share(row.estimate.value, 3),
         "marks": ranking.marks(row),
         "tokens": formatting.amount(row.value("tokens")),
-        "time": formatting.measured(row.value(to_right.measure), to_right)
-        if to_right
-        else formatting.amount(row.value("latency_p50")),
+        "time": figure("time_p50", ms) if ms == math.inf else formatting.amount(ms),
         "timeTitle": "ms to right" if to_right else "ms a query",
         "index": "failed" if cost.failed else formatting.amount(cost.seconds),
         "memory": formatting.megabytes(cost.memory),

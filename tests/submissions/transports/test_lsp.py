@@ -1,0 +1,200 @@
+"""The lsp transport and its adapter, against a server whose replies are written here."""
+
+import json
+
+import pytest
+
+from submissions import Hit, Request, System, ToolError
+from submissions.formats.config import SystemConfig
+from submissions.formats.system import Unsupported
+from submissions.replies.places import CorpusPaths
+from submissions.runner.adapters import for_transport
+from submissions.runner.connection import Connection
+from submissions.runner.listing import listing_of
+
+pytestmark = pytest.mark.slow
+
+SHOP = """\
+def total():
+    pass
+class Cart(
+    Base,
+):
+    def __init__(self):
+        total(Base)
+def buy():
+    Cart()
+class Base:
+    pass
+"""
+URI = "ROOT/my%20shop.py"
+BY_REFERENCES = {"referencesProvider": True, "documentSymbolProvider": {}}
+
+
+def span(line, column, last=None):
+    end = {"line": line if last is None else last, "character": 40}
+    return {"start": {"line": line, "character": column}, "end": end}
+
+
+def place(line, column, uri=URI):
+    return {"uri": uri, "range": span(line, column)}
+
+
+def item(name, kind, line, last, column=0, **more):
+    ranges = {"range": span(line, column, last), "selectionRange": span(line, column + 4)}
+    return {"name": name, "kind": kind, "uri": URI, **ranges, **more}
+
+
+TOTAL, INIT, BUY = item("total", 12, 0, 1), item("__init__", 6, 5, 6, 4), item("buy", 12, 7, 8)
+OUTLINE = {"my shop.py": [TOTAL, item("Cart", 5, 2, 6, children=[INIT]), BUY]}
+
+
+def about(operation, name, line, **more):
+    return Request(operation=operation, name=name, path="my shop.py", line=line, **more)
+
+
+def heard(server):
+    return json.loads(server.call("heard", {}, 30).text)
+
+
+@pytest.fixture
+def adapted(mock, corpus):
+    def start(capabilities, replies, adapter=System, **operations):
+        (corpus / "my shop.py").write_text(SHOP)
+        server = mock("lsp", script={"capabilities": capabilities, **replies})
+        table = {"format": 1, "version": "1", "server": {"transport": "lsp", "command": "mock"}}
+        config = SystemConfig.model_validate(table | {"operations": operations})
+        paths = CorpusPaths(str(corpus), ["my shop.py"])
+        connection = Connection(server, config, {"corpus": str(corpus)}, paths)
+        return for_transport(adapter, config)(connection)
+
+    return start
+
+
+@pytest.mark.parametrize(
+    ("encoding", "column"), [(None, 10), ("utf-16", 10), ("utf-8", 13), ("utf-32", 9)]
+)
+def test_a_column_is_counted_as_the_server_counts(mock, corpus, encoding, column):
+    (corpus / "a b.py").write_bytes('\ufeff# \f\u2028\r\né = "😀"; größe()\r\n'.encode())
+    capabilities = {"definitionProvider": True, "positionEncoding": encoding}
+    server = mock("lsp", script={"capabilities": capabilities, "textDocument/definition": []})
+    server.call(
+        "textDocument/definition", {"at": {"path": "a b.py", "line": 2, "name": "größe"}}, 30
+    )
+    opened, asked = heard(server)[-2:]
+    assert opened["params"]["textDocument"]["languageId"] == "python"
+    assert asked["params"]["position"] == {"line": 1, "character": column}
+    assert asked["params"]["textDocument"]["uri"].endswith("/my%20caf%C3%A9/a%20b.py")
+
+
+def test_the_servers_own_requests_are_answered(mock):
+    server = mock("lsp", "asks", configuration={"mock": {"depth": 2}})
+    heard(server)
+    replies = [message for message in heard(server) if "method" not in message]
+    assert [reply.get("result", "error") for reply in replies] == [[2, None], None, "error"]
+
+
+@pytest.mark.parametrize(("habit", "ready"), [("progress", None), ("ready", "ServiceReady")])
+def test_nothing_is_asked_until_the_server_has_loaded(mock, corpus, habit, ready):
+    mock("lsp", habit, ready=ready)
+    assert (corpus / "loaded").exists()
+
+
+def test_a_long_file_reaches_a_server_that_is_busy_writing(mock, corpus):
+    (corpus / "a.py").write_text("a = 1\n" * 50_000)
+    opened = heard(mock("lsp", "chatty", open=["a.py"]))[-1]
+    assert len(opened["params"]["textDocument"]["text"]) == 300_000
+
+
+def test_a_request_that_the_server_cancels_is_made_again(mock):
+    assert mock("lsp", "busy", {"mock/count": [1, 2]}).call("mock/count", {}, 30).text == "[1,2]"
+
+
+def test_a_server_that_dies_is_quoted(mock):
+    with pytest.raises(ToolError, match="exited with code 1") as raised:
+        mock("lsp", "crashes").call("mock/count", {}, 30)
+    assert "out of memory" in raised.value.detail
+
+
+def test_the_server_is_told_of_edits(mock, corpus):
+    for name in ("a.py", "b.py"):
+        (corpus / name).write_text("old")
+    server = mock("lsp", open=["a.py", "b.py"])
+    (corpus / "a.py").write_text("new")
+    server.report({"a.py": "changed", "b.py": "deleted", "c.py": "created"}, 30)
+    changed, saved, closed, watched = heard(server)[-4:]
+    assert changed["params"]["contentChanges"] == [{"text": "new"}]
+    assert (saved["method"], closed["method"]) == ("textDocument/didSave", "textDocument/didClose")
+    events = [(event["uri"][-4:], event["type"]) for event in watched["params"]["changes"]]
+    assert events == [("a.py", 2), ("b.py", 3), ("c.py", 1)]
+
+
+def test_find_keeps_definitions_in_the_corpus_and_reads_their_owners(adapted):
+    rows = [
+        {"name": "add", "kind": 13, "location": place(0, 0)},
+        {"name": "add", "kind": 12, "location": place(9, 0, "file:///usr/lib/operator.pyi")},
+        {"name": "add_all", "kind": 12, "location": place(1, 0)},
+        {"name": "add", "kind": 6, "location": place(2, 0), "containerName": "shop.Cart.add"},
+        {"name": "(*Bag).add", "kind": 6, "location": place(3, 0), "containerName": "x.org/shop"},
+        {"name": "add(int) : void", "kind": 6, "location": place(4, 0), "containerName": "Box<T>"},
+    ]
+    system = adapted({"workspaceSymbolProvider": True}, {"workspace/symbol": rows})
+    hits = system.find(Request(operation="find", name="add"))
+    assert [(hit.start_line, hit.owner) for hit in hits] == [(3, "Cart"), (4, "Bag"), (5, "Box")]
+    assert {(hit.path, hit.symbol) for hit in hits} == {("my shop.py", "add")}
+
+
+def test_a_definition_may_come_as_a_link(adapted):
+    link = {"targetUri": URI, "targetRange": span(1, 0), "targetSelectionRange": span(2, 6)}
+    system = adapted({"definitionProvider": True}, {"textDocument/definition": [link]})
+    assert system.definition(about("definition", "Cart", 9)) == [Hit("my shop.py", 3)]
+
+
+def test_call_hierarchy_comes_before_references(adapted):
+    replies = {
+        "textDocument/prepareCallHierarchy": [TOTAL],
+        "callHierarchy/incomingCalls": [{"from": INIT, "fromRanges": [span(6, 8)]}],
+        "callHierarchy/outgoingCalls": [{"to": BUY, "fromRanges": []}],
+    }
+    system = adapted({"callHierarchyProvider": True, **BY_REFERENCES}, replies)
+    assert system.callers(about("callers", "total", 1)) == [Hit("my shop.py", 7)]
+    assert system.callees(about("callees", "total", 1)) == [Hit("my shop.py", 8, symbol="buy")]
+
+
+def test_references_and_outlines_stand_in_for_the_hierarchies(adapted):
+    references = {
+        "my shop.py:0": [place(0, 4), place(6, 8)],
+        "my shop.py:2": [place(8, 4)],
+        "my shop.py:9": [place(3, 4), place(6, 14), place(9, 6)],
+    }
+    replies = {"textDocument/references": references, "textDocument/documentSymbol": OUTLINE}
+    system = adapted(BY_REFERENCES, replies)
+    assert system.callers(about("callers", "total", 1)) == [Hit("my shop.py", 7)]
+    reached = system.impact(about("impact", "total", 1, depth=2))
+    assert [hit.start_line for hit in reached] == [7, 9]
+    assert [hit.symbol for hit in system.subclasses(about("subclasses", "Base", 10))] == ["Cart"]
+
+
+@pytest.mark.parametrize("capabilities", [{}, {"callHierarchyProvider": True}])
+def test_what_a_server_lacks_or_refuses_is_unsupported(adapted, capabilities):
+    with pytest.raises(Unsupported):
+        adapted(capabilities, {}).callees(about("callees", "buy", 8))
+
+
+def test_an_adapter_or_a_table_may_replace_one_operation(adapted):
+    class Mine(System):
+        def definition(self, request):
+            return super().definition(request)[1:]
+
+    replies = {"textDocument/definition": [place(0, 0), place(2, 0)], "mock/find": [place(7, 0)]}
+    system = adapted({"definitionProvider": True}, replies, Mine, find={"tool": "mock/find"})
+    assert system.definition(about("definition", "Cart", 9)) == [Hit("my shop.py", 3)]
+    assert system.find(Request(operation="find", name="buy")) == [Hit("my shop.py", 8, 8)]
+
+
+def test_the_listing_says_how_each_operation_is_answered(mock):
+    assert listing_of(mock("lsp", script={"capabilities": BY_REFERENCES}))[2:5] == [
+        "callers: textDocument/references",
+        "callees: unsupported, since the server lacks textDocument/prepareCallHierarchy",
+        "impact: textDocument/references and textDocument/documentSymbol",
+    ]

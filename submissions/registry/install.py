@@ -20,6 +20,7 @@ from groundtruth.host.programs import real_programs, run_program
 from groundtruth.host.writing import write_whole
 from submissions.formats.config import Download, Install, ModelFiles, Program
 from submissions.formats.placeholders import fill_command
+from submissions.registry.builds import pins_stamp
 from submissions.registry.folder import CONFIG_FILE, SystemFolder
 
 _SECONDS = 3 * 3600
@@ -49,7 +50,7 @@ def install(system: SystemFolder) -> Environment:
     local = any(pin.startswith("/") for pin in [*pins.pypi, *pins.npm])
     python, python_version = _find_python(system)
     key = [pins.model_dump(exclude={"programs", "python"}), *python_version]
-    key += [system.local_build_stamp()] if local else []
+    key += [pins_stamp(system)] if local else []
     digest = hashlib.sha256(json.dumps(key).encode()).hexdigest()
     folder = cache_dir() / "environments" / digest[:16]
     folder.parent.mkdir(parents=True, exist_ok=True)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
@@ -152,6 +152,8 @@ class LanguageServer(System):
                 return [caller]
             raise
         around = [s for s in _around(known[path], position) if s.name.isidentifier()]
+        if any(symbol.named_at == position for symbol in around) and not caller:
+            return []  # It is an import or an override, which declares the name and calls nothing.
         # At a file's top level, a variable may hold the function.
         functions = [s for s in around if s.kind in _FUNCTIONS] or [
             s for s in around if s.kind not in _CLASSES | _CONTAINERS and s.named_at < position
@@ -203,7 +205,10 @@ class LanguageServer(System):
                 yield symbol if "location" in row else replace(symbol, owner=symbol.owner or owner)
                 yield from walk(row.get("children") or [], symbol.name)
 
-        return list(walk(self._rows(_OUTLINE, at={"path": path}), ""))
+        symbols = list(walk(self._rows(_OUTLINE, at={"path": path}), ""))
+        # Some servers list each imported name as a class or function that spans the whole import.
+        spans = Counter((symbol.start, symbol.end) for symbol in symbols)
+        return [symbol for symbol in symbols if spans[symbol.start, symbol.end] == 1]
 
     def _symbols(self, rows: Iterable[Json], request: Request | None = None) -> list[Symbol]:
         skipped = self._tool.operations[request.operation].skip_kinds if request else []

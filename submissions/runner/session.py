@@ -33,6 +33,7 @@ from submissions.runner.listing import listing_of
 from submissions.runner.workspace import Workspace
 from submissions.transports.base import Change, Launch
 from submissions.transports.connect import connector
+from submissions.transports.lines import StrayLine
 from submissions.transports.lsp import LspTransport
 from submissions.transports.rate_limit import RateLimited
 
@@ -152,7 +153,8 @@ class Session:
             return QueryResult(fault=lack, calls=connection.calls)
         except ToolError as fault:
             # In a script a restart could stand in for a refresh, so only a broken tool gets one.
-            if connection.broken or not self._in_script:
+            is_sound = isinstance(fault, StrayLine) and fault.has_finished
+            if not is_sound and (connection.broken or not self._in_script):
                 self.close()
             return QueryResult(fault=fault, calls=connection.calls)
 
@@ -291,7 +293,8 @@ class Session:
                     ready = ready or time.monotonic()
                 except ToolError as error:
                     # A tool that still replies may only be starting; a silent one is broken.
-                    if not connection.calls or isinstance(error, ToolTimeout):
+                    has_replied = connection.calls or isinstance(error, StrayLine)
+                    if not has_replied or isinstance(error, ToolTimeout):
                         raise
                     problem = error
             # A server may answer from the part of the project that it has loaded so far.

@@ -22,6 +22,15 @@ QUIET_SECONDS = 0.25
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.000_05, 0.01
 
 
+class StrayLine(ToolError):
+    """The tool wrote several lines for one request, and nothing says which is the reply."""
+
+    def __init__(self, lines: str, has_finished: bool) -> None:
+        super().__init__("the tool wrote more than one line; logs belong on standard error", lines)
+        self.has_finished = has_finished
+        """Whether it is known to have no more to write, so that it needs no restart."""
+
+
 class LinesTransport:
     def __init__(self, launch: Launch) -> None:
         self._process = launch.start(launch.command)
@@ -71,8 +80,7 @@ class LinesTransport:
             self._collect(QUIET_SECONDS, deadline + QUIET_SECONDS)
         text = b"\n".join(self._lines).decode(errors="replace")
         if len(self._lines) > 1:
-            cause = "the tool wrote more than one line; logs belong on standard error"
-            raise ToolError(cause, text)
+            raise StrayLine(text, has_finished=not self._reads_ahead)
         return ToolReply(text, waited=time.monotonic() - self._last_line_at)
 
     def _wait_until_it_reads(self, deadline: float) -> None:
@@ -86,7 +94,9 @@ class LinesTransport:
         began = time.monotonic()
         while self._process.unread_bytes():
             waited = time.monotonic() - max(began, self._last_line_at)
-            self._take(min(max(_SHORTEST_PAUSE, waited), _LONGEST_PAUSE), deadline)
+            pause = min(max(_SHORTEST_PAUSE, waited), _LONGEST_PAUSE)
+            if not self._take(pause, deadline) and not self._process.running():
+                raise self._process.ended()
 
     def _collect(self, silence: float, deadline: float) -> None:
         while self._take(silence, deadline):

@@ -9,6 +9,7 @@ import threading
 import time
 from collections import deque
 from contextlib import suppress
+from io import FileIO
 from pathlib import Path
 
 from submissions.formats.system import ToolError, ToolTimeout
@@ -20,21 +21,26 @@ _KEPT_CHUNKS = 64
 class Process:
     def __init__(self, command: list[str], cwd: Path, env: dict[str, str], cap: int) -> None:
         pipe = subprocess.PIPE
+        # We keep the reading end too, since only that end tells everywhere how much is unread.
+        reading, writing = os.pipe()
+        self._unread, self._stdin = FileIO(reading, "r"), FileIO(writing, "w")
         try:
             self._popen = subprocess.Popen(
                 command,
                 cwd=cwd,
                 env=env,
-                stdin=pipe,
+                stdin=reading,
                 stdout=pipe,
                 stderr=pipe,
                 bufsize=0,
                 start_new_session=True,
             )
         except OSError as error:
+            self._unread.close()
+            self._stdin.close()
             raise ToolError("the tool could not be started", str(error)) from error
-        assert self._popen.stdin and self._popen.stdout and self._popen.stderr
-        self._stdin, self.stdout = self._popen.stdin, self._popen.stdout
+        assert self._popen.stdout and self._popen.stderr
+        self.stdout = self._popen.stdout
         self._stderr = self._popen.stderr
         os.set_blocking(self._stdin.fileno(), False)
         self._cap = cap
@@ -50,12 +56,12 @@ class Process:
 
     def write(self, rest: bytes, deadline: float) -> None:
         while rest:
-            if not select.select([], [self._stdin], [], _left(deadline))[1]:
-                raise too_slow(self)
-            try:
+            if select.select([], [self._stdin], [], min(0.05, _left(deadline)))[1]:
                 rest = rest[os.write(self._stdin.fileno(), rest) :]
-            except BrokenPipeError:
-                raise self.ended() from None
+            elif not self.running():
+                raise self.ended()
+            elif not _left(deadline):
+                raise too_slow(self)
 
     def receive(self, deadline: float) -> list[bytes]:
         """Return the lines that the next piece of output completes, which may be none."""
@@ -78,10 +84,7 @@ class Process:
         if not _left(deadline):
             raise too_slow(self)
         if writable:
-            try:
-                del unsent[: os.write(self._stdin.fileno(), unsent)]
-            except BrokenPipeError:
-                raise self.ended() from None
+            del unsent[: os.write(self._stdin.fileno(), unsent)]
         chunk = self._read(deadline) if readable else b""
         if readable and not chunk:
             raise self.ended()
@@ -94,11 +97,11 @@ class Process:
         return any(piece.strip() for piece in self._unfinished)
 
     def unread_bytes(self) -> int:
-        """Return how much of its input it has yet to read. Only Linux tells; others say 0."""
+        """Return how much of its input it has yet to read."""
         import fcntl  # Windows lacks these two, and must get as far as being told to use WSL.
         import termios
 
-        return int.from_bytes(fcntl.ioctl(self._stdin, termios.FIONREAD, bytes(4)), sys.byteorder)
+        return int.from_bytes(fcntl.ioctl(self._unread, termios.FIONREAD, bytes(4)), sys.byteorder)
 
     def finish(self, deadline: float) -> tuple[int, str]:
         """Wait for its end; return the exit code and the last of what it printed."""
@@ -143,6 +146,7 @@ class Process:
                 os.killpg(self._popen.pid, signal.SIGKILL)
             self._popen.wait()
         self._stdin.close()
+        self._unread.close()
         self.stdout.close()
 
     def _read(self, deadline: float) -> bytes:

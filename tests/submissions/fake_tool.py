@@ -28,6 +28,12 @@ def find(name, misbehaviour="none", victim=None, flood=None):
                 return "Error: the database is locked"
             case "nothing":
                 return '{"hits": []}'
+            case "stray":
+                print('{"hits": []}', flush=True)
+                time.sleep(0.1)
+            case "stray-once" if not (flag := Path.home() / "strayed").exists():
+                flag.touch()
+                print('{"hits": []}', flush=True)
             case "slow":
                 time.sleep(0.05)
             case "daemon":

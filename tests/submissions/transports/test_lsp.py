@@ -175,6 +175,12 @@ def test_references_and_outlines_stand_in_for_the_hierarchies(adapted):
     assert [hit.symbol for hit in system.subclasses(about("subclasses", "Base", 10))] == ["Cart"]
 
 
+def test_an_import_that_an_outline_lists_as_a_class_is_no_subclass(adapted):
+    imported = [item("Cart", 5, 0, 1), item("Base", 5, 0, 1, selectionRange=span(1, 4))]
+    replies = {"textDocument/references": [place(1, 4)], "textDocument/documentSymbol": imported}
+    assert adapted(BY_REFERENCES, replies).subclasses(about("subclasses", "Base", 10)) == []
+
+
 @pytest.mark.parametrize("capabilities", [{}, {"callHierarchyProvider": True}])
 def test_what_a_server_lacks_or_refuses_is_unsupported(adapted, capabilities):
     with pytest.raises(Unsupported):

@@ -4,6 +4,7 @@ import importlib.util
 import sys
 import traceback
 from pathlib import Path
+from typing import Any
 
 from groundtruth.errors import InputError
 from submissions.formats.config import SystemConfig
@@ -39,8 +40,8 @@ def for_transport(adapter: type[System], config: SystemConfig) -> type[System]:
     """With a language server, what an adapter does not answer itself is asked in the usual way."""
     if not config.server or config.server.transport != "lsp" or issubclass(adapter, LanguageServer):
         return adapter
-    own = () if adapter is System else (adapter,)
-    return type(adapter.__name__, (*own, LanguageServer), {})
+    bases: list[Any] = [LanguageServer] if adapter is System else [adapter, LanguageServer]
+    return type(adapter.__name__, tuple(bases), {})
 
 
 def describe(error: Exception, file: Path) -> str:

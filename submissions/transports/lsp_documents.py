@@ -10,8 +10,11 @@ from groundtruth.languages import language_of
 from submissions.formats.system import ToolError
 from submissions.transports.base import Change
 
-ENCODINGS = {"utf-16": ("utf-16-le", 2), "utf-8": ("utf-8", 1), "utf-32": ("utf-32-le", 4)}
-"""The protocol's ways of counting a column, each with its codec and the bytes in one unit."""
+ENCODINGS = {"utf-32": ("utf-32-le", 4), "utf-16": ("utf-16-le", 2), "utf-8": ("utf-8", 1)}
+"""The protocol's ways of counting a column, each with its codec and the bytes in one unit.
+
+utf-32 is offered first, since some servers agree to the first and count characters regardless.
+"""
 
 _LANGUAGE_IDS = {
     ".tsx": "typescriptreact",

@@ -38,6 +38,9 @@ class Fake:
     def restart(self):
         return None
 
+    def report(self, changes):
+        self.reported = changes
+
     def functions(self):
         return [
             (file.relative_to(self.root).as_posix(), node)

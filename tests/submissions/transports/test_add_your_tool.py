@@ -25,16 +25,13 @@ class Basket:
     def __init__(self):
         self.sum = total()
 """,
+    "gifts.py": "from store import Basket\n\n\nclass Hamper(Basket):\n    pass\n",
     "my café/till.py": """\
-from store import Basket, total
+from store import total
 
 
 def receipt():
     return "😀😀😀😀😀😀😀😀 é", total()
-
-
-class Hamper(Basket):
-    pass
 
 
 def buy():
@@ -61,7 +58,7 @@ def entered(program, folder, record):
     with (
         open_workspace(system, install(system), record, sandbox.strongest(), []) as workspace,
         closing(
-            Session(system, System, workspace, [Request(operation="find", name="buy")])
+            Session(system, System, workspace, [Request(operation="find", name="total")])
         ) as session,
     ):
         run = session.prepare()
@@ -91,8 +88,8 @@ def test_a_language_server_enters_with_no_code(tmp_path, record, program, import
         assert places(session, "definition", "total", TILL, 5) == {("store.py", 1)}
         assert places(session, "callers", "total", "store.py", 1) == callers
         assert places(session, "callees", "receipt", TILL, 4) == callees
-        assert places(session, "impact", "total", "store.py", 1, depth=2) >= callers | {(TILL, 13)}
-        assert places(session, "subclasses", "Basket", "store.py", 5) == {(TILL, 8)}
+        assert places(session, "impact", "total", "store.py", 1, depth=2) >= callers | {(TILL, 9)}
+        assert places(session, "subclasses", "Basket", "store.py", 5) == {("gifts.py", 4)}
 
         (corpus / "store.py").write_text("\n\n" + FILES["store.py"])
         (corpus / "new.py").write_text("def refund():\n    pass\n")

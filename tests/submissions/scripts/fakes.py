@@ -39,7 +39,7 @@ class Fake:
         return None
 
     def report(self, changes):
-        self.reported = changes
+        pass
 
     def functions(self):
         return [

@@ -26,7 +26,9 @@ def seen_after_asking_to_delete(folder, path, left):
         file.unlink() if left is None else file.write_text(left)
         return QueryResult()
 
-    session = SimpleNamespace(answer=answer, refresh=lambda: None, paths=SimpleNamespace(add=id))
+    session = SimpleNamespace(
+        answer=answer, refresh=lambda: None, report=id, paths=SimpleNamespace(add=id)
+    )
     runner = ScriptRunner(session, SystemConfig(format=1, version="1"), folder, [path])
     step = Step(action="edit", path=path, line=1, end_line=1)
     return runner._edit(step, Request(operation="edit", name="old", path=path, line=1))[1]
@@ -43,3 +45,13 @@ def test_only_the_asked_code_counts_as_the_edit_whatever_its_layout(tmp_path, pa
         if seen_after_asking_to_delete(tmp_path, path, left)["as_asked"]
     ]
     assert made == ["exact", "tidied"]
+
+
+def test_the_session_hears_how_each_file_changed(tmp_path):
+    for name in ("a.py", "b.py"):
+        (tmp_path / name).touch()
+    heard = {}
+    session = SimpleNamespace(report=heard.update, paths=SimpleNamespace(add=id))
+    runner = ScriptRunner(session, SystemConfig(format=1, version="1"), tmp_path, ["a.py", "b.py"])
+    runner._write({"a.py": b"x = 1", "b.py": None, "c.py": b""})
+    assert heard == {"a.py": "changed", "b.py": "deleted", "c.py": "created"}

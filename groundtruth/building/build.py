@@ -11,8 +11,7 @@ from weakref import WeakSet
 from groundtruth.builders.question import BuildPlan, Question
 from groundtruth.builders.running import run_builder
 from groundtruth.building.grep_cost import GrepCost, grep_cost
-from groundtruth.corpora.checkout import ANY_LANGUAGE, open_checkout
-from groundtruth.corpora.first_edition import folder_in_edition
+from groundtruth.corpora.checkout import ANY_LANGUAGE, folder_corpus, open_checkout
 from groundtruth.corpora.pins import pins
 from groundtruth.dataset import released, tables
 from groundtruth.dataset.corpus import EDITION, Corpus
@@ -102,7 +101,7 @@ def build_from_folder(
     if cases and not TASKS[task].takes_cases:
         raise InputError(f"{cases}: {task} is not built from a file. Leave out --cases.")
     corpus = replace(
-        folder_in_edition(folder, language or _language_for(task, folder), edition), may_run=may_run
+        folder_corpus(folder, language or _language_for(task, folder), edition), may_run=may_run
     )
     name = f"{task}-{corpus.name}"
     # Its query ids must not be mistaken for those of a released dataset.

@@ -6,12 +6,13 @@ from importlib import import_module
 from pathlib import Path
 
 from groundtruth.corpora import derived
-from groundtruth.corpora.first_edition import folder_in_edition
+from groundtruth.corpora.checkout import open_checkout
 from groundtruth.corpora.pins import pinned_corpus
 from groundtruth.dataset.corpus import Corpus
 from groundtruth.dataset.manifest import CorpusRecord
 from groundtruth.errors import InputError
 from groundtruth.host.writing import write_files
+from groundtruth.languages import LANGUAGES
 
 
 def open_corpus(record: CorpusRecord) -> Corpus:
@@ -26,7 +27,7 @@ def open_corpus(record: CorpusRecord) -> Corpus:
         remedy = "Put the code back as it was, or build the dataset again with --repo."
         if not Path(record.folder).is_dir():
             raise InputError(f"{record.folder}: the dataset's code is no longer here. {remedy}")
-        corpus = folder_in_edition(Path(record.folder), record.language, record.edition)
+        corpus = open_checkout(Path(record.folder), edition=record.edition).corpus(record.language)
     if corpus.digest != record.digest:
         raise InputError(f"{corpus.folder}: has changed since the dataset was built. {remedy}")
     return replace(corpus, edition=record.edition)
@@ -34,9 +35,11 @@ def open_corpus(record: CorpusRecord) -> Corpus:
 
 def copy_corpus(record: CorpusRecord, destination: Path) -> list[str]:
     """Write a copy of the corpus's files into a new folder, and return their relative paths."""
-    corpus = open_corpus(record)
-    write_files(corpus.files, destination)
-    return list(corpus.files)
+    files = open_corpus(record).files
+    if (language := LANGUAGES.get(record.language)) and not language.shows_project_files:
+        files = {path: data for path, data in files.items() if not language.is_project_file(path)}
+    write_files(files, destination)
+    return list(files)
 
 
 def _derive(transform: str, *arguments: str, edition: int) -> Corpus:

@@ -65,6 +65,8 @@ class Language:
     """The names of the methods by which a type gains all the methods of another."""
     project_files: tuple[str, ...] = ()
     """Patterns for the names of the files that are not source, but are needed to follow imports."""
+    shows_project_files: bool = True
+    """Whether a system's copy of a corpus holds them too."""
     folder_modules: tuple[str, ...] = ()
     """The stems of the files that stand for their folder, such as `__init__`."""
     has_build_scripts: bool = False

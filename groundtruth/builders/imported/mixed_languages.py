@@ -1,8 +1,6 @@
 """This module reads a folder in any mix of languages, as far as logged cases need it."""
 
-from dataclasses import replace
-
-from groundtruth.corpora.first_edition import checkout_in_edition
+from groundtruth.corpora.checkout import open_checkout
 from groundtruth.dataset.corpus import Corpus
 from groundtruth.languages.parsed import ParsedCorpus, parse_corpus
 from groundtruth.languages.source import new_file
@@ -12,12 +10,9 @@ class MixedCorpus(ParsedCorpus):
     """A file that we have no parser for is one definition, its module."""
 
     def __init__(self, corpus: Corpus) -> None:
-        checkout = checkout_in_edition(corpus.folder, corpus.edition)
+        checkout = open_checkout(corpus.folder, edition=corpus.edition)
         self.corpus = corpus
-        self.by_language = [
-            parse_corpus(replace(checkout.corpus(name), edition=corpus.edition))
-            for name in checkout.languages()
-        ]
+        self.by_language = [parse_corpus(checkout.corpus(name)) for name in checkout.languages()]
         """Each language that we can parse has a corpus of its own files."""
         read = {path: file for parsed in self.by_language for path, file in parsed.files.items()}
         self.files = {

@@ -6,8 +6,7 @@ from groundtruth.builders.imported.mixed_languages import MixedCorpus
 from groundtruth.builders.imported.places import definitions_at
 from groundtruth.builders.labels import answer, first_labels
 from groundtruth.builders.question import BuildPlan, CorpusQuestions, Label, Question
-from groundtruth.corpora.checkout import ANY_LANGUAGE
-from groundtruth.corpora.first_edition import folder_in_edition
+from groundtruth.corpora.checkout import ANY_LANGUAGE, open_checkout
 from groundtruth.errors import InputError, suggest
 from groundtruth.host.console import warn
 from groundtruth.host.records import Record, field_name, read_records
@@ -38,7 +37,7 @@ def build(plan: BuildPlan) -> list[CorpusQuestions]:
     records = read_records(plan.cases, _COLUMNS)
     if unread := sorted({name for record in records for name in record.fields} - {*_COLUMNS}):
         warn(f"{plan.cases}: these columns are not read: {', '.join(unread)}.")
-    parsed = MixedCorpus(folder_in_edition(plan.repo.folder, ANY_LANGUAGE, plan.edition))
+    parsed = MixedCorpus(open_checkout(plan.repo.folder, edition=plan.edition).corpus(ANY_LANGUAGE))
     questions, problems = [], []
     for number, record in enumerate(records, 1):
         try:

@@ -9,9 +9,9 @@ from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 
+from groundtruth.corpora.checkout import open_checkout
 from groundtruth.corpora.derived import side_by_side
 from groundtruth.corpora.deriving import transformed
-from groundtruth.corpora.first_edition import folder_in_edition
 from groundtruth.corpora.pins import pinned_corpus
 from groundtruth.dataset.corpus import EDITION, Corpus
 from groundtruth.languages.python.docstrings import parse
@@ -27,7 +27,7 @@ def original(*sources: str, edition: int = EDITION) -> Corpus:
     """Return the corpus with its docstrings: a pin, a folder's absolute path, or several pins."""
     first, *others = sources
     if Path(first).is_absolute():
-        return folder_in_edition(Path(first), "python", edition)
+        return open_checkout(Path(first), edition=edition).corpus("python")
     corpus = side_by_side.derive(*sources) if others else pinned_corpus(first)
     return replace(corpus, edition=edition)
 

@@ -22,6 +22,8 @@ LANGUAGE = Language(
     normalise=_normalise,
     constructors=("__init__", "__new__"),
     project_files=("pyproject.toml",),
+    # Its settings for a linter or a type checker would hide files from some tools.
+    shows_project_files=False,
     folder_modules=("__init__",),
     first_edition={"project_files": ()},
     position=1,

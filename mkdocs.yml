@@ -44,6 +44,7 @@ not_in_nav: |
   /index-*
   /tokens-*
   /indexing-*
+  /judged.md
   /boards/*
   /systems/*
 
@@ -55,7 +56,6 @@ nav:
   - Queries: queries.md
   - Tokens: tokens.md
   - Indexing: indexing.md
-  - Judged: judged.md
   - Method:
       - Overview: method.md
       - datasets.md
@@ -79,6 +79,7 @@ nav:
       - research.md
       - Submit: submit.md
       - add-your-tool.md
+      - Boards with no runs: wanted.md
       - Add a task: add-a-task.md
       - errata.md
       - formats.md

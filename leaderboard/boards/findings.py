@@ -1,13 +1,14 @@
-"""Findings are sentences about the boards, which fixed rules derive from the ranks."""
+"""Findings are sentences about the boards, which fixed rules derive from the verdicts."""
 
+import math
 from collections import defaultdict
 from typing import NamedTuple
 
-from leaderboard.boards.ranking import BoardRow, Ranking, by_tokens
+from leaderboard.boards.leaders import Lead, lead_of
+from leaderboard.boards.ranking import BoardRow, Mark, Ranking, by_tokens, contenders
 
 _MOST_NAMED = 4
 _NOTABLE_TOKEN_RATIO = 2
-_MANY_LEFT_OUT = 0.2
 
 
 class Finding(NamedTuple):
@@ -17,48 +18,55 @@ class Finding(NamedTuple):
     """The page of the board that holds the evidence, if a single board does."""
 
 
-class PairResult(NamedTuple):
-    outcome: str
-    gap: float
-    p: float
-
-
 def findings(rankings: list[Ranking], labels: dict[str, str]) -> list[Finding]:
-    contested = [ranking for ranking in rankings if len(ranking.rows) > 1]
-    rules = (_clear_winners, _baselines_unbeaten, _widest_token_ratio, _hardest)
+    contested = [ranking for ranking in rankings if lead_of(ranking).rivals]
+    rules = (_clear_winners, _baselines_leading, _widest_token_ratio, _hardest)
     return [found for rule in rules if contested and (found := rule(contested, labels))]
 
 
 def summary(ranking: Ranking) -> str:
-    caveats = [
-        f"The score of {leader.system.title} leaves out {leader.value('failed_before'):.0%} of "
-        "the queries, which it could not answer before the edit either."
-        for leader in ranking.leaders
-        if leaves_out_many(leader)
+    """Say who leads a board, how sure that is, and how the leaders differ in cost."""
+    lead = lead_of(ranking)
+    sentences = [
+        _leaders_sentence(ranking, lead),
+        undecided_sentence(ranking, lead),
+        set_aside_sentence(ranking, lead),
+        _soonest_sentence(ranking, lead),
+        _tokens_sentence(ranking, lead),
+        _left_out_sentence(ranking, lead),
     ]
-    return " ".join([_leaders_sentence(ranking), *caveats])
+    return " ".join(filter(None, sentences))
 
 
-def leaves_out_many(row: BoardRow) -> bool:
-    """Whether a row's score leaves out so many of a script's queries that a reader must be told."""
-    return (row.value("failed_before") or 0) > _MANY_LEFT_OUT
+def undecided_sentence(ranking: Ranking, lead: Lead) -> str:
+    if not lead.undecided:
+        return ""
+    verb = "is" if len(lead.undecided) == 1 else "are"
+    names = with_scores(ranking, lead.undecided)
+    return f"There is too little evidence to say whether {names} {verb} really behind."
 
 
-def any_leaves_out_many(rankings: list[Ranking]) -> bool:
-    return any(leaves_out_many(row) for ranking in rankings for row in ranking.rows.values())
+def set_aside_sentence(ranking: Ranking, lead: Lead) -> str:
+    if not lead.set_aside:
+        return ""
+    names = with_scores(ranking, lead.set_aside)
+    return f"{names} cannot lead until a maintainer has reproduced the result."
 
 
-def pair_results(ranking: Ranking, rivals: list[BoardRow]) -> dict[tuple[str, str], PairResult]:
-    """For each ordered pair of these systems, how the first stands against the second."""
-    names = {rival.system.name for rival in rivals}
-    found = {}
-    for verdict in ranking.verdicts:
-        if verdict.a in names and verdict.b in names:
-            gap = verdict.difference.value or 0
-            for one, other, lead in ((verdict.b, verdict.a, gap), (verdict.a, verdict.b, -gap)):
-                outcome = {one: "win", other: "loss"}.get(verdict.higher or "", "tie")
-                found[one, other] = PairResult(outcome, lead, verdict.p_adjusted)
-    return found
+def marked(ranking: Ranking, row: BoardRow) -> str:
+    """A system's title, followed by the signs of its run's marks."""
+    return row.system.title + _signs(ranking, row)
+
+
+def with_scores(ranking: Ranking, rows: list[BoardRow]) -> str:
+    """Name systems as "A (0.935) and B (0.780)", with their marks."""
+    return join_names([f"{marked(ranking, row)} ({_score(row)})" for row in rows])
+
+
+def marks_on(rankings: list[Ranking], system: str | None = None) -> list[Mark]:
+    """The marks that the runs on these boards carry, or those of one system."""
+    runs = [(r, row) for r in rankings for name, row in r.rows.items() if system in (None, name)]
+    return sorted({mark for ranking, row in runs for mark in ranking.marks(row)})
 
 
 def corpora_won(ranking: Ranking) -> dict[str, int]:
@@ -84,33 +92,76 @@ def join_names(names: list[str], most: int = _MOST_NAMED) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-def _leaders_sentence(ranking: Ranking) -> str:
-    names = [leader.system.title for leader in ranking.leaders]
+def _signs(ranking: Ranking, row: BoardRow) -> str:
+    return "".join(mark.sign for mark in ranking.marks(row))
+
+
+def _score(row: BoardRow) -> str:
+    return f"{row.score:.3f}" + ", self-reported" * row.self_reported
+
+
+def _leaders_sentence(ranking: Ranking, lead: Lead) -> str:
+    best = with_scores(ranking, [lead.best])
     if len(ranking.rows) == 1:
-        return f"Only {names[0]} has a run."
-    if len(names) == 1:
-        alone = ranking.leaders[0].standing.rank == (1, 1)
-        return (
-            f"{names[0]} is {'ahead of every other system' if alone else 'the only one unbeaten'}."
-        )
-    tie = f"{join_names(names)} cannot be told apart at the top."
-    costs = by_tokens(ranking.leaders)
+        return f"Only {best} has a run."
+    if not lead.rivals:
+        return f"Only {best} has a run that a maintainer made or reproduced."
+    scope = "Of the runs that a maintainer made or reproduced, " if lead.set_aside else ""
+    if lead.tied:
+        return f"{scope}{best} is tied at the top with {with_scores(ranking, lead.tied)}."
+    if lead.is_clear:
+        return f"{scope}{best} is really ahead of every other{'' if scope else ' system'}."
+    return f"{scope}{best} has the best score."
+
+
+def _soonest_sentence(ranking: Ranking, lead: Lead) -> str:
+    if not (ranking.times_edits and ranking.one_machine):
+        return ""
+    times = [(ms, row) for row in lead.leaders if (ms := row.value("time_p50")) is not None]
+    times = sorted((pair for pair in times if math.isfinite(pair[0])), key=lambda pair: pair[0])
+    if not times:
+        return ""
+    (least, soonest), (most, latest) = times[0], times[-1]
+    if len(times) == 1:
+        return f"{marked(ranking, soonest)} is right a median of {least:,.0f} ms after an edit."
+    return (
+        f"Of the leaders, {with_scores(ranking, [soonest])} is right soonest, a median of "
+        f"{least:,.0f} ms after an edit, and {with_scores(ranking, [latest])} last, "
+        f"after {most:,.0f} ms."
+    )
+
+
+def _tokens_sentence(ranking: Ranking, lead: Lead) -> str:
+    costs = by_tokens(lead.leaders)
     if len(costs) < 2:
-        return tie
+        return ""
     (least, cheapest), (most, costliest) = costs[0], costs[-1]
     return (
-        f"{tie} Their replies run from {least:,.0f} tokens ({cheapest.system.title}) "
-        f"to {most:,.0f} ({costliest.system.title})."
+        f"The leaders' replies run from {least:,.0f} tokens ({marked(ranking, cheapest)}) "
+        f"to {most:,.0f} ({marked(ranking, costliest)})."
+    )
+
+
+def _left_out_sentence(ranking: Ranking, lead: Lead) -> str:
+    shares = [
+        f"{row.value('failed_before'):.0%} for {marked(ranking, row)}"
+        for row in lead.leaders
+        if row.leaves_out_many
+    ]
+    if not shares:
+        return ""
+    return (
+        "A score leaves out the queries that the system could not answer before the edit either: "
+        f"{join_names(shares)}."
     )
 
 
 def _clear_winners(rankings: list[Ranking], labels: dict[str, str]) -> Finding:
     won = defaultdict(list)
     for ranking in rankings:
-        first = ranking.leaders[0]
-        if first.standing.rank == (1, 1):
-            mark = "\u2020" if ranking.shares_oracle(first.system) else ""
-            won[first.system.title].append(labels[ranking.name] + mark)
+        if (lead := lead_of(ranking)).is_clear:
+            board = labels[ranking.name] + _signs(ranking, lead.best)
+            won[lead.best.system.title].append(f"{board} ({_score(lead.best)})")
     if not won:
         return Finding("No clear winner", "On no board is one system really ahead of all the rest.")
     count = sum(map(len, won.values()))
@@ -118,27 +169,35 @@ def _clear_winners(rankings: list[Ranking], labels: dict[str, str]) -> Finding:
     return Finding(f"A clear winner on {count} of {len(rankings)} boards", f"{who}.")
 
 
-def _baselines_unbeaten(rankings: list[Ranking], labels: dict[str, str]) -> Finding | None:
+def _baselines_leading(rankings: list[Ranking], labels: dict[str, str]) -> Finding | None:
     mixed = [
         ranking
         for ranking in rankings
-        if len({row.system.config.baseline for row in ranking.rows.values()}) == 2
+        if len({row.system.config.baseline for row in contenders(ranking.rows.values())}) == 2
     ]
-    held = [labels[r.name] for r in mixed if any(row.system.config.baseline for row in r.leaders)]
-    if not held:
+    led = defaultdict(list)
+    for ranking in mixed:
+        baselines = [row for row in lead_of(ranking).leaders if row.system.config.baseline]
+        for row in baselines[:1]:
+            board = labels[ranking.name] + _signs(ranking, row)
+            led[row.system.title].append(f"{board} ({_score(row)})")
+    if not led:
         return None
-    return Finding(
-        f"A baseline holds on {len(held)} of {len(mixed)}",
-        f"No product is really ahead of our best baseline on {join_names(held, most=6)}.",
-    )
+    count = sum(map(len, led.values()))
+    who = "; ".join(f"{title} on {join_names(boards)}" for title, boards in led.items())
+    return Finding(f"A baseline is best or tied on {count} of {len(mixed)}", f"{who}.")
 
 
 def _widest_token_ratio(rankings: list[Ranking], labels: dict[str, str]) -> Finding | None:
-    spreads = [
-        (costs[-1][0] / costs[0][0], ranking, costs[0][1], costs[-1][1])
-        for ranking in rankings
-        if (costs := by_tokens(ranking.leaders)) and costs[0][0] > 0
-    ]
+    spreads = []
+    for ranking in rankings:
+        costs = by_tokens(lead_of(ranking).leaders)
+        spreads += [
+            (tokens / costs[0][0], ranking, costs[0][1], row)
+            for tokens, row in costs[1:]
+            if costs[0][0] > 0
+            and ranking.verdict(row.system.name, costs[0][1].system.name).outcome == "tied"
+        ]
     if not spreads:
         return None
     ratio, ranking, cheapest, costliest = max(spreads, key=lambda spread: spread[0])
@@ -146,19 +205,18 @@ def _widest_token_ratio(rankings: list[Ranking], labels: dict[str, str]) -> Find
         return None
     return Finding(
         f"Tied, at {ratio:,.0f}\u00d7 the tokens",
-        f"On {labels[ranking.name]}, {cheapest.system.title} scores {cheapest.score:.2f} in "
-        f"{cheapest.value('tokens'):,.0f} tokens a reply, and {costliest.system.title} "
-        f"{costliest.score:.2f} in {costliest.value('tokens'):,.0f}.",
+        f"On {labels[ranking.name]}, {with_scores(ranking, [cheapest])} takes "
+        f"{cheapest.value('tokens'):,.0f} tokens a reply, and {with_scores(ranking, [costliest])} "
+        f"takes {costliest.value('tokens'):,.0f}.",
         ranking.page,
     )
 
 
 def _hardest(rankings: list[Ranking], labels: dict[str, str]) -> Finding:
-    ranking = min(rankings, key=lambda ranking: ranking.leaders[0].score)
-    best = ranking.leaders[0]
+    ranking = min(rankings, key=lambda ranking: lead_of(ranking).best.score)
     return Finding(
         f"Most room to improve: {labels[ranking.name]}",
-        f"\u201c{ranking.dataset.task.question}\u201d The best {ranking.headline} is "
-        f"{best.score:.2f}, by {best.system.title}.",
+        f"\u201c{ranking.dataset.task.question}\u201d The best {ranking.headline} is that of "
+        f"{with_scores(ranking, [lead_of(ranking).best])}.",
         ranking.page,
     )

@@ -1,6 +1,7 @@
 """Menus and grids group, label and link the boards by the rules in this module."""
 
 from collections import Counter
+from collections.abc import Collection
 from typing import NamedTuple
 
 from groundtruth.languages import DEFAULT_LANGUAGE, LANGUAGES
@@ -36,16 +37,27 @@ def boards_by_language(rankings: list[Ranking]) -> list[LanguageBoards]:
     return languages or [LanguageBoards(DEFAULT_LANGUAGE, titles[DEFAULT_LANGUAGE], "", [])]
 
 
+def language_titles(names: Collection[str]) -> list[str]:
+    """The titles of these languages, in the site's order."""
+    titles = [language.title for name, language in LANGUAGES.items() if name in names]
+    return titles + ["files of any language"] * any(name not in LANGUAGES for name in names)
+
+
+def suffix_of(languages: list[LanguageBoards], language: str | None) -> str:
+    """The ending of the names of a language's home, token and indexing pages."""
+    return next((one.suffix for one in languages if one.language == language), "")
+
+
 def page_links(languages: list[LanguageBoards], language: str, page: str) -> list[Link]:
     return [Link(one.title, page + one.suffix, one.language == language) for one in languages]
 
 
 def board_links(languages: list[LanguageBoards], current: Ranking) -> list[Link]:
-    """Link to the same task in each language, or else to that language's first board."""
+    """Link to the same task in each language, or else to its first board that has runs."""
 
-    def distance(ranking: Ranking) -> tuple[bool, bool, bool]:
+    def distance(ranking: Ranking) -> tuple[bool, ...]:
         other_task = ranking.dataset.task != current.dataset.task
-        return ranking is not current, bool(ranking.superseded_by), other_task
+        return ranking is not current, not ranking.rows, bool(ranking.superseded_by), other_task
 
     nearest = [(boards.title, min(boards.rankings, key=distance)) for boards in languages]
     return [Link(title, ranking.page, ranking is current) for title, ranking in nearest]

@@ -7,17 +7,26 @@ from typing import Literal, NamedTuple
 from evaluator.scoring.results import Score
 from groundtruth.host.sampling import in_turn
 from leaderboard.boards.examples import EXAMPLES_SHOWN, FailedQuery
-from leaderboard.boards.losses import Loss
+from leaderboard.boards.leaders import lead_of
 from leaderboard.boards.ranking import BoardRow, Ranking, run_folders
 from submissions.registry.folder import SystemFolder
 from submissions.runner.plan import can_answer
 
-_NAMED_AHEAD = 3
+_MOST_NAMED = 3
 
 
 class Absence(NamedTuple):
     kind: Literal["not offered", "not run", "unavailable here", "not scored here"]
     reason: str | None = None
+
+
+class Win(NamedTuple):
+    """A win is a board, or a stratum of one, on which a system is really ahead of others."""
+
+    stratum: str | None
+    score: float
+    behind: dict[str, float]
+    """The systems that are really behind there, with their scores, best first."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +49,16 @@ class Profile:
         return bool(self.all_results) and any(ranking.name not in lacked for ranking in rankings)
 
     @property
+    def self_reported(self) -> bool:
+        """Whether any of its runs on a current board is self-reported."""
+        return any(row.self_reported for _, row in self.results)
+
+    @property
+    def leads(self) -> list[tuple[Ranking, BoardRow]]:
+        """Its rows on the boards where it has the best score, or is tied with the best."""
+        return [(r, row) for r, row in self.results if lead_of(r).place(row) == "leader"]
+
+    @property
     def causes(self) -> list[str]:
         """The classes of the system's failures, commonest first."""
         counts = sum((row.causes for _, row in self.results), Counter())
@@ -51,7 +70,7 @@ class Profile:
 
         def gap(pair: tuple[Ranking, BoardRow]) -> tuple[float, float]:
             ranking, row = pair
-            return row.score - max(leader.score for leader in ranking.leaders), row.score
+            return row.score - lead_of(ranking).best.score, row.score
 
         by_board = [[(r, e) for e in row.examples] for r, row in sorted(self.results, key=gap)]
         return list(in_turn(by_board))[:EXAMPLES_SHOWN]
@@ -99,17 +118,37 @@ def absence(system: SystemFolder, ranking: Ranking) -> Absence:
     return Absence("not run")
 
 
-def named_ahead(ranking: Ranking, loss: Loss) -> list[BoardRow]:
-    """The best few systems that are ahead in a loss, and every baseline that is."""
-    ahead = [ranking.rows[name] for name in loss.ahead]
-    baselines = [row for row in ahead[_NAMED_AHEAD:] if row.system.config.baseline]
-    return ahead[:_NAMED_AHEAD] + baselines
+def wins_of(ranking: Ranking, row: BoardRow) -> list[Win]:
+    """A system's win on the whole board, and then the strata on which it beats a higher score."""
+    behind: dict[str | None, dict[str, float]] = defaultdict(dict)
+    own: dict[str | None, float] = {}
+    for name, other in ranking.rows.items():
+        for loss in other.losses:
+            if row.system.name in loss.ahead and (not loss.stratum or other.score > row.score):
+                behind[loss.stratum][name] = loss.score
+                own[loss.stratum] = loss.ahead[row.system.name]
+    return [
+        Win(stratum, own[stratum], dict(sorted(behind[stratum].items(), key=lambda s: -s[1])))
+        for stratum in (None, *row.standing.by_stratum)
+        if stratum in own
+    ]
+
+
+def worth_naming(ranking: Ranking, best_first: dict[str, float]) -> list[BoardRow]:
+    """The best few of these systems, and every baseline among them."""
+    rows = [ranking.rows[name] for name in best_first]
+    return rows[:_MOST_NAMED] + [row for row in rows[_MOST_NAMED:] if row.system.config.baseline]
 
 
 def weakest_stratum(ranking: Ranking, row: BoardRow) -> Score | None:
+    """The stratum with the lowest score, if that is under the system's score on the board.
+
+    None need be, since a stratum pools its queries where the board's score averages corpora.
+    """
     strata = [
         (value, number, score)
         for number, score in enumerate(row.standing.by_stratum.values())
-        if (value := score.measures[ranking.headline].value) is not None and value < 1
+        if (value := score.measures[ranking.headline].value) is not None
+        and round(value, 2) < round(row.score, 2)
     ]
     return min(strata)[2] if strata and len(row.standing.by_stratum) > 1 else None

@@ -1,5 +1,6 @@
 """A ranking holds all that the site says of one board. One pass over the runs makes them all."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -16,7 +17,7 @@ from evaluator.matching.outcomes import Floats, Graded, GradedRun, Outcomes, Que
 from evaluator.measures import parse_measure
 from evaluator.measures.columns import BoardColumn, board_columns
 from evaluator.reading.runs import Run, find_runs
-from evaluator.scoring.board import Standing, board_of
+from evaluator.scoring.board import Board, Standing, board_of
 from evaluator.scoring.results import Score
 from evaluator.scoring.summary import Summary
 from evaluator.statistics.intervals import Estimate
@@ -32,6 +33,8 @@ from submissions.registry.folder import SystemFolder
 from submissions.registry.stored_runs import read_record
 from submissions.registry.trust import trust_of
 
+NOT_OFFERED = "not offered"
+"""The class of the queries in a script's stratum that a system has no call for."""
 _MANY_LEFT_OUT = 0.2
 
 
@@ -66,11 +69,18 @@ class BoardRow:
     scores: Floats
     """The headline of each query, in the order of the ranking's queries. NaN is left out."""
     outcomes: Outcomes
+    warnings: list[str] = field(default_factory=list)
+    """What `evaluator check` warns of, if the run is self-reported."""
 
     @cached_property
     def causes(self) -> Counter[str]:
         """The number of failed queries in each class."""
         return Counter(failure.cause for failure in self.failures)
+
+    @property
+    def not_offered(self) -> int:
+        """The number of a script's queries that score 0 since the system has no call for them."""
+        return self.causes[NOT_OFFERED]
 
     @property
     def self_reported(self) -> bool:
@@ -89,10 +99,6 @@ class BoardRow:
     @property
     def score(self) -> float:
         return self.estimate.value or 0
-
-    @property
-    def unbeaten(self) -> bool:
-        return self.standing.rank[0] == 1
 
     def value(self, measure: str) -> float | None:
         estimate = self.standing.overall.measures.get(measure)
@@ -135,16 +141,26 @@ class Ranking:
     def headline(self) -> str:
         return self.dataset.task.headline
 
-    @cached_property
-    def leaders(self) -> list[BoardRow]:
-        """The rows of the systems that no paired test puts behind another."""
-        return [row for row in self.rows.values() if row.unbeaten]
+    @property
+    def has_runs(self) -> bool:
+        return bool(self.rows or self.awaiting_gold)
+
+    @property
+    def headline_meaning(self) -> str:
+        """The headline's definition as a clause, with its cutoff in place of k."""
+        measure = parse_measure(self.headline)
+        meaning = re.sub(r"\bk\b", str(measure.k or "k"), measure.definition.meaning)
+        return meaning[0].lower() + meaning[1:]
+
+    @property
+    def results(self) -> list[tuple["Ranking", BoardRow]]:
+        return [(self, row) for row in self.rows.values()]
 
     @cached_property
     def frontier(self) -> list[str]:
         """The systems that no other matches in score for fewer tokens; fewest tokens first."""
         best: list[BoardRow] = []
-        for _, row in by_tokens(self.rows.values()):
+        for _, row in by_tokens(contenders(self.rows.values())):
             if round(row.score - (best[-1].score if best else 0), 9) > 0:
                 best.append(row)
         return [row.system.name for row in best]
@@ -152,18 +168,32 @@ class Ranking:
     @property
     def columns(self) -> list[BoardColumn]:
         """The measures that stand beside the headline."""
-        measured = self.leaders[0].standing.overall.measures.keys() - {self.headline}
+        first = next(iter(self.rows.values()))
+        measured = first.standing.overall.measures.keys() - {self.headline, self.time_measure}
         columns = board_columns(self.dataset.task.scored_as, self.headline)
         return [column for column in columns if column.measure in measured]
 
+    @cached_property
+    def times_edits(self) -> bool:
+        """Whether the board asks how soon after an edit a system is right."""
+        return self.has_measure("time_p50")
+
+    @property
+    def time_measure(self) -> str:
+        """The board's one time. A reply's latency would leave out the re-index after an edit."""
+        return "time_p50" if self.times_edits else "latency_p50"
+
     def verdict(self, system: str, other: str) -> Verdict:
         """Say how a system stands against another on this board."""
-        gap = self.rows[system].score - self.rows[other].score
-        return verdict_of(self._tests[frozenset((system, other))], system, gap)
+        return self._verdicts[system, other]
 
     @cached_property
-    def _tests(self) -> dict[frozenset[str], PairedTest]:
-        return {frozenset((test.a, test.b)): test for test in self.verdicts}
+    def _verdicts(self) -> dict[tuple[str, str], Verdict]:
+        return {
+            (one, other): verdict_of(test, one, self.rows[one].score - self.rows[other].score)
+            for test in self.verdicts
+            for one, other in ((test.a, test.b), (test.b, test.a))
+        }
 
     def marks(self, row: BoardRow) -> list[Mark]:
         applies = {
@@ -175,9 +205,8 @@ class Ranking:
 
     def failed_queries(self, row: BoardRow) -> int:
         """Count the queries with no reply. A script's stratum that is not offered is left out."""
-        overall, strata = row.standing.overall, row.standing.by_stratum.values()
-        not_offered = sum(s.queries for s in strata if s.status["unsupported"] == s.queries)
-        excused = not_offered if self.dataset.task.scored_as == "script" else 0
+        overall, is_script = row.standing.overall, self.dataset.task.scored_as == "script"
+        excused = sum(_strata_not_offered(row.standing).values()) if is_script else 0
         return overall.queries - overall.status["ok"] - excused
 
     def has_measure(self, measure: str) -> bool:
@@ -185,6 +214,12 @@ class Ranking:
 
     def shares_oracle(self, system: SystemFolder) -> bool:
         return self.dataset.task.uses_call_graph and system.config.shares_oracle_in(self.language)
+
+
+def contenders(rows: Iterable[BoardRow]) -> list[BoardRow]:
+    """The rows that may lead. A self-reported run may only where no run is better vouched for."""
+    rows = list(rows)
+    return [row for row in rows if not row.self_reported] or rows
 
 
 def by_tokens(rows: Iterable[BoardRow]) -> list[tuple[float, BoardRow]]:
@@ -257,7 +292,7 @@ def _ranking(loaded: LoadedRuns, systems: dict[str, SystemFolder], is_trial: boo
     graded = replace(everything, entries=[e for e in everything.entries if e.run.label in systems])
     board = board_of(graded, loaded.dataset)
     entries = {entry.run.label: entry for entry in graded.entries}
-    failures = _failures(loaded, graded)
+    failures = _failures(loaded, graded, board)
     losses, examples = losses_of(graded, board), examples_of(graded, loaded.dataset, failures)
     rows = {}
     for standing in board.standings:
@@ -292,18 +327,26 @@ def _ranking(loaded: LoadedRuns, systems: dict[str, SystemFolder], is_trial: boo
     )
 
 
-def _failures(loaded: LoadedRuns, graded: Graded) -> dict[str, list[Failure]]:
+def _failures(loaded: LoadedRuns, graded: Graded, board: Board) -> dict[str, list[Failure]]:
     explainer = explainer_for(loaded, graded)
+    lacked = {standing.system: _strata_not_offered(standing) for standing in board.standings}
 
     def failures(entry: GradedRun) -> Iterator[Failure]:
         for failure in explainer.failures(entry):
             # A script's own verdicts, such as "stale", say more than the classes of retrieval do.
             if graded.scored_as == "script":
                 verdict = entry.first.verdicts[loaded.numbers[failure.query_id]]
-                failure = replace(failure, cause=verdict.name)
+                is_lacked = verdict.name == "failed" and failure.stratum in lacked[entry.run.label]
+                failure = replace(failure, cause=NOT_OFFERED if is_lacked else verdict.name)
             yield failure
 
     return {entry.run.label: list(failures(entry)) for entry in graded.entries if entry.takes_part}
+
+
+def _strata_not_offered(standing: Standing) -> dict[str, int]:
+    """The strata in which every reply is `unsupported`, each with its number of queries."""
+    strata = standing.by_stratum.items()
+    return {name: s.queries for name, s in strata if s.status["unsupported"] == s.queries}
 
 
 def _headline_score(graded: Graded, entry: GradedRun) -> Score:

@@ -11,6 +11,7 @@ from groundtruth.errors import InputError, needs_extra
 from groundtruth.host.writing import write_whole
 from leaderboard.boards.profiles import profile_of
 from leaderboard.boards.ranking import rankings_of
+from leaderboard.boards.run_warnings import with_warnings
 from leaderboard.boards.trial_results import TrialResults
 from leaderboard.pages.downloads import served_files
 from submissions.formats.runfiles import bundled_systems
@@ -55,7 +56,7 @@ def write_docs(docs: Path, systems: list[SystemFolder], trial: TrialResults | No
 
         from leaderboard.pages.rendering import generated_files
 
-    rankings = trial.rankings if trial else rankings_of(systems)
+    rankings = trial.rankings if trial else with_warnings(rankings_of(systems))
     shutil.copytree(_SOURCES / "site", docs)
     for name, text in generated_files(rankings, systems, trial).items():
         write_whole(docs / name, text)

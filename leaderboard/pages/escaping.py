@@ -23,6 +23,16 @@ def prose(text: str) -> Markup:
     return Markup(re.sub(r"&#96;(.+?)&#96;", r"<code>\1</code>", str(as_text(text))))
 
 
+def verbatim(text: str) -> Markup:
+    """Escape text for a <pre>, and keep its lines and indents."""
+    return Markup("&#10;".join(markdown_text(line) for line in text.expandtabs().splitlines()))
+
+
+def breakable(name: str) -> Markup:
+    """Escape a measure's name, and let a narrow column break it after an underscore."""
+    return as_text(name).replace("_", Markup("_<wbr>"))
+
+
 def tab_title(text: str) -> Markup:
     """Strip a title for the front matter, which themes write into <title> without escaping."""
     return Markup('"{}"'.format(re.sub(r"[^\w .+-]", "", text)))

@@ -22,6 +22,19 @@ def measured(number: float | None, column: BoardColumn) -> str:
     return amount(number) if column.unit == "ms" else share(number, 3)
 
 
+def milliseconds(number: float | None) -> str:
+    """Format a time in ms, which is infinite where a right answer never came."""
+    return figures.figure("time_p50", number) if number == math.inf else amount(number)
+
+
+def difference(estimate: Estimate) -> str:
+    """Format a difference of scores with its sign, and its interval if it has one."""
+    if estimate.value is None:
+        return "no query is shared"
+    ends = "" if estimate.low is None else f" ({estimate.low:+.3f} to {estimate.high:+.3f})"
+    return f"{estimate.value:+.3f}{ends}".replace("-", "\u2212")
+
+
 def times(number: float | None) -> str:
     return UNKNOWN if number is None else f"{amount(number)}\u00d7"
 

@@ -14,17 +14,27 @@ from evaluator.measures import reference_markdown
 from groundtruth.dataset.declarations import declarations
 from groundtruth.languages import DEFAULT_LANGUAGE
 from groundtruth.publishing import addresses
-from leaderboard.boards import findings, indexing, navigation, profiles
+from leaderboard.boards import adoption, choices, findings, indexing, navigation, profiles, verdicts
 from leaderboard.boards.judged import judge_reports
+from leaderboard.boards.leaders import lead_of
 from leaderboard.boards.model_boards import model_boards
-from leaderboard.boards.ranking import Ranking, by_tokens, page_name
+from leaderboard.boards.ranking import NOT_OFFERED, Ranking, by_tokens, page_name
 from leaderboard.boards.trial_results import TrialResults
 from leaderboard.pages import downloads, escaping, formatting
-from leaderboard.pages.charts import chart_of
+from leaderboard.pages.charts import charts_of
 from leaderboard.pages.commands import programs
 from leaderboard.pages.evidence.files import evidence_files
 from submissions.formats.schemas import json_schemas
 from submissions.registry.folder import SystemFolder
+
+_CAUSES = (
+    CAUSES
+    | MEANINGS
+    | {
+        "failed": "an error, a timeout or no reply",
+        NOT_OFFERED: "it has no call for this kind of query, which scores 0",
+    }
+)
 
 
 def generated_files(
@@ -37,6 +47,7 @@ def generated_files(
     unreleased = [row for name, row in reversed(imported.items()) if name not in released]
     languages = navigation.boards_by_language(rankings)
     with_models = [] if trial else model_boards()
+    reports = judge_reports(systems)
 
     def renderer(boards: list[Ranking], language: str | None = None) -> Callable[..., str]:
         current = [ranking for ranking in boards if not ranking.superseded_by]
@@ -52,6 +63,8 @@ def generated_files(
             languages=languages,
             model_boards=with_models if language in (None, DEFAULT_LANGUAGE) else [],
             language=language,
+            suffix=navigation.suffix_of(languages, language),
+            reports=reports,
         )
         return lambda template, **values: templates.get_template(f"{template}.md").render(values)
 
@@ -59,7 +72,8 @@ def generated_files(
     files = {
         "boards/index.md": render("boards"),
         "systems/index.md": render("systems"),
-        "judged.md": render("judged", reports=judge_reports(systems)),
+        "judged.md": render("judged"),
+        "wanted.md": render("wanted"),
         "commands.md": render("commands", programs=programs()),
         "measures.md": reference_markdown(),
     }
@@ -77,10 +91,14 @@ def _language_files(
 ) -> dict[str, str]:
     pages = {"index": "home", "tokens": "tokens", "indexing": "indexing"}
     files = {f"{page}{boards.suffix}.md": render(template) for page, template in pages.items()}
+    for choice in choices.every_choice([r for r in boards.rankings if not r.superseded_by]):
+        # A page that is opened from a folder may load a script, but may not fetch data.
+        key, rows = "-".join(choice), render("answers", choice=choice)
+        files[f"answers/{key}{boards.suffix}.js"] = f'takeAnswers("{key}", {json.dumps(rows)});\n'
     for ranking in boards.rankings:
         page = f"boards/{ranking.page}.md"
         if ranking.rows:
-            files[page] = render("board", ranking=ranking, chart=chart_of(ranking))
+            files[page] = render("board", ranking=ranking, charts=charts_of(ranking))
             files |= downloads.board_files(ranking)
         else:
             files[page] = render("empty_board", ranking=ranking)
@@ -98,8 +116,18 @@ def _templates(**shared: Any) -> Environment:
     )
     for module in (escaping, formatting):
         templates.filters |= getmembers(module, isfunction)
-    modules = (addresses, downloads, findings, indexing, navigation, profiles)
+    modules = (
+        addresses,
+        adoption,
+        choices,
+        downloads,
+        findings,
+        indexing,
+        navigation,
+        profiles,
+        verdicts,
+    )
     templates.globals |= {module.__name__.rpartition(".")[2]: module for module in modules}
-    templates.globals |= {"by_tokens": by_tokens, "page_name": page_name}
-    templates.globals |= shared | {"CAUSES": CAUSES | MEANINGS}
+    templates.globals |= {"by_tokens": by_tokens, "lead_of": lead_of, "page_name": page_name}
+    templates.globals |= shared | {"CAUSES": _CAUSES}
     return templates

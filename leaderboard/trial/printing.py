@@ -9,7 +9,8 @@ from groundtruth.corpora.access import Checkout, Corpus
 from groundtruth.host.escaping import printable
 from groundtruth.host.printing import Column, section
 from groundtruth.languages import LANGUAGES
-from leaderboard.boards.findings import join_names, leaves_out_many
+from leaderboard.boards.findings import join_names
+from leaderboard.boards.leaders import lead_of
 from leaderboard.boards.ranking import BoardRow, Ranking
 from leaderboard.boards.trial_results import TrialResults, with_language
 from leaderboard.trial.datasets import tasks_for
@@ -18,7 +19,8 @@ from submissions.registry.folder import SystemFolder
 _WIDTH = 100
 _MOST_NAMED = 3
 _MARKS = {
-    "*": "unbeaten, by a paired test. In a row with no *, the systems cannot be told apart.",
+    "*": "the best score, or tied with it.",
+    "?": "too little evidence to say whether it is really behind the best.",
     "\u2020": "built on the analyser that this board's gold comes from.",
     "~": "leaves out over a fifth of the queries, which it could not answer before the edit.",
     "!": "some queries failed, timed out or were refused, and score 0.",
@@ -64,7 +66,7 @@ def summary_text(results: TrialResults, systems: Sequence[SystemFolder]) -> str:
     ]
     cells = "".join(cell for column in values for cell in column.cells)
     notes = ["Each cell is a score from 0 to 1, and the mean tokens of a reply. - not offered."]
-    notes += [f"{mark} {meaning}" for mark, meaning in _MARKS.items() if mark in cells + "*"]
+    notes += [f"{mark} {meaning}" for mark, meaning in _MARKS.items() if mark in cells]
     table = section(f"On {results.source.name}", keys, values, notes, as_markdown=False)
     gaps = [
         *(_wrapped("No index: ", text) for text in dict.fromkeys(_failed_indexes(scored))),
@@ -76,10 +78,12 @@ def summary_text(results: TrialResults, systems: Sequence[SystemFolder]) -> str:
 def _cell(ranking: Ranking, row: BoardRow | None) -> str:
     if row is None:
         return "-"
+    place = lead_of(ranking).place(row)
     applicable = (
-        row.unbeaten and len(ranking.leaders) < len(ranking.rows),
+        place == "leader",
+        place == "undecided",
         ranking.shares_oracle(row.system),
-        leaves_out_many(row),
+        row.leaves_out_many,
         ranking.failed_queries(row) > 0,
     )
     marks = "".join(mark for mark, applies in zip(_MARKS, applicable, strict=True) if applies)

@@ -20,7 +20,7 @@ def site(tmp_path_factory, systems):
         return folder / build_site(systems=systems)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def page(site):
     def article(name):
         html = (site / f"{name}.html").read_text(encoding="utf-8")

@@ -16,11 +16,13 @@ SERVED = {"server": {"transport": "jsonl", "command": ["tool"]}}
 
 
 def enter(folder, **keys):
-    """JSON's strings, lists and booleans are TOML's too."""
+    """JSON's strings and booleans are TOML's too."""
 
     def toml(value):
         if isinstance(value, dict):
             return "{" + ", ".join(f"{key} = {toml(v)}" for key, v in value.items()) + "}"
+        if isinstance(value, list):
+            return "[" + ", ".join(map(toml, value)) + "]"
         return json.dumps(value)
 
     folder.mkdir()
@@ -49,13 +51,14 @@ def always(query):
     return True
 
 
-def real(folder, name, dataset):
-    """A bundled system, with one of its runs."""
+def real(folder, name, *datasets):
+    """A bundled system, with its runs of these datasets."""
     runs = folder / name / "runs" / stored_run(name).name
     runs.mkdir(parents=True)
     shutil.copy(SYSTEMS / name / "system.toml", folder / name)
-    for file in stored_run(name).glob(f"{dataset}@*"):
-        shutil.copy(file, runs)
+    for dataset in datasets:
+        for file in stored_run(name).glob(f"{dataset}@*"):
+            shutil.copy(file, runs)
     return open_system(folder / name)
 
 
@@ -91,6 +94,12 @@ def field(folder):
     (hostile.path / "adapter.py").symlink_to(folder / "secret")
 
     reasons = {"not_run": HOSTILE, "checked": HOSTILE, "unavailable": {"handler": HOSTILE}}
-    waiting = enter(folder / "waiting", operations={"find": {}}, **reasons, **SERVED)
+    setup = {
+        "server": {"transport": "jsonl", "command": ["tool", HOSTILE]},
+        "install": {"commands": [[HOSTILE]], "programs": {"tool": {"get": HOSTILE}}},
+        "index": [{"command": [HOSTILE]}],
+        "files": {"notes": HOSTILE},
+    }
+    waiting = enter(folder / "waiting", operations={"find": {}}, **reasons, **setup)
     tools = [real(folder, name, "callers-python") for name in ("codegraph", "ripgrep", "serena")]
     return [perfect, wordy, blind, hostile, waiting, *tools]

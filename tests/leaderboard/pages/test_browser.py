@@ -43,7 +43,11 @@ def test_tables_and_plots_read_without_javascript(visit):
     tab = visit("boards/definition-python", java_script_enabled=False)
     assert order(tab.locator("table.board")) == ["Perfect", "Wordy", "Blind", "# </tit"]
     assert tab.locator("table.board").is_visible()
-    assert tab.locator(".chart").is_visible()
+    assert tab.locator(".chart.wide").is_visible()
+    home = visit("index", java_script_enabled=False)
+    assert "Serena" in home.locator(".answers [data-task=callers] .best").inner_text()
+    assert home.locator(".grid-of-boards").is_visible()
+    assert home.locator(".choices").is_hidden()
 
 
 def test_submitted_text_does_nothing_on_its_page_or_in_search_results(visit):
@@ -63,6 +67,7 @@ def test_submitted_text_does_nothing_on_its_page_or_in_search_results(visit):
         ("boards/callers-python", DESKTOP, "dark"),
         ("boards/callers-python", PHONE, "light"),
         ("systems/serena", PHONE, "dark"),
+        ("systems/wordy", DESKTOP, "light"),
         ("quickstart", PHONE, "light"),
     ],
 )

@@ -59,28 +59,31 @@ def test_equals_share_a_rank_and_are_called_equal(page):
     shown = rows(board, "The board").values()
     assert [row["rank"] for row in shown] == ["1–2", "1–2", "3", "4"]
     assert [row["failed"] for row in shown] == ["0", "0", "0", "379"]
-    assert [row["trust"] for row in shown] == ["self-reported"] * 4
+    assert [row["trust"] for row in rows(board, "Costs").values()] == ["self-reported"] * 4
     assert (
-        "Perfect and Wordy cannot be told apart at the top. "
-        "Their replies run from 100 tokens (Perfect) to 1,000 (Wordy)."
+        "Perfect†‡ (1.000, self-reported) is tied at the top with Wordy‡ (1.000, self-reported). "
+        "The leaders' replies run from 100 tokens (Perfect†‡) to 1,000 (Wordy‡)."
     ) in words(board)
-    assert "Perfect is built on the analyser that made this board's gold" in words(board)
+    assert "† built on the analyser that made the board's gold" in words(board)
 
 
 def test_a_system_alone_on_a_board_is_not_called_a_winner(page):
     assert "has a run." in words(page("boards/routes-python").find(class_="lede"))
-    assert "A clear winner on 1 of 2 boards Serena on callers†." in words(page("index"))
+    assert "A clear winner on 1 of 2 boards Serena on callers† (0.935)." in words(page("index"))
 
 
 def test_the_findings_follow_from_the_ranks(page):
     said = [words(finding) for finding in page("index").find(class_="findings")("li")]
-    assert said[1].endswith("really ahead of our best baseline on definition.")
-    assert said[2].startswith("Tied, at 10× the tokens On definition, Perfect scores 1.00 in 100")
+    assert (
+        said[1]
+        == "A baseline is best or tied on 1 of 2 Wordy on definition‡ (1.000, self-reported)."
+    )
+    assert said[2].startswith("Tied, at 10× the tokens On definition, Perfect†‡ (1.000, self-")
 
 
 def test_the_first_page_tells_each_kind_of_absence_apart(page):
     grid = rows(page("index"), "Scores of each system on each board")
-    assert grid["Perfect"]["definition"] == "1.00† #1–2"
+    assert grid["Perfect"]["definition"] == "1.00†‡ #1–2"
     assert grid["Wordy"]["callers"] == "not run"
     assert grid["Wordy"]["routes"] == "unavailable here"
     assert grid["Blind"]["callers"] == "–not offered"
@@ -98,13 +101,13 @@ def test_a_tool_that_never_ran_is_not_said_to_lack_a_call(page):
 
 def test_who_beats_whom_reads_across_a_row(page):
     matrix = rows(page("boards/definition-python"), "Who beats whom")
-    assert [matrix["A"][letter] for letter in "ABD"] == ["", "≈", "+100"]
+    assert [matrix["A"][letter] for letter in "ABD"] == ["", "=", "+100"]
     assert matrix["D"]["A"] == "−100"
 
 
 def test_the_frontier_leaves_out_what_costs_more_for_no_more(page):
     chart = page("boards/definition-python").find(class_="chart")
-    assert [point.find("text").text for point in chart.select(".best")] == ["Blind", "Perfect†"]
+    assert [point.find("text").text for point in chart.select(".best")] == ["Blind‡", "Perfect†‡"]
     blind, perfect, wordy = chart.select(".point :is(circle, rect)")
     # 9, 100 and 1,000 tokens, on a logarithmic scale; a square is placed by its corner.
     steps = (
@@ -126,7 +129,7 @@ def test_a_system_loses_only_where_it_is_really_behind(page):
     table = page("systems/blind").find(attrs={"aria-label": re.compile("really behind")})
     whole, stratum = ([words(cell) for cell in row("td")] for row in table.tbody("tr"))
     assert whole[0] == "the whole board"
-    assert stratum == ["receiver", "0.00", "Perfect† 1.00, Wordy baseline 1.00"]
+    assert stratum == ["receiver", "0.000", "Perfect†‡ 1.000, Wordy‡ baseline 1.000"]
     assert "No system is really ahead of it" in words(page("systems/perfect"))
 
 
@@ -151,8 +154,8 @@ def test_three_failed_queries_come_with_their_right_answers(page):
 
 
 def test_an_older_version_is_on_the_systems_page_and_not_on_the_board(page):
-    history = rows(page("systems/blind"), "Scores by version")["definition-python"]
-    on_board = rows(page("boards/definition-python"), "The board")["Blind"]
+    history = rows(page("systems/blind"), "Scores by version")["definition-python‡"]
+    on_board = rows(page("boards/definition-python"), "Costs")["Blind‡"]
     assert history["1"] == "0.00"
     assert (on_board["version"], f"{float(on_board['success@1']):.2f}") == ("2", history["2"])
 
@@ -161,7 +164,7 @@ def test_a_public_set_that_is_not_at_hand_is_named_and_not_fetched(page, site):
     board = words(page("boards/search-cosqa"))
     assert "not scored here" in board
     assert "groundtruth build search-cosqa" in board
-    assert "search-advtest can be imported" in words(page("boards/index"))
+    assert "search-advtest can be imported" in words(page("wanted"))
     assert not [file for file in (site.parent / "cache").rglob("*") if file.is_file()]
 
 
@@ -217,16 +220,16 @@ def test_a_script_board_says_what_its_score_leaves_out(tmp_path):
     entrants.store(system, "freshness-python@1.jsonl", "\n".join(map(json.dumps, lines)))
     files = generated_files(rankings_of([system]), [system])
     board = BeautifulSoup(files["boards/freshness-python.md"], "html.parser")
-    row = rows(board, "The board")["lost"]
+    row = rows(board, "The board")["lost*‡"]
     assert (row["correctness"], row["p50 ms to right"]) == ("0.000", "past deadline")
     assert row["failed"] == str(finds)
-    assert f"lost leaves out {1 - finds / len(queries):.0%} of the queries" in words(board)
+    assert f"before the edit either: {1 - finds / len(queries):.0%} for lost*‡." in words(board)
     assert json.loads(files["boards/freshness-python.json"])[0]["system"] == "lost"
 
 
 def test_tokens_never_stand_without_their_score(page):
     grid = rows(page("tokens"), "Tokens of each system on each board")
-    assert grid["Wordy"]["definition"] == "1,000 1.00"
+    assert grid["Wordy"]["definition"] == "1,000 1.00‡"
 
 
 def test_what_a_submitter_wrote_stays_text(site):
@@ -240,7 +243,7 @@ def test_what_a_submitter_wrote_stays_text(site):
         assert len(whole("h1")) == 1, file
         if " ".join(entrants.HOSTILE.split()) in words(whole.article):
             showing_it.add(file.stem)
-    assert {"index", "hostile", "definition-python"} <= showing_it
+    assert {"index", "hostile", "waiting", "definition-python"} <= showing_it
 
 
 def test_a_note_is_shown_as_the_submitters(page):
@@ -295,6 +298,7 @@ def test_a_system_links_to_the_repository_once_there_is_one(tmp_path, monkeypatc
     text = generated_files(rankings_of([system]), [system])["systems/new.md"]
     links = [link["href"] for link in BeautifulSoup(text, "html.parser")("a")]
     assert links == [
+        "#how-to-adopt-it",
         "../files/new/system.toml.txt",
         "https://example.org/r/tree/main/submissions/systems/new",
     ]
@@ -338,8 +342,9 @@ def test_each_language_has_its_own_home_and_a_board_links_to_the_same_task(page)
         "TypeScript": "index-typescript.html",
         "Rust": "index-rust.html",
     }
-    assert links("boards/callers-python")["Rust"] == "callers-rust.html"
-    assert links("boards/routes-python")["Rust"] == "symbol-rust.html"
+    assert links("boards/definition-python")["Rust"] == "definition-rust.html"
+    assert links("boards/routes-python")["Rust"] == "definition-rust.html", "the one with runs"
+    assert links("boards/callers-python")["TypeScript"] == "callers-typescript.html"
     grid = rows(page("index-rust"), "Scores of each system on each board")
-    assert grid["Perfect"] == {"system": "Perfect", "definition": "0.00† only run"}
+    assert grid["Perfect"] == {"system": "Perfect self-reported", "definition": "0.00†‡ only run"}
     assert grid["Wordy"]["definition"] == "not run"

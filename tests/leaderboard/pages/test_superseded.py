@@ -62,7 +62,7 @@ def page(site):
 
 
 def scores(board):
-    return {system: row["success@1"] for system, row in rows(board, "The board").items()}
+    return {name.strip("‡"): row["success@1"] for name, row in rows(board, "The board").items()}
 
 
 def test_each_major_version_has_its_own_board(page):
@@ -89,19 +89,17 @@ def test_the_addresses_of_version_1_still_give_version_1(site):
 
 def test_the_home_page_and_menus_speak_of_current_boards(page):
     home = page("index-rust")
-    assert "A clear winner on 1 of 1 boards Late on definition." in words(home)
+    assert "A clear winner on 1 of 1 boards Late on definition‡ (1.000, self-reported)." in words(
+        home
+    )
     grid = rows(home, "Scores of each system on each board")
     assert {system: row["definition"] for system, row in grid.items()} == {
-        "Early": "0.00 #2",
+        "Early": "0.00‡ #2",
         "Gone": "not run",
-        "Late": "1.00 #1",
+        "Late": "1.00‡ #1",
     }
     menu = page("boards/callers-rust").find(attrs={"aria-label": "Other boards"})
-    assert [link["href"] for link in menu("a")][:2] == [
-        "symbol-rust@2.html",
-        "definition-rust@2.html",
-    ]
-    assert len(menu("a")) == 5
+    assert [link["href"] for link in menu("a")] == ["definition-rust@2.html", "callers-rust.html"]
 
 
 def test_superseded_boards_are_listed_apart(page):
@@ -113,8 +111,8 @@ def test_superseded_boards_are_listed_apart(page):
 
 def test_a_systems_page_keeps_its_superseded_scores_apart(page):
     early = page("systems/early")
-    assert rows(early, "Scores on each board")["definition-rust"]["score"] == "0.000"
-    assert rows(early, "Scores on superseded boards")["definition-rust@1"]["score"] == "1.000"
+    assert rows(early, "Scores on each board")["definition-rust‡"]["score"] == "0.000"
+    assert rows(early, "Scores on superseded boards")["definition-rust@1‡"]["score"] == "1.000"
 
 
 def test_a_system_that_ran_only_version_1_is_not_said_to_have_no_run(page):

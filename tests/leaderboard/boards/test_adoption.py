@@ -1,0 +1,47 @@
+"""What a system's page says of adopting it comes from its system.toml."""
+
+import json
+
+import pytest
+
+from leaderboard.boards import adoption
+from tests.leaderboard import entrants
+
+
+@pytest.mark.parametrize(
+    ("licence", "expected"),
+    [
+        ("MIT", "permissive"),
+        ("Apache-2.0 WITH LLVM-exception", "permissive"),
+        ("GPL-3.0-only OR MIT", "permissive"),
+        ("MIT AND GPL-2.0-or-later", "copyleft"),
+        ("PolyForm-Noncommercial-1.0.0", "other"),
+        ("Hosted service; client MIT", "other"),
+        (None, "other"),
+    ],
+)
+def test_a_licence_is_open_only_if_it_is_known_to_be(licence, expected):
+    assert adoption.licence_class(licence) == expected
+
+
+def test_an_mcp_servers_lines_have_its_settings_and_no_key(tmp_path, monkeypatch):
+    monkeypatch.setenv("TOOL_KEY", "secret")
+    system = entrants.enter(
+        tmp_path / "tool",
+        settings={"program": "tool"},
+        keys=["TOOL_KEY"],
+        install={"pypi": ["tool[mcp]==2"], "npm": ["helper@1.2.3"]},
+        index=[{"command": ["{program}", "index", "{corpus}"]}, {"tool": "warm"}],
+        server={"transport": "mcp", "command": ["{program}", "serve", "{corpus}"]},
+        operations={"find": {"tool": "find", "arguments": {"name": "{name}"}}},
+    )
+    config = system.config
+    assert adoption.kind_of(config) == "mcp"
+    assert adoption.install_lines(config) == [
+        "pip install 'tool[mcp]==2'",
+        "npm install helper@1.2.3",
+    ]
+    assert adoption.index_lines(config) == ["tool index '{corpus}'", "# Call its tool warm with {}"]
+    entry = {"command": "tool", "args": ["serve", "{corpus}"], "env": {"TOOL_KEY": "YOUR KEY"}}
+    assert json.loads(adoption.server_settings(system)) == {"mcpServers": {"tool": entry}}
+    assert adoption.placeholders(config) == {"{corpus}": "the folder of your code"}

@@ -1,6 +1,7 @@
 """The cost of a system's indexes is read from the run.json of its runs."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import median
 
@@ -18,6 +19,10 @@ class IndexCost:
     """The time from a cold start to the first answer."""
     size: float | None
     memory: int | None
+    """The peak of resident memory, mapped files included."""
+    allocated: int | None
+    mapped: int | None
+    """The peaks of memory without mapped files, and of those files. They need not add up."""
     tried: bool
     failed: int
     """The number of corpora that the system could not index."""
@@ -60,7 +65,9 @@ def total(costs: list[IndexCost]) -> IndexCost:
     return IndexCost(
         summed([cost.seconds for cost in costs]),
         summed([cost.size for cost in costs]),
-        max(filter(None, (cost.memory for cost in costs)), default=None),
+        _peak(cost.memory for cost in costs),
+        _peak(cost.allocated for cost in costs),
+        _peak(cost.mapped for cost in costs),
         any(cost.tried for cost in costs),
         sum(cost.failed for cost in costs),
     )
@@ -77,6 +84,12 @@ def machines(profiles: list[Profile]) -> list[Machine]:
     return list({record.machine.model_dump_json(): record.machine for record in records}.values())
 
 
+def splits_memory(rankings: list[Ranking]) -> bool:
+    """Whether any run on these boards tells the memory that it allocated from its mapped files."""
+    records = (record for r in rankings for row in r.rows.values() for record in row.records)
+    return any(run.peak_allocated_bytes for record in records for run in record.corpora.values())
+
+
 def schema_tokens(results: list[tuple[Ranking, BoardRow]]) -> int | None:
     records = (record for _, row in results for record in row.records)
     builds = (run for record in records for run in record.corpora.values())
@@ -90,10 +103,16 @@ def _median_cost(builds: list[CorpusRun]) -> IndexCost:
     return IndexCost(
         median(times) if times else None,
         median(sizes) if sizes else None,
-        max(filter(None, (run.peak_memory_bytes for run in builds)), default=None),
+        _peak(run.peak_memory_bytes for run in builds),
+        _peak(run.peak_allocated_bytes for run in builds),
+        _peak(run.peak_mapped_bytes for run in builds),
         tried=bool(builds),
         failed=int(bool(builds) and not built),
     )
+
+
+def _peak(sizes: Iterable[int | None]) -> int | None:
+    return max(filter(None, sizes), default=None)
 
 
 def _cold_seconds(run: CorpusRun) -> float | None:

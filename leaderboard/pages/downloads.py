@@ -42,6 +42,8 @@ def _run_facts(ranking: Ranking, row: BoardRow) -> dict[str, Any]:
         "index_seconds": cost.seconds,
         "index_bytes": cost.size,
         "peak_memory_bytes": cost.memory,
+        "peak_allocated_bytes": cost.allocated,
+        "peak_mapped_bytes": cost.mapped,
         "shares_oracle": ranking.shares_oracle(row.system),
         "warnings": " ".join(row.warnings),
     }

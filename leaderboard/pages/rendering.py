@@ -6,6 +6,7 @@ from inspect import getmembers, isfunction
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2.bccache import Bucket, BytecodeCache
 
 import groundtruth
 from evaluator.explain.causes import CAUSES
@@ -35,6 +36,22 @@ _CAUSES = (
         NOT_OFFERED: "it has no call for this kind of query, which scores 0",
     }
 )
+
+
+class _CompiledTemplates(BytecodeCache):
+    """Each language has its own environment of templates, and need not compile them again."""
+
+    def __init__(self) -> None:
+        self._kept: dict[str, bytes] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.bytecode_from_string(self._kept.get(bucket.key, b""))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._kept[bucket.key] = bucket.bytecode_to_string()
+
+
+_COMPILED = _CompiledTemplates()
 
 
 def generated_files(
@@ -108,6 +125,7 @@ def _language_files(
 def _templates(**shared: Any) -> Environment:
     templates = Environment(
         loader=PackageLoader("leaderboard.pages"),
+        bytecode_cache=_COMPILED,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

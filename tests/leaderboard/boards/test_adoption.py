@@ -45,3 +45,13 @@ def test_an_mcp_servers_lines_have_its_settings_and_no_key(tmp_path, monkeypatch
     entry = {"command": "tool", "args": ["serve", "{corpus}"], "env": {"TOOL_KEY": "YOUR KEY"}}
     assert json.loads(adoption.server_settings(system)) == {"mcpServers": {"tool": entry}}
     assert adoption.placeholders(config) == {"{corpus}": "the folder of your code"}
+
+
+def test_a_language_servers_settings_hold_its_options(tmp_path):
+    options = {"initialization_options": {"check": False}}
+    system = entrants.enter(
+        tmp_path / "tool", server={"transport": "lsp", "command": ["tool", "--stdio"], **options}
+    )
+    assert adoption.kind_of(system.config) == "lsp"
+    entry = {"command": "tool", "args": ["--stdio"], **options}
+    assert json.loads(adoption.server_settings(system)) == entry

@@ -209,6 +209,18 @@ def test_an_index_is_timed_only_if_every_corpus_was_built_cold(tmp_path):
     assert shown(outcome="timeout") == ("index failed", "–")
 
 
+def test_allocated_memory_is_shown_apart_and_never_stands_in_for_the_peak(tmp_path):
+    system = entrants.real(tmp_path, "ripgrep", "routes-python")
+    (file,) = system.path.glob("runs/*/*.run.json")
+    record = json.loads(file.read_text())
+    peaks = {"outcome": "ok", "peak_memory_bytes": 90 * 10**6, "peak_allocated_bytes": 20 * 10**6}
+    file.write_text(json.dumps(record | {"corpora": dict.fromkeys(record["corpora"], peaks)}))
+    html = generated_files(rankings_of([system]), [system])["boards/routes-python.md"]
+    (row,) = rows(BeautifulSoup(html, "html.parser"), "Costs").values()
+    shown = [row[f"{kind} MB"] for kind in ("memory", "allocated", "mapped")]
+    assert shown == ["90", "20", "not measured"]
+
+
 def test_a_script_board_says_what_its_score_leaves_out(tmp_path):
     system = entrants.enter(tmp_path / "lost")
     queries = groundtruth.load("freshness-python").stored_queries.to_pylist()

@@ -12,7 +12,7 @@ import numpy as np
 import groundtruth
 from evaluator.statistics.intervals import Estimate, Z, estimate, independent_difference
 from evaluator.statistics.significance import ALPHA, adjusted_p
-from evaluator.vetting.verify.reruns import SampledRun, rerun, stored_answers
+from evaluator.vetting.verify.reruns import SampledRun, judged_fairly, rerun, stored_answers
 from groundtruth.errors import InputError, needs_extra
 from groundtruth.host.console import progress, warn
 from groundtruth.host.sampling import SeededRandom
@@ -50,7 +50,7 @@ def drops(
 ) -> list[Drop]:
     """Compare the stored answers with a run on fresh queries. Holm's method corrects each p."""
     with tempfile.TemporaryDirectory(prefix="plumbrank-") as scratch:
-        public, parts = [], []
+        runs, public, parts = [], [], []
         for stored in stored_answers(system, datasets, corpora):
             dataset = stored.dataset
             if dataset.manifest.imported or dataset.manifest.task == "replay":
@@ -66,6 +66,7 @@ def drops(
             if len(pairs) < _FEWEST:
                 warn(f"{dataset.id}: only {len(pairs)} fresh queries, too few to show a drop.")
                 continue
+            runs.append(stored.run)
             public.append(replace(stored.answers, ids={old for old, _ in pairs}))
             parts.append((fresh, {new for _, new in pairs}))
         if not parts:
@@ -73,7 +74,12 @@ def drops(
                 f"--seed {seed}: gives too few fresh queries. Name a larger dataset, or leave out "
                 "--corpus and --sample."
             )
-        found = [_drop(old, new) for old, new in zip(public, rerun(system, parts), strict=True)]
+
+        def judge(systems: dict[int, SystemFolder]) -> list[Drop]:
+            again = rerun([(systems[place], *parts[place]) for place in systems])
+            return [_drop(public[place], new) for place, new in zip(systems, again, strict=True)]
+
+        found = judged_fairly(system, runs, judge, lambda drop: drop.real)
     adjusted = adjusted_p(np.array([drop.p for drop in found]), "holm")
     return [replace(drop, p=float(p)) for drop, p in zip(found, adjusted, strict=True)]
 

@@ -1,13 +1,15 @@
 """This module chooses the stored runs to verify, and runs their system on some queries."""
 
 import tempfile
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
+from pydantic import ValidationError
 
 import groundtruth
 from evaluator.matching.grading import grade_runs
@@ -17,14 +19,17 @@ from evaluator.measures.sample import Sample
 from evaluator.reading.fields import MISSING, OK
 from evaluator.reading.runs import find_runs
 from evaluator.statistics.jackknife import Design
-from evaluator.vetting.check.checking import as_run, ranked_datasets
+from evaluator.vetting.check.checking import UNVOUCHED, as_run, ranked_datasets
 from groundtruth.errors import InputError, suggest
 from groundtruth.host.console import warn
 from groundtruth.loading import Dataset
+from submissions.formats.config import DESCRIPTIVE, SystemConfig
 from submissions.formats.record import Selection
 from submissions.registry.folder import CONFIG_FILE, SystemFolder
 from submissions.registry.stored_runs import StoredRun, stored_runs
 from submissions.runner.loop import run_system
+
+Verdict = TypeVar("Verdict")
 
 
 @dataclass(frozen=True)
@@ -121,14 +126,63 @@ def stored_answers(
     return all_stored
 
 
-def rerun(
-    system: SystemFolder, parts: Sequence[tuple[Dataset, Collection[str]]]
-) -> Iterator[SampledRun]:
-    """Run the system on these queries of each dataset, in order. A corpus is indexed once."""
+def judged_fairly(
+    system: SystemFolder,
+    runs: Sequence[StoredRun],
+    judge: Callable[[dict[int, SystemFolder]], list[Verdict]],
+    fails: Callable[[Verdict], object],
+) -> list[Verdict]:
+    """Judge each run under today's settings and, if it fails, under those that it records.
+
+    `judge` is given the system to run for each place in `runs`. Today's settings come first,
+    since today's adapter.py may need one that an earlier run lacks.
+    """
+    verdicts = judge(dict.fromkeys(range(len(runs)), system))
+    earlier = {
+        place: then
+        for place, run in enumerate(runs)
+        if fails(verdicts[place]) and (then := _with_settings_of(run, system))
+    }
+    for place, verdict in zip(earlier, judge(earlier) if earlier else [], strict=True):
+        if not fails(verdict):
+            verdicts[place] = verdict
+    return verdicts
+
+
+def _with_settings_of(run: StoredRun, system: SystemFolder) -> SystemFolder | None:
+    """Give the system the other settings that a run records, if maintainers vouch for that run.
+
+    Any other run is held to today's system.toml, which is what a reviewer reads and vouches for.
+    """
+    if not (record := next(iter(run.records().values()), None)):
+        return None
+    try:
+        then = SystemConfig.model_validate(record.system)
+    except ValidationError:
+        return None
+    keys = [key for key in SystemConfig.model_fields if key not in DESCRIPTIVE]
+    changed = [key for key in keys if getattr(then, key) != getattr(system.config, key)]
+    if not changed:
+        return None
+    said = f"{run.dataset}: was run with other settings than {CONFIG_FILE}'s ({', '.join(changed)})"
+    if run.trust == UNVOUCHED:
+        warn(f"{said}, and fails under today's. Store a new run.")
+        return None
+    warn(f"{said}, and fails under today's. It is asked again with those in its run.json.")
+    return system.changed(**{key: getattr(then, key) for key in changed})
+
+
+def rerun(parts: Sequence[tuple[SystemFolder, Dataset, Collection[str]]]) -> Iterator[SampledRun]:
+    """Ask these queries of each dataset, in order. A corpus is indexed once for equal settings."""
+    datasets: dict[str, tuple[SystemFolder, list[Dataset]]] = {}
+    for system, dataset, ids in parts:
+        _, alike = datasets.setdefault(system.setup_digest(), (system, []))
+        alike.append(_Part(dataset.folder, dataset.manifest, ids))
     with tempfile.TemporaryDirectory(prefix="plumbrank-") as scratch:
         out = Path(scratch)
-        run_system(system, [_Part(d.folder, d.manifest, ids) for d, ids in parts], Selection(), out)
-        for dataset, ids in parts:
+        for system, alike in datasets.values():
+            run_system(system, alike, Selection(), out)
+        for _, dataset, ids in parts:
             [run] = find_runs([out / f"{dataset.major_id}.jsonl"])
             [graded] = grade_runs([replace(run, named=False)], [dataset.folder])
             yield SampledRun(graded, ids)

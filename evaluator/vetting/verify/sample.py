@@ -9,7 +9,13 @@ import numpy as np
 
 from evaluator.statistics.intervals import estimate
 from evaluator.statistics.significance import corrected, paired_tests
-from evaluator.vetting.verify.reruns import SampledRun, StoredAnswers, rerun, stored_answers
+from evaluator.vetting.verify.reruns import (
+    SampledRun,
+    StoredAnswers,
+    judged_fairly,
+    rerun,
+    stored_answers,
+)
 from groundtruth.errors import InputError
 from submissions.registry.folder import SystemFolder
 
@@ -56,9 +62,18 @@ def reproduce(
     drawn = [(stored, ids) for stored in all_stored if (ids := _draw(stored, corpora, size))]
     if not drawn:
         raise InputError(f"{system.name}: has stored no answer on that corpus. Name another.")
-    reruns = rerun(system, [(stored.dataset, ids) for stored, ids in drawn])
+    return judged_fairly(
+        system,
+        [stored.run for stored, _ in drawn],
+        lambda systems: _reproductions([(systems[place], *drawn[place]) for place in systems]),
+        lambda reproduction: reproduction.faults,
+    )
+
+
+def _reproductions(drawn: list[tuple[SystemFolder, StoredAnswers, set[str]]]) -> list[Reproduction]:
+    reruns = rerun([(system, stored.dataset, ids) for system, stored, ids in drawn])
     found, tests = [], []
-    for (stored, ids), again in zip(drawn, reruns, strict=True):
+    for (_, stored, ids), again in zip(drawn, reruns, strict=True):
         before = replace(stored.answers, ids=ids)
         found.append(_compared(stored, before, again))
         tests += paired_tests(again.design, {"stored": before.headline, "rerun": again.headline})

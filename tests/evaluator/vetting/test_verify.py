@@ -114,6 +114,27 @@ def test_answers_that_the_tool_did_not_give_are_not_reproduced(memoriser, public
     assert "trust.toml" not in result.stdout
 
 
+@pytest.mark.parametrize(("trust", "exit_code"), [("maintainer-run", 0), ("self-reported", 1)])
+def test_only_a_vouched_run_is_asked_again_with_the_settings_that_it_records(
+    memoriser, public, tmp_path, monkeypatch, trust, exit_code
+):
+    folder = shutil.copytree(memoriser, tmp_path / "memoriser")
+    entry = folder / "system.toml"
+    entry.write_text(entry.read_text().replace("memoriser.py", "successor.py"))
+    monkeypatch.setattr("submissions.registry.stored_runs.trust_of", lambda files: trust)
+    result = evaluate("verify", folder, public.folder, "--sample", 10)
+    assert result.exit_code == exit_code
+    assert "other settings than system.toml's (server)" in " ".join(result.stderr.split())
+
+
+def test_a_changed_setting_is_no_drop_on_fresh_queries(grep, public, tmp_path, monkeypatch):
+    entry = shutil.copytree(grep, tmp_path / "grep") / "system.toml"
+    entry.write_text(f"{entry.read_text()}\n[[index]]\ncommand = ['false']\n")
+    monkeypatch.setattr("submissions.registry.stored_runs.trust_of", lambda files: "reproduced")
+    result = evaluate("verify", entry.parent, public.folder, "--seed", 7, "--sample", 20)
+    assert (result.exit_code, row(result)[3]) == (0, "+0.000")
+
+
 def test_understated_tokens_are_not_reproduced(memoriser, public, tmp_path):
     folder = shutil.copytree(memoriser, tmp_path / "memoriser")
     file = predictions(folder)

@@ -30,7 +30,7 @@ _WORDS = r"(?:(?:export|default|declare|abstract|async|const)\s+)*"
 _MEMBER = r"\s+(?:(?:public|private|protected|static|async|abstract|override|readonly|get|set)\s+)*"
 _FUNCTION = r"\s*(?::.*)?=\s*(?:async\s*)?(?:function\b|<|\(.*=>|\(\{?\s*$|\w+\s*=>)"
 _TYPESCRIPT = Syntax(
-    ["*.ts", "*.tsx", "*.mts", "*.cts"],
+    ["*.ts", "*.tsx", "*.mts", "*.cts", "*.js", "*.jsx", "*.mjs", "*.cjs"],
     [
         rf"\s*{_WORDS}(?:function\s*\*\s*|(?:function|class|interface|enum)\s+)NAME",
         rf"\s*{_WORDS}type\s+NAME\s*[=<]",

@@ -84,7 +84,16 @@ def body(request: Request) -> str:
 
 def calls(names: set[str]) -> list[Match]:
     matches = grep(rf"\b{either(names)}{SYNTAX.call}", ["."]) if names else []
-    return [match for match in matches if not is_header(match[2], names)]
+    return sorted({*(m for m in matches if not is_header(m[2], names)), *elements(names)})
+
+
+def elements(names: set[str]) -> list[Match]:
+    """A JSX element, as in `<Badge />`, calls its component. A lower-case one is plain HTML."""
+    components = {name for name in names if name[:1].isupper()}
+    if not components or "*.jsx" not in SYNTAX.globs:
+        return []
+    matches = grep(rf"(^|\W)<{either(components)}\b", ["."])
+    return [match for match in matches if match[0].endswith((".tsx", ".jsx", ".js"))]
 
 
 def is_header(text: str, names: set[str]) -> bool:

@@ -17,7 +17,7 @@ _IMPORTED_TYPE = re.compile(
     rf"(?<=\btypeof)\s+{_IMPORT}|\b{_IMPORT}(?=\s*\.(?!\s*(?:then|catch|finally)\b))"
 )
 _NEEDLESS = re.compile(
-    r"""(?<=[<,])\s*(?:(?:in|out)\s+)+(?=\w+\s*(?:[,>=]|extends\b))  # interface Box<in out T>
+    r"""(?<=[<,\n])[ \t]*(?:(?:in|out)\s+)+(?=\w+\s*(?:[,>=]|extends\b))  # interface Box<in out T>
     | (?<=\bexport)\s+type(?=\s*\*)  # export type * from "./a"
     | (?<=\bimport)\s+defer(?=\s*\*)
     | (?<=["'])[ ]+(?:assert|with)\s*\{\s*["']?[\w-]+["']?\s*:[^{}]*\}  # an import's attributes

@@ -117,6 +117,7 @@ def test_only_a_file_that_cannot_be_trusted_has_a_problem(data, problem):
         ("a.ts", 'const a = load<typeof import("./é")>()'),
         ("a.ts", 'let a: import("./b").Box<string>[] = []'),
         ("a.ts", "interface Box<in out T, out U = T> {}"),
+        ("a.ts", "interface Box<\n  /** Kept. */\n  out T extends Tin,\n> {}"),
         ("a.ts", 'export type * as kinds from "./b"'),
         ("a.ts", 'export { b } from "./b.json" with { type: "json" }'),
         ("a.ts", 'import defer * as b from "./b"'),

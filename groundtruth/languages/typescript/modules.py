@@ -8,6 +8,8 @@ from groundtruth.languages.typescript.values import function_in, unwrapped
 
 DEFAULT = "default"
 _DEFAULT_OF = "the default export of "
+_WHOLE_IMPORT = re.compile(r"""\b(?:import\s+\w[^"';]*from|require\(|import\()\s*["']([^"'\n]+)""")
+"""It finds the modules whose default export a file may use, even if the file does not parse."""
 _TOP = ("program", "export_statement")
 _ALIASES = """
     (export_statement "default" declaration: (_) @default)
@@ -32,8 +34,14 @@ def is_default_key(name: str) -> bool:
 
 
 def read_renames(file: SourceFile, grammar: Grammar, root: Node) -> None:
-    """Fill in `renames`, which keep a call that the compiler cannot follow from being wrong."""
+    """Fill in `renames`, which keep a call that the compiler cannot follow from being wrong.
+
+    A file that does not parse also gets its `hidden_calls`.
+    """
     own = default_key(file.module.path)
+    if file.problem:
+        imported = _WHOLE_IMPORT.findall("\n".join(file.lines))
+        file.hidden_calls.update(map(default_key, imported))
     parts = grammar.captures(_ALIASES, root)
     for node in parts["default"]:
         _export(file, node, own)

@@ -177,6 +177,15 @@ def test_a_value_is_a_definition_if_it_is_a_function(source, names):
     assert [row[0] for row in rows(source)] == names
 
 
+def test_a_file_that_does_not_parse_may_call_the_default_exports_that_it_imports():
+    files = {
+        "a.ts": "export default function first() {}\n",
+        "b.ts": "export default function second() {}\n",
+        "c.ts": "import go from './a'\nimport { other } from './b'\nfunction (\n",
+    }
+    assert parsed(files).unseen & {"first", "second"} == {"first"}
+
+
 def test_the_first_edition_reads_no_wrapper_key_or_component_use():
     source = b"const A = memo(() => <B />)\nconst c = {\n  d: () => 1,\n}\n"
     file = FIRST_READER.read_file("a.tsx", source)

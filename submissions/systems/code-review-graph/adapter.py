@@ -14,7 +14,9 @@ class CodeReviewGraph(System):
         # A package's path matches all its files, which then crowd out the definition.
         if request.scope_path and not PurePosixPath(request.scope_path).suffix:
             request = replace(request, scope=None, scope_path=None)
-        return super().find(request)
+        reply = self.ask(request)
+        # A vector always has neighbours, so a reply from vectors alone means that no name matched.
+        return [] if parse(reply).get("search_mode") == "semantic" else self.hits_in(request, reply)
 
     def callers(self, request: Request) -> list[Hit]:
         return [self.as_hit(row) for row in self.related(request) if "file_path" in row]

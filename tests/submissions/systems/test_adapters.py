@@ -10,6 +10,8 @@ from submissions.formats.runfiles import SYSTEMS
 from submissions.registry.folder import open_system
 from submissions.runner.adapters import load_adapter
 
+NO_ROWS = {"success": True, "results": []}
+
 
 class Replies:
     """Stands in for a tool: `reply` is given the arguments of each call, and returns JSON."""
@@ -24,6 +26,9 @@ class Replies:
 
     def call(self, name, arguments):
         return json.dumps(self._reply(arguments))
+
+    def hits_in(self, request, reply):
+        return json.loads(reply)["results"]
 
 
 def adapter_of(name, language, reply):
@@ -103,3 +108,32 @@ def test_gitnexus_looks_up_the_classes_in_a_method_s_return_type():
     (hit,) = gitnexus.returns(Request(operation="returns", name="invoice", path="shop.py", line=23))
     assert (hit.symbol, hit.start_line) == ("Invoice", 13)
     assert gitnexus.returns(Request(operation="returns", name="pay", path="shop.py", line=1)) == []
+
+
+def test_the_scip_entry_differs_from_the_first_only_in_asking_for_a_method():
+    def queries(name, scope):
+        asked = []
+        adapter = adapter_of(name, "python", lambda call: asked.append(call) or NO_ROWS)
+        adapter.find(Request(operation="find", name="total", **scope))
+        adapter.callers(Request(operation="callers", name="total", path="shop.py", line=5))
+        return [call["cypher_query"] for call in asked]
+
+    in_module = {"scope": "shop", "scope_path": "shop.py"}
+    assert queries("codegraphcontext-scip", in_module) == queries("codegraphcontext", in_module)
+    method, _ = queries("codegraphcontext-scip", {"scope": "Basket"})
+    assert method.startswith("MATCH (o {name: 'Basket'}), (d:Function {name: 'total'})")
+
+
+def test_only_the_scip_entry_is_marked_as_sharing_an_oracle_and_only_where_it_runs():
+    plain, scip = (open_system(f"codegraphcontext{end}").config for end in ("", "-scip"))
+    languages = ["python", "typescript", "rust"]
+    assert [scip.shares_oracle_in(language) for language in languages] == [True, True, False]
+    assert [scip.takes(language) for language in languages] == [True, True, False]
+    assert not plain.shares_oracle
+
+
+@pytest.mark.parametrize(("mode", "found"), [("hybrid", 1), ("fts", 1), ("semantic", 0)])
+def test_code_review_graph_finds_no_name_by_embeddings_alone(mode, found):
+    reply = {"status": "ok", "search_mode": mode, "results": [{"name": "pay"}]}
+    adapter = adapter_of("code-review-graph", "python", lambda _: reply)
+    assert len(adapter.find(Request(operation="find", name="pay"))) == found

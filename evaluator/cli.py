@@ -6,14 +6,14 @@ import os
 import click
 
 from evaluator.explain.commands import explain
-from evaluator.scoring.commands import compare, score
+from evaluator.scoring.commands import compare, export, score
 from evaluator.vetting.commands import check, review, verify
 from evaluator.with_model.commands import answers, judge, patches
 from groundtruth.host.console import run_app
 
 app = click.Group(
     help="Score predictions against the gold, compare and explain systems, and check submissions.",
-    commands=[score, compare, explain, check, review, verify, judge, answers, patches],
+    commands=[score, compare, export, explain, check, review, verify, judge, answers, patches],
 )
 
 

@@ -52,7 +52,7 @@ def _look_for_extra_folder(
         )
         problems.add(
             str(first.file),
-            first.line,
+            first.line or None,
             f"the paths for {corpus} carry the extra leading folder {quoted(prefix)}. "
             f"Score with --strip-prefix {shlex.quote(prefix)}",
         )

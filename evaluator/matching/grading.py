@@ -1,6 +1,6 @@
 """This module runs matching.sql on loaded runs, and turns its tables into outcomes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
@@ -27,6 +27,7 @@ from evaluator.matching.outcomes import (
 from evaluator.matching.scripts.grading import Script
 from evaluator.reading.runs import Address, Run
 from groundtruth.errors import InputError
+from groundtruth.loading import Dataset
 from groundtruth.tasks import Task
 
 SETS = read_steps(__file__, "sets.sql")
@@ -39,16 +40,20 @@ Matched = tuple[Columns, list[Columns]]
 
 
 def grade_runs(
-    runs: list[Run], datasets: Iterable[Address] = (), strip_prefixes: Iterable[str] = ()
+    runs: list[Run],
+    datasets: Iterable[Address | Dataset] = (),
+    strip_prefixes: Iterable[str] = (),
+    boards: Collection[str] | None = None,
 ) -> list[Graded]:
-    return for_each_dataset(grade, runs, datasets, strip_prefixes)
+    return for_each_dataset(grade, runs, datasets, strip_prefixes, boards)
 
 
 def for_each_dataset(
     work: Callable[[LoadedRuns], T],
     runs: list[Run],
-    datasets: Iterable[Address] = (),
+    datasets: Iterable[Address | Dataset] = (),
     strip_prefixes: Iterable[str] = (),
+    boards: Collection[str] | None = None,
 ) -> list[T]:
     """Load the runs, and call `work` on each dataset that they answer, in order of name.
 
@@ -59,7 +64,10 @@ def for_each_dataset(
         with closing(loaded):
             return work(loaded)
 
-    with load_runs(runs, datasets, strip_prefixes) as all_loaded, ThreadPoolExecutor(2) as pool:
+    with (
+        load_runs(runs, datasets, strip_prefixes, boards) as all_loaded,
+        ThreadPoolExecutor(2) as pool,
+    ):
         # A named run may be warned of, and warnings must come in one order.
         each = map if any(run.named for run in runs) else pool.map
         return list(each(work_and_close, all_loaded))
@@ -82,12 +90,18 @@ def grade(loaded: LoadedRuns) -> Graded:
     return Graded(dataset.id, dataset, dataset.task.headline, loaded.queries, entries)
 
 
-def _matched(loaded: LoadedRuns) -> dict[tuple[str, int], Outcomes]:
-    dataset = loaded.dataset
+def with_hits(loaded: LoadedRuns) -> Database:
+    """Load the hits beside the gold, and check that they follow its conventions."""
     database = loaded.database()
-    echoes = dataset.task.symbol_echoes_question
+    echoes = loaded.dataset.task.symbol_echoes_question
     database.run(MATCHING["hits"], file=loaded.hits_file, symbol_echoes_question=echoes)
     check_conventions(database, loaded)
+    return database
+
+
+def _matched(loaded: LoadedRuns) -> dict[tuple[str, int], Outcomes]:
+    dataset = loaded.dataset
+    database = with_hits(loaded)
     right, overlaps = _MATCHERS[kind_of(dataset.task)](database, dataset.task)
 
     lengths, neutral, answers, grep = (

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
@@ -17,15 +17,16 @@ import duckdb
 import groundtruth
 from evaluator.matching.database import MATCHING, Database, open_database
 from evaluator.matching.outcomes import Outcomes, Queries, Ranking, scattered
-from evaluator.reading.fields import MISSING, STATUSES
+from evaluator.reading.fields import MISSING, QUERY_ID, STATUSES
 from evaluator.reading.hits import HitReader
+from evaluator.reading.memory import MemorySource
 from evaluator.reading.observed import Observed, read_observed
-from evaluator.reading.predictions import Prediction, read_predictions
+from evaluator.reading.predictions import Origin, Prediction, read_predictions
 from evaluator.reading.runs import Address, Run
 from groundtruth.errors import InputError, suggest
 from groundtruth.host.console import warn
 from groundtruth.host.reading.problems import Fault, Problems, quoted
-from groundtruth.host.reading.source import STANDARD_INPUT, Source, open_source
+from groundtruth.host.reading.source import STANDARD_INPUT, open_source
 from groundtruth.loading import Dataset
 from submissions.formats import runfiles
 
@@ -155,6 +156,10 @@ class LoadedRuns:
             self._hits.write(_encode({"attempt": attempt.number, "query": query, **columns}) + "\n")
 
 
+def opened_dataset(given: Address | Dataset) -> Dataset:
+    return given if isinstance(given, Dataset) else groundtruth.load(given)
+
+
 def on_dataset(run: Run, major_id: str) -> Run:
     """Drop the files that are named for another dataset. Only the runner's names are trusted."""
     named = {f: runfiles.dataset_of(f) for f in run.files if run.bundled or f in run.records}
@@ -163,20 +168,30 @@ def on_dataset(run: Run, major_id: str) -> Run:
 
 @contextmanager
 def load_runs(
-    runs: list[Run], datasets: Iterable[Address] = (), strip_prefixes: Iterable[str] = ()
+    runs: list[Run],
+    datasets: Iterable[Address | Dataset] = (),
+    strip_prefixes: Iterable[str] = (),
+    boards: Collection[str] | None = None,
 ) -> Iterator[list[LoadedRuns]]:
     """Load the runs, grouped by the dataset that they answer, in order of its name.
 
-    If some runs are named, the others are read only on the datasets of those.
+    If some runs are named, the others are read only on the datasets of those. `boards` holds
+    major ids, such as `symbol-python@1`. If it is given, answers to other datasets are passed over.
     """
     problems = Problems()
     own_hits, bundled_hits = HitReader(strip_prefixes), HitReader()
     only_beside = any(run.named for run in runs)
     lacking: dict[str, str] = {}
     with open_database() as database, ExitStack() as held:
-        loader = _Loader(database, datasets, held)
+        loader = _Loader(database, datasets, held, boards)
         for run in runs:
+            if run.in_memory is not None:
+                source = MemorySource(run.label, run.in_memory, problems)
+                loader.read(run, Path(run.label), source, own_hits)
             for file in run.files:
+                trusted = run.bundled or file in run.records
+                if trusted and loader.passes_over(runfiles.dataset_of(file)):
+                    continue
                 if run.bundled and (major_id := re.match(r".+?@\d+", file.name)):
                     if only_beside and not run.named and major_id[0] not in loader.opened:
                         continue
@@ -205,22 +220,32 @@ def _reading_tables_of(dataset: Dataset) -> Iterator[None]:
 
 
 class _Loader:
-    def __init__(self, database: Database, added: Iterable[Address], held: ExitStack) -> None:
+    def __init__(
+        self,
+        database: Database,
+        added: Iterable[Address | Dataset],
+        held: ExitStack,
+        boards: Collection[str] | None,
+    ) -> None:
+        self._boards = boards
         self._database = database
         self._held = held
         # A later minor version replaces an earlier one, and the user's dataset replaces ours.
         self._known = {
-            d.major_id: d for d in [*groundtruth.datasets(), *map(groundtruth.load, added)]
+            d.major_id: d for d in [*groundtruth.datasets(), *map(opened_dataset, added)]
         }
         self.opened: dict[str, LoadedRuns] = {}
 
-    def read(self, run: Run, file: Path, source: Source, hits: HitReader) -> None:
-        repeat = 1 if file == STANDARD_INPUT else runfiles.repeat_of(file)
+    def read(self, run: Run, file: Path, source: Origin, hits: HitReader) -> None:
+        is_named = file != STANDARD_INPUT and run.in_memory is None
+        repeat = runfiles.repeat_of(file) if is_named else 1
         record = run.records.get(file)
         attempts: dict[LoadedRuns, Attempt] = {}
         spool = self._database.scratch_file()
         for prediction in read_predictions(source, hits, self._loaded_for, spool):
             loaded = self._loaded_for(prediction.query_id)
+            if loaded is None:
+                continue
             if loaded not in attempts:
                 attempts[loaded] = loaded.attempt(run, repeat)
                 if record:
@@ -230,6 +255,9 @@ class _Loader:
                 loaded.add(attempts[loaded], file, prediction, hits)
             except Fault as fault:
                 source.report(prediction.line, fault)
+
+    def passes_over(self, major_id: str | None) -> bool:
+        return bool(major_id) and self._boards is not None and major_id not in self._boards
 
     def lack_of(self, major_id: str) -> str | None:
         """Say why a dataset is not at hand and what to do about it, or give None if it is."""
@@ -250,8 +278,10 @@ class _Loader:
             f"groundtruth build {name} --out DIR"
         )
 
-    def _loaded_for(self, query_id: str) -> LoadedRuns:
+    def _loaded_for(self, query_id: str) -> LoadedRuns | None:
         major_id = query_id.partition(":")[0]
+        if self.passes_over(major_id) and QUERY_ID.match(query_id):
+            return None
         loaded = self.opened.get(major_id) or self._open(major_id, query_id)
         if query_id not in loaded.numbers and query_id not in loaded.withdrawn:
             corpora = set(loaded.queries.corpus)
@@ -273,7 +303,7 @@ class _Loader:
         return self.opened[major_id]
 
 
-def _check_digest(source: Source, file: Path, record: dict[str, Any], dataset: Dataset) -> None:
+def _check_digest(source: Origin, file: Path, record: dict[str, Any], dataset: Dataset) -> None:
     if record["queries_digest"] != dataset.manifest.queries_digest:
         source.problems.add(
             str(runfiles.record_of(file)),

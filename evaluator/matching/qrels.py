@@ -19,7 +19,9 @@ from evaluator.matching.outcomes import (
     RightHits,
 )
 from evaluator.reading import trec
+from evaluator.reading.as_trec import as_trec
 from evaluator.reading.fields import MISSING, OK
+from evaluator.reading.memory import MemorySource
 from evaluator.reading.runs import Run
 from groundtruth.errors import InputError
 from groundtruth.host.console import warn
@@ -36,7 +38,7 @@ _IRREGULAR = (duckdb.InvalidInputException, duckdb.ConversionException)
 def grade_trec_runs(database: Database, runs: list[Run], qrels: Path) -> Graded:
     judgements = open_source(qrels, database.scratch_file(), Problems())
     problems = Problems()
-    sources = [[open_source(f, database.scratch_file(), problems) for f in r.files] for r in runs]
+    sources = [_sources(database, run, problems) for run in runs]
     # Looking the runs over takes one core, so the qrels load meanwhile.
     with ThreadPoolExecutor(1) as thread:
         loading = thread.submit(_topics_and_answers, database, judgements)
@@ -50,6 +52,13 @@ def grade_trec_runs(database: Database, runs: list[Run], qrels: Path) -> Graded:
         _load_run(database, own, files)
         entries.append(GradedRun(run, _outcomes(database, run, own, ideal)))
     return Graded(qrels.name, None, "ndcg@10", queries, entries)
+
+
+def _sources(database: Database, run: Run, problems: Problems) -> list[Source]:
+    given = [open_source(file, database.scratch_file(), problems) for file in run.files]
+    if run.in_memory is not None:
+        given = [MemorySource(run.label, run.in_memory, problems)]
+    return [as_trec(source, database.scratch_file()) for source in given]
 
 
 def _topics_and_answers(database: Database, qrels: Source) -> tuple[Queries, RightHits]:

@@ -17,6 +17,19 @@ __all__ = ["ANSWERABLE", "Measure", "definition_of", "parse_measure", "reference
 ANSWERABLE = "answerable_"
 """This prefix leaves out the queries that have no answer."""
 
+# These are the names that ir_measures, ranx and trec_eval give to our measures.
+_SPELLINGS = {
+    "rr": "mrr",
+    "ap": "map",
+    "r": "recall",
+    "p": "precision",
+    "hit_rate": "success",
+    "recip_rank": "mrr",
+    "ndcg_cut": "ndcg",
+    "map_cut": "map",
+}
+_TREC_CUTOFF = re.compile(r"^(ndcg_cut|map_cut|p|recall|success)[._](?=\d+$)")
+
 
 @dataclass(frozen=True)
 class Measure:
@@ -47,11 +60,16 @@ class Measure:
 
 
 def parse_measure(text: str) -> Measure:
-    stem, at, cutoff = text.strip().lower().partition("@")
+    if "(" in text:
+        raise InputError(
+            f"{text}: a measure takes no parameters, and a grade of 1 or more is relevant. "
+            "Write its name and cutoff alone, as in nDCG@10."
+        )
+    stem, at, cutoff = _TREC_CUTOFF.sub(r"\1@", text.strip().lower()).partition("@")
     formed = stem.removeprefix(ANSWERABLE)
     form = prefix[0] if (prefix := re.match("file_|exact_", formed)) else ""
     name = formed.removeprefix(form)
-    definition = definition_of(ALIASES.get(name, name), cut=bool(at))
+    definition = definition_of(ALIASES.get(name) or _SPELLINGS.get(name, name), cut=bool(at))
     if definition is None:
         names = dict.fromkeys(known.name for known in DEFINITIONS)
         raise InputError(f"{text}: no such measure. {suggest(name, names)}")

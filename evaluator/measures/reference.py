@@ -20,6 +20,10 @@ Measures of quality and reach have three forms; set and line tasks have no `exac
 `answerable_` before any measure, as in `answerable_f1` or `answerable_file_recall`, leaves out the
 queries that have no answer. A measure that does not fit a task is refused, unless it fits another
 dataset of the same command.
+
+Case does not matter, and other libraries' spellings are read too: ir_measures' `nDCG@10`, `RR@10`,
+`AP`, `R@100`, `P@5` and `Success@1`; ranx's `hit_rate@5`; and trec_eval's `ndcg_cut_10`,
+`recip_rank`, `P_5` and `recall_100`. Results use the names below.
 """
 
 _FAMILIES = {

@@ -17,27 +17,35 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 def delimited_rows(source: Source, header: Header) -> Iterator[tuple[int, Record]]:
     try:
-        fields.check_columns(header.names)
+        names = fields.known_columns(header.names, source.name)
     except Fault as fault:
         raise source.refuse(header.line, fault) from fault
     for number, cells in table_rows(source, header):
         try:
-            if row := _row(cells, header):
+            if row := _row(cells, header, names):
                 yield number, row
         except Fault as fault:
             source.report(number, fault)
 
 
-def _row(cells: list[str], header: Header) -> Record | None:
+def _row(cells: list[str], header: Header, names: list[str]) -> Record | None:
     width = len(header.names)
     if cells[0].startswith(("```", "#")) and len(cells) < width:
         raise Fault("a table has no comments or code fences below its header. Remove this one.")
-    if any(header.names[len(cells) :]):
+    if any(names[len(cells) :]):
         raise Fault(
             f"the row is cut short: it has {len(cells)} of the header's {width} cells. "
             "Finish it, or remove it."
         )
-    row = {name: cell.strip() for name, cell in zip(header.names, cells, strict=False) if name}
+    row = {}
+    for heading, name, cell in zip(header.names, names, cells, strict=False):
+        if name:
+            row[name] = cell.strip()
+        elif len(cell) > fields.MAX_REMARK_LENGTH:
+            raise Fault(
+                f"the cell under {quoted(heading)} is longer than the limit of "
+                f"{fields.MAX_REMARK_LENGTH:,} characters. Shorten it, or remove the column."
+            )
     if row["query_id"].lower() == "query_id":
         if [fields.column_name(cell) for cell in cells] != header.names:
             raise Fault("a second header has other columns. Keep each table in a file of its own.")

@@ -5,15 +5,18 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from evaluator.reading.memory import InMemory, checked_shape, names_runs
 from groundtruth.errors import InputError, suggest
 from groundtruth.host.console import warn
 from submissions.formats import runfiles
 
 Address = str | os.PathLike[str]
+Given = Address | InMemory
+"""A user gives a run by its address, or in memory, or gives several as `{name: run}`."""
 
 _ENDINGS = tuple(f".{kind}" for kind in runfiles.PREDICTION_TYPES)
 _RUNNER_NAME = re.compile(r".+@\d+(\.shard-\d+-of-\d+)?(\.repeat-\d+)?\.\w+(\.gz)?")
@@ -33,19 +36,25 @@ class Run:
     bundled: bool = False
     named: bool = True
     """This is False for a bundled run that is included only for comparison."""
+    in_memory: InMemory | None = field(default=None, repr=False, compare=False)
+    """A run in memory has no files."""
 
     def files_of(self, major_id: str) -> tuple[Path, ...]:
         """Return the files that the runner named after a dataset, such as `symbol-python@1`."""
         return tuple(file for file in self.files if file.name.startswith(f"{major_id}."))
 
 
-def find_runs(addresses: Iterable[Address], beside: Iterable[Run] = ()) -> list[Run]:
+def find_runs(addresses: Iterable[Given], beside: Iterable[Run] = ()) -> list[Run]:
     """Return the runs at these addresses, in order, and then any other runs of `beside`."""
     runs: list[Run] = []
     loose: dict[Path, int] = {}
-    given = [os.fspath(address) for address in addresses]
+    given = [os.fspath(a) if isinstance(a, os.PathLike) else a for a in addresses]
     # A shell's `runs/mine/*` also names what lies beside the predictions.
-    for address in [a for a in given if not _describes_a_run(Path(a))] or given:
+    wanted = [a for a in given if not (isinstance(a, str) and _describes_a_run(Path(a)))]
+    for address in wanted or given:
+        if not isinstance(address, str):
+            runs += _given_in_python(address)
+            continue
         path = Path(address)
         if path.is_file() and _RUNNER_NAME.fullmatch(path.name) and not _describes_a_run(path):
             at = loose.setdefault(path.parent, len(runs))
@@ -69,6 +78,19 @@ def bundled_runs() -> list[Run]:
         if (versions := runfiles.stored_versions(runfiles.SYSTEMS / name))
         and _prediction_files(versions[-1])
     ]
+
+
+def _given_in_python(given: Any) -> list[Run]:
+    runs = []
+    for key, run in given.items() if names_runs(given) else [("run", given)]:
+        name = str(key)
+        if not isinstance(run, str | os.PathLike):
+            runs.append(Run(name, name, name, (), {}, in_memory=checked_shape(name, run)))
+        elif len(found := _runs_at(os.fspath(run))) == 1:
+            runs.append(replace(found[0], label=name))
+        else:
+            raise InputError(f"{os.fspath(run)}: holds several runs. Give {name} one of them.")
+    return runs
 
 
 def _runs_at(address: str) -> list[Run]:

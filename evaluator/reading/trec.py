@@ -12,7 +12,6 @@ from groundtruth.errors import InputError
 from groundtruth.host.reading.problems import Fault, quoted
 from groundtruth.host.reading.source import Source
 
-_LARGEST_FLOAT32 = 3.4028234e38
 _WORD = re.compile(r"[^ \t]+")
 _QRELS_HEADINGS = {
     "topic": {"query_id", "qid", "topic", "query"},
@@ -54,7 +53,7 @@ def checked_run(source: Source, spool: Path) -> Path:
         for number, (topic, _, document, _, text) in _run_lines(source):
             try:
                 score = _required("score", text)
-                if abs(score) > _LARGEST_FLOAT32:
+                if abs(score) > fields.LARGEST_FLOAT32:
                     raise Fault(f"score is {text[:40]}, beyond single precision. Scale it down.")
                 copy.write(f"{_id(topic)} Q0 {_id(document)} 0 {score} run\n")
             except Fault as fault:

@@ -1,8 +1,9 @@
-"""This module prints comparisons in the four formats."""
+"""This module prints comparisons in each format."""
 
-from evaluator.scoring.comparison import Comparison, Comparisons, Tally
+from evaluator.scoring.comparison import Comparisons
+from evaluator.scoring.differences import Comparison, Tally
 from evaluator.scoring.figures import figure, interval, p_value
-from groundtruth.host.printing import Column, Format, csv_text, json_text, section
+from groundtruth.host.printing import Column, csv_text, json_text, section
 
 _TESTS = {
     "clustered": "clustered jackknife (decides)",
@@ -13,12 +14,15 @@ _TESTS = {
 }
 
 
-def render_comparisons(comparisons: Comparisons, format: Format) -> str:
+def render_comparisons(comparisons: Comparisons, format: str) -> str:
     if format == "json":
         return json_text([comparison.to_json() for comparison in comparisons])
     if format == "csv":
         return csv_text([comparison.to_row() for comparison in comparisons])
-    return "\n\n\n".join(_section(comparison, format == "md") for comparison in comparisons)
+    if format == "latex":
+        return comparisons.to_latex()
+    sections = [_section(comparison, format == "md") for comparison in comparisons]
+    return "\n\n\n".join([comparisons.to_markdown(), *sections] if format == "md" else sections)
 
 
 def _section(c: Comparison, as_markdown: bool) -> str:

@@ -1,14 +1,10 @@
-"""These are the types that `evaluator.score` returns."""
+"""A Score is one result of `evaluator.score`."""
 
-from __future__ import annotations
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
-from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
-
+from evaluator.scoring.marks import Mark
 from evaluator.statistics.intervals import Estimate
-
-if TYPE_CHECKING:
-    import pyarrow as pa
 
 
 @dataclass(frozen=True)
@@ -25,6 +21,17 @@ class Repeats:
     """This counts the queries whose status or hits were not the same every time."""
     latency_p50: float | None
     """This is the median of the repeats alone, which may be served from a cache."""
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A table shows this beside a score. It is no part of JSON or CSV."""
+
+    marks: tuple[Mark, ...] = ()
+    withheld: dict[str, str] = field(default_factory=dict)
+    """This says why a measure has no value, where it is too deep to rank or compare."""
+    on_board: dict[str, Estimate] = field(default_factory=dict)
+    """A row of a board has its headline, tokens and time, whatever else was asked for."""
 
 
 @dataclass(frozen=True)
@@ -46,10 +53,13 @@ class Score:
     """This is false if the missing queries were left out, rather than scored 0."""
     rank: tuple[int, int] | None = None
     repeats: Repeats | None = None
+    shown: Shown = field(default_factory=Shown, repr=False, compare=False)
 
     def to_json(self) -> dict[str, Any]:
         measures = {name: estimate.to_json() for name, estimate in self.measures.items()}
-        return asdict(self) | {"measures": measures}
+        record = asdict(self) | {"measures": measures}
+        del record["shown"]
+        return record
 
     def to_rows(self) -> list[dict[str, Any]]:
         """Make one flat row for each measure."""
@@ -62,19 +72,3 @@ class Score:
             | {"rank_best": best, "rank_worst": worst}
             for name, estimate in self.measures.items()
         ]
-
-
-class Scores(list[Score]):
-    def to_arrow(self) -> pa.Table:
-        """Make a table with one row for each system, dataset, group and measure."""
-        import pyarrow as pa
-
-        types = {
-            pa.string(): "system dataset group measure",
-            pa.float64(): "value low high neutral_share",
-            pa.bool_(): "partial comparable",
-        }
-        type_of = {name: kind for kind, names in types.items() for name in names.split()}
-        rows = [row for score in self for row in score.to_rows()]
-        names = rows[0] if rows else type_of
-        return pa.Table.from_pylist(rows, pa.schema((n, type_of.get(n, pa.int64())) for n in names))

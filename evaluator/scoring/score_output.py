@@ -1,13 +1,17 @@
 """This module prints scores. JSON and CSV hold every measure, and the tables hold what fits."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from evaluator.measures import parse_measure
 from evaluator.measures.columns import board_columns
+from evaluator.scoring.depth import explained
 from evaluator.scoring.figures import figure, interval, number, rank_range
-from evaluator.scoring.results import Score, Scores
-from groundtruth.host.printing import Column, Format, csv_text, json_text, section
+from evaluator.scoring.marks import PARTIAL, legend, signs
+from evaluator.scoring.results import Score
+from evaluator.scoring.tables import Table
+from groundtruth.host.printing import Column, csv_text, json_text
 
 _FORMS_NOTE = {
     "ranked": "file_: the right file is enough. exact_: windows earn nothing.",
@@ -15,19 +19,66 @@ _FORMS_NOTE = {
     "lines": "file_: the right file is enough.",
 }
 _COST_NOTE = "tokens: the mean of a reply, a proxy. failed: not ok, or missing; each scores 0."
+_RANK_NOTE = "A rank spans the systems that the evidence cannot tell apart."
+_MOST_ROWS_IN_A_NOTEBOOK = 300
 
 
-def render_scores(scores: Scores, format: Format, by: str | None, chosen: bool) -> str:
+def render_scores(scores: Sequence[Score], format: str, by: str | None, chosen: bool) -> str:
     """`chosen` says that the user picked the measures, so that each is shown with its interval."""
     if format == "json":
         return json_text([score.to_json() for score in scores])
     if format == "csv":
         return csv_text([row for score in scores for row in score.to_rows()])
-    datasets = groupby(scores, lambda score: score.dataset)
-    return "\n\n".join(_section(list(rows), by, chosen, format == "md") for _, rows in datasets)
+    texts = []
+    for rows in _by_dataset(scores):
+        if format == "table" and rows[0].shown.on_board:
+            texts.append(_board(rows, chosen).narrow())
+        else:
+            texts.append(_table(rows, by, chosen).text(format))
+    return "\n\n".join(texts)
 
 
-def _section(scores: list[Score], by: str | None, chosen: bool, as_markdown: bool) -> str:
+def scores_html(scores: Sequence[Score], by: str | None, chosen: bool) -> str:
+    shown = _by_dataset(scores[:_MOST_ROWS_IN_A_NOTEBOOK])
+    tables = [_board(r, chosen) if r[0].shown.on_board else _table(r, by, chosen) for r in shown]
+    more = len(scores[_MOST_ROWS_IN_A_NOTEBOOK:])
+    rest = [f"<p>{more:,} more scores are not shown. to_arrow() holds them all.</p>"] * bool(more)
+    return "\n".join([*(table.html() for table in tables), *rest])
+
+
+def _by_dataset(scores: Sequence[Score]) -> list[list[Score]]:
+    return [list(rows) for _, rows in groupby(scores, lambda score: score.dataset)]
+
+
+def _board(scores: list[Score], chosen: bool) -> Table:
+    """A board has the headline, then any measures that were asked for, then tokens and time."""
+    first, declining = scores[0], _declining(scores)
+    notes = _notes(scores, declining)
+    rows = [
+        replace(score, measures=score.measures | score.shown.on_board)
+        for score in [score for score in scores if score.system not in declining] or scores
+    ]
+    headline = next(iter(first.shown.on_board))
+    others = [name for name in first.measures if name not in first.shown.on_board]
+    keys = [Column("system", [_name(score) for score in rows], numeric=False)]
+    if any(score.rank for score in rows):
+        keys.insert(0, Column("rank", [rank_range(score.rank) for score in rows], numeric=False))
+        notes.insert(0, _RANK_NOTE)
+    values = [_with_intervals(rows, name) for name in [headline, *(others if chosen else [])]]
+    values += [_plain(rows, "tokens", "tokens"), _plain(rows, "p50 ms", "latency_p50")]
+    failed = {s.system: s.queries - s.status["ok"] - s.status["missing"] for s in rows}
+    if counts := [f"{system} {count:,}" for system, count in failed.items() if count]:
+        notes.append(f"Queries that failed or were not offered: {', '.join(counts)}.")
+    notes.append("tokens: the mean of a reply, a proxy. p50 ms: the median time of a query.")
+    if chosen:
+        notes += _notes_on(others)
+    else:
+        notes.append(f"-m adds a measure, such as {' or '.join(others[:2])}.")
+    title = f"{first.dataset}, {first.queries:,} queries"
+    return Table(title, keys, values, _withheld_notes(rows, values) + notes)
+
+
+def _table(scores: list[Score], by: str | None, chosen: bool) -> Table:
     first = scores[0]
     title = first.dataset + (f", by {by}" if by else "")
     if not by and all(score.queries == first.queries for score in scores):
@@ -48,14 +99,14 @@ def _section(scores: list[Score], by: str | None, chosen: bool, as_markdown: boo
         ]
         statuses = ", ".join(f"{count:,} {status}" for status, count in first.status.items())
         notes.insert(0, f"{statuses}. Neutral hits: {number(first.neutral_share, '.1%')}.")
-        return section(f"{_name(first)} on {title}", keys, values, notes, as_markdown)
+        return Table(f"{_name(first)} on {title}", keys, values, notes)
 
     # A row of zeros would read as a tool that tried and failed.
     scores = [score for score in scores if score.system not in declining] or scores
     keys = [Column("system", [_name(score) for score in scores], numeric=False)]
     if any(score.rank for score in scores):
         keys.insert(0, Column("rank", [rank_range(score.rank) for score in scores], numeric=False))
-        notes.insert(0, "A rank spans the systems that the evidence cannot tell apart.")
+        notes.insert(0, _RANK_NOTE)
     if by:
         keys.append(Column(by, [str(score.group) for score in scores], numeric=False))
     headline = next(iter(first.measures))
@@ -77,7 +128,7 @@ def _section(scores: list[Score], by: str | None, chosen: bool, as_markdown: boo
     values.append(Column("failed", [f"{s.queries - s.status['ok']:,}" for s in scores]))
     if by != "query" and len({score.queries for score in scores}) > 1:
         values.insert(0, Column("queries", [f"{score.queries:,}" for score in scores]))
-    return section(title, keys, values, notes, as_markdown)
+    return Table(title, keys, values, _withheld_notes(scores, values) + notes)
 
 
 def _board_measures(family: str, headline: str) -> dict[str, str]:
@@ -109,7 +160,10 @@ def _with_intervals(scores: list[Score], name: str) -> Column:
     if all(estimate.low is None for estimate in estimates):
         return Column(name, [figure(name, estimate.value) for estimate in estimates])
     cells = [
-        f"{figure(name, e.value)} ({figure(name, e.low)}-{figure(name, e.high)})" for e in estimates
+        f"{figure(name, e.value)} ({figure(name, e.low)}-{figure(name, e.high)})"
+        if e.value is not None
+        else "-"
+        for e in estimates
     ]
     return Column(f"{name} (95% CI)", cells)
 
@@ -119,6 +173,8 @@ def _notes(scores: list[Score], declining: list[str]) -> list[str]:
     if any(score.partial for score in scores):
         fate = "score 0" if all(score.comparable for score in scores) else "are left out"
         notes.append(f"* A partial run: the queries that it lacks {fate}.")
+    taking_part = [score for score in scores if score.system not in declining]
+    notes += legend(mark for s in taking_part for mark in s.shown.marks if mark != PARTIAL)
     notes += [f"{system} does not offer this task, and is not ranked." for system in declining]
     for score in scores:
         if repeats := score.repeats:
@@ -144,4 +200,18 @@ def _takes_part(score: Score) -> bool:
 
 
 def _name(score: Score) -> str:
-    return f"{score.system}*" if score.partial else score.system
+    marks = [PARTIAL] * score.partial + list(score.shown.marks)
+    return score.system + signs(dict.fromkeys(marks))
+
+
+def _withheld_notes(scores: list[Score], columns: list[Column]) -> list[str]:
+    """Say why a figure is left blank, for the measures that the table shows."""
+    shown = {column.heading.removesuffix(" (95% CI)") for column in columns}
+    headline = next(iter(scores[0].measures))
+    reasons = {
+        (score.system, name): reason
+        for score in scores
+        for name, reason in score.shown.withheld.items()
+        if name in shown or (name == f"file_{headline}" and "file_" in shown)
+    }
+    return [f"Not ranked or compared for {sentence}" for sentence in explained(reasons)]

@@ -1,0 +1,78 @@
+"""A mark is a caution that goes with a run wherever it stands beside others."""
+
+import tomllib
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from evaluator.matching.outcomes import Graded, GradedRun
+from evaluator.reading.fields import MISSING
+from submissions.formats import runfiles
+from submissions.registry.trust import trust_of
+
+_MANY_LEFT_OUT = 0.2
+
+
+class Mark(NamedTuple):
+    sign: str
+    meaning: str
+
+
+PARTIAL = Mark("*", "A partial run: the queries that it lacks score 0.")
+ORACLE = Mark("†", "Built on the analyser that made the gold, so the gold favours it.")
+SELF_REPORTED = Mark("‡", "Self-reported: no maintainer has made or reproduced this run.")
+LEAVES_OUT = Mark(
+    "§", "Leaves out over a fifth of the queries, which it failed before the edit too."
+)
+
+
+def marks_of(graded: Graded, entry: GradedRun) -> tuple[Mark, ...]:
+    failed_before = [verdict.failed_before for verdict in entry.first.verdicts]
+    applies = {
+        PARTIAL: (entry.first.status == MISSING).any(),
+        ORACLE: _shares_oracle(graded, entry),
+        SELF_REPORTED: _is_self_reported(graded, entry),
+        LEAVES_OUT: failed_before and np.mean(failed_before) > _MANY_LEFT_OUT,
+    }
+    return tuple(mark for mark in applies if applies[mark])
+
+
+def signs(marks: Iterable[Mark]) -> str:
+    return "".join(mark.sign for mark in marks)
+
+
+def legend(marks: Iterable[Mark]) -> list[str]:
+    return [f"{mark.sign} {mark.meaning}" for mark in sorted(set(marks))]
+
+
+def _shares_oracle(graded: Graded, entry: GradedRun) -> bool:
+    if not (graded.dataset and graded.dataset.task.uses_call_graph):
+        return False
+    config: Any = next((record.get("system") for record in entry.records), None)
+    if entry.run.bundled:
+        # As on the site, today's entry speaks for its stored runs.
+        file = runfiles.SYSTEMS / entry.run.system / "system.toml"
+        config = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    shared = config.get("shares_oracle") if isinstance(config, dict) else False
+    if not isinstance(shared, list):
+        return shared is True
+    from groundtruth.languages import LANGUAGES
+
+    language = LANGUAGES.get(graded.dataset.manifest.language)
+    return language is not None and language.oracle in shared
+
+
+def _is_self_reported(graded: Graded, entry: GradedRun) -> bool:
+    """Only a bundled run is marked, since a user knows where their own came from."""
+    run = entry.run
+    if not (run.bundled and graded.dataset) or _is_vouched_for(run.files):
+        return False
+    return not _is_vouched_for(run.files_of(graded.dataset.major_id))
+
+
+@cache
+def _is_vouched_for(files: tuple[Path, ...]) -> bool:
+    return trust_of(files) != "self-reported"

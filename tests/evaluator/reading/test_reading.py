@@ -79,6 +79,8 @@ ACCEPTED = {
     "column order": "\n".join(",".join(row[::-1]) for row in [HEADER, *CELLS]),
     "decimal commas": CSV.replace(",", ";").replace(".5", ",5"),
     "quotes": "\n".join('"' + '","'.join(row) + '"' for row in [HEADER, *CELLS]),
+    "an extra column": "\n".join(f"{line},remarks" for line in CSV.splitlines()),
+    "ir_measures' and ranx's headings": CSV.replace("symbol_id", "doc_id").replace("query_", "q_"),
     "pandas' index": "\n".join(f"{n or ''},{line}" for n, line in enumerate(CSV.splitlines())),
     "R's NA": CSV.replace(",,", ",NA,").replace(",,", ",NA,"),
     "empty rows and mixed endings": CSV.replace("1.5\n", "1.5\r\n,,,,,,,\r"),
@@ -106,6 +108,17 @@ def test_a_trec_run_of_symbol_ids_goes_by_rank_and_warns_if_scores_disagree(toy,
     run = f"{A} Q0 shop/pay.py::charge 2 9.0 x\n{A} Q0 shop/pay.py::no%20such 1 3.0 x\n"
     assert score(toy, run).measures["mrr"].value == 0.1
     assert "in 1 queries a higher score has a later rank" in capsys.readouterr().err
+
+
+def test_an_extra_column_is_named_in_a_warning(toy, capsys):
+    score(toy, ACCEPTED["an extra column"])
+    assert "run: ignoring the unknown column 'remarks'." in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_ranx_json_goes_by_score(toy, indent):
+    run = {A: {"shop/pay.py::charge": 0.5, "shop/pay.py::add": 0.9}, D: {}}
+    assert score(toy, json.dumps(run, indent=indent)).measures["mrr"].value == (0.5 + 1) / 5
 
 
 REFUSED = [
@@ -148,6 +161,10 @@ REFUSED = [
     (CSV.replace("1.5", "nan"), "run:3: latency_ms is NaN"),
     (CSV.replace("2.5", "3", 1), "run:4: latency_ms is 2.5, but 3.0 on an earlier row"),
     (CSV.replace("end_line", "end"), "run:1: unknown column 'end'"),
+    (CSV.replace("start_line", "strat_line"), "run:1: unknown column .* Did you mean start_line"),
+    (f"query_id,path,note\n{A},a.py,{'x' * 100_001}", "run:2: .*'note' .*limit of 100,000 char"),
+    (f"query_id,path,score\n{A},a.py,1\n{A},b.py,", "run:3: .*a rank, or else a score"),
+    (json.dumps({A: {"a.py::f": "high"}}), f"run: query '{A}': the score of 'a.py::f' is 'high'"),
     (CSV + f"{A},2,,,,,,", "run:7: .*says that it has no hits"),
     (parquet([ROWS[0], ROWS[1] | {"start_line": 1.7}]), "run:2: start_line is 1.7"),
     (parquet(OBJECTS), "run: a table cannot nest hits"),

@@ -46,10 +46,16 @@ def test_bad_input_exits_two_with_a_message_and_no_traceback(toy):
 def test_the_board_fits_a_terminal(toy, bundle):
     bundle(toy, "code-review-graph", COSTED)
     lines = render_scores(evaluator.score(), "table", None, chosen=False).splitlines()
-    assert " ".join(lines[4].split()) == (
-        "1 code-review-graph 1.000 (0.566-1.000) 1.000 1.000 1,200.0 7.2 0.0% 0"
-    )
-    assert max(map(len, lines)) <= 100
+    assert " ".join(lines[4].split()) == "1 code-review-graph‡ 1.000 (0.566-1.000) 1,200.0 7.2"
+    assert max(map(len, lines)) <= 80
+
+
+def test_a_chosen_measure_is_added_to_the_board_and_is_alone_in_json(toy, bundle):
+    bundle(toy, "tool", COSTED)
+    scores = evaluator.score(measures="mrr")
+    heading = render_scores(scores, "table", None, chosen=True).splitlines()[2]
+    assert " ".join(heading.split()) == "rank system success@1 (95% CI) mrr (95% CI) tokens p50 ms"
+    assert list(scores[0].to_json()["measures"]) == ["mrr"]
 
 
 def test_a_wide_table_folds_and_loses_no_measure(toy):

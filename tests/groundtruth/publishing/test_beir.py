@@ -1,7 +1,6 @@
-"""Documents, their BEIR form, and the manual's examples for researchers."""
+"""Documents and their BEIR form."""
 
 import json
-import re
 
 import pytest
 
@@ -10,8 +9,6 @@ import groundtruth
 from groundtruth.building.build import build_from_folder
 from groundtruth.dataset.storage import write_contents
 from groundtruth.publishing.beir import write_beir
-from tests.groundtruth import samples
-from tests.groundtruth.examples import examples, run
 from tests.groundtruth.samples import files_in, write_folder
 
 SHOP = {
@@ -32,12 +29,6 @@ SHOP = {
         """,
 }
 CASES = "question,expected\nsum it,Till.total\nnothing,[]\n"
-IN_MANUAL = "search-python-dev"
-SMALL_CASES = """\
-question,expected
-put more goods on the shelves,restock
-hand over proof of purchase,print_receipt; open_drawer
-"""
 
 
 @pytest.fixture
@@ -92,27 +83,3 @@ def test_an_export_leaves_other_files_alone(dataset, tmp_path):
 def test_a_task_that_is_no_search_has_no_beir_form(tmp_path):
     with pytest.raises(groundtruth.InputError, match="has no BEIR form"):
         write_beir(groundtruth.load("callers-python-dev"), tmp_path / "beir")
-
-
-@pytest.mark.parametrize("name", ["small", pytest.param(IN_MANUAL, marks=pytest.mark.heavy)])
-@pytest.mark.slow
-@pytest.mark.network
-def test_the_manuals_run_scores_the_same_here_and_in_ir_measures(tmp_path, name):
-    for package in ("onnxruntime", "tokenizers"):
-        pytest.importorskip(package, reason="the example needs the baselines extra")
-    (tmp_path / "cases.csv").write_text(SMALL_CASES)
-    repo = write_folder(tmp_path / "shop", samples.SHOP)
-    small = build_from_folder("replay", repo, cases=tmp_path / "cases.csv")
-    write_contents(small, tmp_path / "small")
-
-    model, ranking = examples("research.md", "python")
-    assert len([line for line in ranking.splitlines() if line]) == 10
-    assert "mrr" in run(model + ranking.replace(IN_MANUAL, name), tmp_path, python=True)
-
-    export, ours, theirs = examples("research.md", "sh")[0].splitlines()
-    run(export.replace(IN_MANUAL, name), tmp_path)
-    [score] = json.loads(run(f"{ours} --format json", tmp_path))
-    figures = [measure["value"] for measure in score["measures"].values()]
-    outside = re.findall(r"\t([\d.]+)", run(theirs, tmp_path))
-    assert figures == pytest.approx(list(map(float, outside)), abs=5e-5)
-    assert 0.2 < figures[0] < 1

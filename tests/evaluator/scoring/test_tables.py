@@ -1,0 +1,116 @@
+"""The grid, the table for a paper, notebooks, the wide table, and choosing a board."""
+
+import shutil
+import subprocess
+from dataclasses import replace
+
+import pytest
+from bs4 import BeautifulSoup
+
+import evaluator
+import groundtruth
+from evaluator.scoring import grid
+from evaluator.scoring.marks import ORACLE
+from groundtruth import InputError
+from groundtruth.tasks import TASKS
+from submissions.formats import runfiles
+from tests.evaluator.scoring.test_comparison import QUERIES, right_on
+from tests.evaluator.toy import GOLD, Toy
+
+ODD = "[x]*<b>$a$ & 5%_#{\\input}~^|--"
+
+
+def cells_of(text):
+    return {line.split()[0]: line.split()[1:] for line in text.split("\n\n")[0].splitlines()}
+
+
+@pytest.mark.parametrize(
+    ("good", "first"), [(30, ["0.78=‡", "0.75=†‡"]), (10, ["0.78+‡", "0.25†‡"])]
+)
+def test_the_grid_tells_a_win_from_a_tie_and_marks_the_oracle(tmp_path, bundle, good, first):
+    toy = Toy(tmp_path, QUERIES, task="definition")
+    for name, count in {"weak": 4, "good": good, "best": 31}.items():
+        bundle(toy, name, right_on(range(count)))
+    (runfiles.SYSTEMS / "good/system.toml").write_text('shares_oracle = ["pyright"]')
+    text = grid.render_grid()
+    cells = cells_of(text)
+    assert [*cells["best"], *cells["good"], *cells["weak"]] == [*first, "0.10‡"]
+    assert "evaluator score --board toy" in text
+    assert max(map(len, text.splitlines())) <= 80
+
+
+def test_the_grid_leaves_out_a_superseded_board(tmp_path, bundle):
+    toy = Toy(tmp_path, QUERIES)
+    bundle(toy, "tool", right_on([]))
+    manifest = groundtruth.load(toy.folder).manifest
+    (tmp_path / "toy@2.0").mkdir()
+    replace(manifest, version="2.0").write(tmp_path / "toy@2.0/dataset.json")
+    with pytest.raises(InputError, match="No system has a stored run"):
+        grid.render_grid()
+    assert [score.dataset for score in evaluator.score(board="toy@1")] == ["toy@1.0"]
+
+
+def test_twenty_systems_and_fifteen_tasks_fit_eighty_columns():
+    cells = {f"code-review-graph-{n}": grid._Cell(1.0, (ORACLE,)) for n in range(20)}
+    text = grid._grid("typescript", dict.fromkeys(list(TASKS)[:15], cells))
+    assert max(map(len, text.splitlines())) <= 80
+    assert text.count("1.00†") == 300
+
+
+@pytest.fixture
+def compared(tmp_path):
+    toy = Toy(tmp_path, QUERIES)
+    counts = {"weak": 4, ODD: 30, "best": 32}
+    runs = {name: toy.lines(right_on(range(count))) for name, count in counts.items()}
+    return evaluator.compare(runs, dataset=toy.folder)
+
+
+@pytest.mark.slow
+def test_the_paper_table_marks_only_real_differences_and_names_stay_text(compared):
+    markdown, latex = compared.to_markdown(), compared.to_latex()
+    assert "| a | weak | 0.100 |" in markdown
+    assert "| c | best | 0.800ᵃ |" in markdown
+    assert "<b>" not in markdown and "Holm's correction over 3 comparisons" in markdown
+    assert (
+        r"b & {[}x]{*}\textless{}b\textgreater{}\$a\$ \& 5\%\_\#\{\textbackslash{}input\}"
+        r"\textasciitilde{}\textasciicircum{}\textbar{}-{}- & 0.750\textsuperscript{a} \\"
+    ) in latex.splitlines()
+    page = BeautifulSoup(compared._repr_html_(), "html.parser")
+    assert [cell.text for cell in page.select("tbody tr")[1]] == ["b", ODD, "0.750ᵃ"]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_the_latex_compiles(compared, tmp_path):
+    opening = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+    (tmp_path / "paper.tex").write_text(f"{opening}\n{compared.to_latex()}\n\\end{{document}}")
+    subprocess.run(["pdflatex", "-interaction=batchmode", "paper.tex"], cwd=tmp_path, check=True)
+
+
+def test_scores_show_themselves_in_a_notebook(toy):
+    html = toy.score({ODD: toy.lines(GOLD)}, measures="mrr")._repr_html_()
+    page = BeautifulSoup(html, "html.parser")
+    assert page.caption.text == f"{ODD} on toy@1.0, 5 queries"
+    assert [cell.text for cell in page("td")][:2] == ["mrr", "1.000"]
+
+
+def test_the_wide_table_has_the_request_and_a_column_a_measure(toy):
+    scores = toy.score(toy.run(GOLD[:1]), by="query", measures=["mrr", "success@5"])
+    columns = ["query_id", "corpus", "stratum", "name", "status", "mrr", "success@5"]
+    rows = scores.to_arrow(wide=True).select(columns).to_pylist()
+    assert [list(row.values()) for row in rows[:2]] == [
+        ["toy@1:shop:0000", "shop", "unique", "charge", "ok", 1, 1],
+        ["toy@1:shop:0001", "shop", "qualified", "add", "missing", 0, 0],
+    ]
+
+
+@pytest.mark.slow
+def test_with_a_board_nothing_is_said_or_counted_of_the_others(tmp_path, capsys):
+    toy = Toy(tmp_path, QUERIES)
+    other = [{"query_id": "symbol-python@1:httpx:0001", "hits": []}]
+    runs = {name: toy.lines(right_on(range(n))) + other for name, n in {"a": 5, "b": 12}.items()}
+    [found] = evaluator.compare(runs, dataset=toy.folder, board="toy")
+    assert found.p_adjusted["mcnemar"] == pytest.approx(2 / 2**7)
+    assert capsys.readouterr().err == ""
+    with pytest.raises(InputError, match="a, b: no answers to search-python@1"):
+        evaluator.compare(runs, board="search-python@1")

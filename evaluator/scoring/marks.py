@@ -62,7 +62,9 @@ def _shares_oracle(graded: Graded, entry: GradedRun) -> bool:
     from groundtruth.languages import LANGUAGES
 
     language = LANGUAGES.get(graded.dataset.manifest.language)
-    return language is not None and language.oracle in shared
+    # An oracle may have had another name in the first edition of the gold.
+    editions = (language, language.in_edition(1)) if language else ()
+    return any(edition.oracle in shared for edition in editions)
 
 
 def _is_self_reported(graded: Graded, entry: GradedRun) -> bool:

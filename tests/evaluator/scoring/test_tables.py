@@ -114,3 +114,9 @@ def test_with_a_board_nothing_is_said_or_counted_of_the_others(tmp_path, capsys)
     assert capsys.readouterr().err == ""
     with pytest.raises(InputError, match="a, b: no answers to search-python@1"):
         evaluator.compare(runs, board="search-python@1")
+
+
+@pytest.mark.slow
+def test_the_oracle_is_marked_under_its_first_editions_name():
+    scores = evaluator.score("serena", "ripgrep", board="callers-typescript@1")
+    assert [ORACLE in score.shown.marks for score in scores] == [True, False]

@@ -78,6 +78,11 @@ const pinAllNames = () => document.querySelectorAll(".scroll").forEach(pinNames)
 pinAllNames();
 addEventListener("resize", pinAllNames);
 
+for (const current of document.querySelectorAll(".switcher [aria-current]")) {
+  const menu = current.parentElement;
+  menu.scrollLeft = current.offsetLeft - (menu.clientWidth - current.offsetWidth) / 2;
+}
+
 // On a page of one language, the menu leads to that language's figures.
 const languageMenu = document.querySelector(".languages[data-suffix]");
 for (const link of languageMenu ? document.querySelectorAll(".md-tabs a, .md-nav a") : []) {

@@ -62,9 +62,10 @@ function pinNames(region) {
   region.classList.remove("pinned");
   table.style.borderRightWidth = "";
   const hidden = region.scrollWidth - region.clientWidth;
-  if (hidden <= 0) return;
-  const headings = [...table.tHead.rows[table.tHead.rows.length - 1].cells];
   const width = name.getBoundingClientRect().width;
+  // A very long name would leave no room for the figures.
+  if (hidden <= 0 || width > region.clientWidth / 2) return;
+  const headings = [...table.tHead.rows[table.tHead.rows.length - 1].cells];
   const start = table.getBoundingClientRect().left + width;
   const stops = headings.map((heading) => heading.getBoundingClientRect().left - start);
   const lastStop = stops.find((stop) => stop >= hidden) ?? hidden;

@@ -153,7 +153,8 @@ def _read_target(node: Node, scope: Definition, file: SourceFile) -> None:
         if target.type == "identifier":
             scope.bind(text(target), Variable())
             value = node.parent and node.parent.child_by_field_name("right")
-            if scope.kind in ("module", "class") and value and (name := _dotted(value)):
+            name = value and value.type not in ("true", "false", "none") and _dotted(value)
+            if name and scope.kind in ("module", "class"):
                 file.renames.add((name.rpartition(".")[2], text(target)))
             continue
         owner: Definition | None = scope

@@ -257,6 +257,11 @@ def test_nothing_is_asked_whose_answer_an_unread_file_may_hold_under_any_name(ca
     assert {q.name for q in questions_of(callees, parsed)} == {"top", "uses_free"}
 
 
+def test_an_assignment_makes_an_alias_at_any_remove_but_a_constant_makes_none():
+    source = "import sums\nplus = sums.add\nmore = plus\nclosed = False\n"
+    assert parse_corpus({"a.py": source}).aliases == {"add": {"plus", "more"}, "plus": {"more"}}
+
+
 def test_a_class_is_not_asked_if_an_unread_file_may_inherit_from_it():
     source = "class Base: ...\nclass Top: ...\nclass Middle(Top): ...\nclass Free: ...\n"
     files = {

@@ -106,7 +106,7 @@ def test_test_code_is_told_by_its_attributes_as_well_as_its_folder():
     assert tests == {"marked", "helper", "tick", "all_of_it", "sell"}
 
 
-def test_only_a_call_outside_a_macro_is_a_call():
+def test_a_name_with_arguments_is_a_call_in_a_macro_too():
     source = """\
         use crate::money::{pay as settle};
         #[serde(default = "money::pay")]
@@ -128,7 +128,7 @@ def test_only_a_call_outside_a_macro_is_a_call():
         (7, "call", "till"),
         (8, "call", "<Till as Card>"),
         (9, "reference", None),
-        (10, "macro", "till"),
+        (10, "call", "till"),
     ]
 
 

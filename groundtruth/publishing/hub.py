@@ -3,12 +3,14 @@
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import ParamSpec, TypeVar
 
 import httpx2
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, errors, get_token
+from huggingface_hub.utils import parse_ratelimit_headers
 from packaging.version import Version
 
 from groundtruth.dataset import released
@@ -18,6 +20,7 @@ from groundtruth.dataset.stored import MANIFEST, STEPS, TABLES
 from groundtruth.errors import InputError
 from groundtruth.host.cache import cache_dir, cached
 from groundtruth.host.console import say, warn
+from groundtruth.host.retry import TemporaryError, retry_after_seconds, with_retries
 from groundtruth.publishing import addresses
 from groundtruth.publishing.card import sections_for, why_withheld
 from groundtruth.publishing.export import write_export
@@ -30,6 +33,10 @@ _NAME = r"[A-Za-z0-9](?:[A-Za-z0-9_.-]{0,94}[A-Za-z0-9])?"
 # As a Path, which a command's option may be, an address keeps only one of its slashes.
 _ADDRESS = re.compile(rf"hf:/+(?:datasets/)?({_NAME}/{_NAME})(?:@(\d+(?:\.\d+)?))?/?")
 _VERSION = re.compile(r"[0-9]+\.[0-9]+")
+_TOO_MANY_REQUESTS = 429
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class _UnreachableError(InputError):
@@ -87,14 +94,12 @@ def download(address: str) -> Path:
     here = sorted(f.name.partition("@")[2] for f in cache_dir().glob(f"hub/{repo}@*"))
     offline = f"Pin a version that is in the cache: {', '.join(here)}." if here else "Try again."
     with _hub_errors(repo, offline):
-        commits = _tagged_commits(api, repo)
-        if not (fitting := [v for v in commits if wanted in (None, v, v.partition(".")[0])]):
-            remedy = f"Use one of: {', '.join(commits)}." if commits else "It has none yet."
+        tags = _tagged_versions(api, repo)
+        if not (fitting := [v for v in tags if wanted in (None, v, v.partition(".")[0])]):
+            remedy = f"Use one of: {', '.join(tags)}." if tags else "It has none yet."
             raise InputError(f"{address}: no such version on the Hub. {remedy}")
         version = fitting[-1]
-        return cached(
-            f"hub/{repo}@{version}", lambda to: _fetch(api, repo, version, commits[version], to)
-        )
+        return cached(f"hub/{repo}@{version}", lambda to: _fetch(api, repo, version, to))
 
 
 def _publishable(named: Sequence[Dataset]) -> list[Dataset]:
@@ -127,24 +132,24 @@ def _not_yet_there(api: HfApi, chosen: list[Dataset], repos: dict[str, str]) -> 
         repo, version = repos[dataset.id], dataset.manifest.version
         with _hub_errors(repo, "Nothing was written."):
             try:
-                commits = _tagged_commits(api, repo)
-                files = set(api.list_repo_files(repo, repo_type=_KIND))
+                tags = _tagged_versions(api, repo)
+                files = set(_patient(api.list_repo_files)(repo, repo_type=_KIND))
             except errors.RepositoryNotFoundError:
-                commits, files = {}, set()
+                tags, files = [], set()
             if MANIFEST not in files and files - {".gitattributes"}:
                 problems.append(f"{repo}: holds files but no dataset of ours. Choose another --to.")
                 continue
             # Its own tag if it has one, or else any of its MAJOR, whose queries it must share.
-            siblings = [v for v in commits if Version(v).major == Version(version).major]
-            for tag in [version] if version in commits else siblings[-1:]:
+            siblings = [v for v in tags if Version(v).major == Version(version).major]
+            for tag in [version] if version in tags else siblings[-1:]:
                 with tempfile.TemporaryDirectory() as scratch:
-                    theirs = _fetch_manifest(api, repo, commits[tag], Path(scratch))
+                    theirs = _fetch_manifest(api, repo, _commit_of(api, repo, tag), Path(scratch))
                 if fault := _conflict(dataset.manifest, theirs, f"hf://{repo}@{tag}"):
                     problems.append(
                         f"{dataset.id}: {fault}, and a released version never changes. Corrected "
                         "gold needs a new MINOR, and other queries a new MAJOR."
                     )
-        new += [dataset] * (version not in commits)
+        new += [dataset] * (version not in tags)
     if problems:
         raise InputError(*problems)
     return new
@@ -152,16 +157,21 @@ def _not_yet_there(api: HfApi, chosen: list[Dataset], repos: dict[str, str]) -> 
 
 def _upload(api: HfApi, repo: str, version: str, folder: Path) -> str:
     """Make one commit and then its tag, so that no tag ever points at part of a dataset."""
-    api.create_repo(repo, repo_type=_KIND, exist_ok=True)
+    try:
+        tags = _tagged_versions(api, repo)
+    except errors.RepositoryNotFoundError:
+        # The Hub limits the requests to create a repository, even for one that exists.
+        _patient(api.create_repo)(repo, repo_type=_KIND, exist_ok=True)
+        tags = []
     branch = _MAIN
-    if any(Version(tag) > Version(version) for tag in _tagged_commits(api, repo)):
+    if any(Version(tag) > Version(version) for tag in tags):
         branch = f"release-{version}"  # The main branch stays at the newest version.
-        api.create_branch(repo, branch=branch, repo_type=_KIND, exist_ok=True)
-    head = api.dataset_info(repo, revision=branch).sha
+        _patient(api.create_branch)(repo, branch=branch, repo_type=_KIND, exist_ok=True)
+    head = _commit_of(api, repo, branch)
     files = sorted(file.name for file in folder.iterdir())
-    earlier = api.list_repo_files(repo, revision=head, repo_type=_KIND)
+    earlier = _patient(api.list_repo_files)(repo, revision=head, repo_type=_KIND)
     stale = [name for name in earlier if name in BESIDE_THE_MANIFEST and name not in files]
-    commit = api.create_commit(
+    commit = _patient(api.create_commit)(
         repo,
         [*(CommitOperationAdd(n, folder / n) for n in files), *map(CommitOperationDelete, stale)],
         commit_message=f"Release {version}",
@@ -169,14 +179,15 @@ def _upload(api: HfApi, repo: str, version: str, folder: Path) -> str:
         revision=branch,
         parent_commit=head,
     )
-    api.create_tag(repo, tag=version, revision=commit.oid, repo_type=_KIND)
+    _patient(api.create_tag)(repo, tag=version, revision=commit.oid, repo_type=_KIND)
     return commit.oid
 
 
-def _fetch(api: HfApi, repo: str, version: str, commit: str, folder: Path) -> None:
+def _fetch(api: HfApi, repo: str, version: str, folder: Path) -> None:
     """Download a dataset by its commit, since a tag can move between one file and the next."""
     address = f"hf://{repo}@{version}"
     say(f"Downloading {address}, once.")
+    commit = _commit_of(api, repo, version)
     folder.mkdir()
     manifest = _fetch_manifest(api, repo, commit, folder)
     if manifest.task not in TASKS:
@@ -233,10 +244,50 @@ def _conflict(ours: Manifest, theirs: Manifest, place: str) -> str | None:
     return None
 
 
-def _tagged_commits(api: HfApi, repo: str) -> dict[str, str]:
-    """Return the commit of each tagged version, oldest first."""
-    tags = [t for t in api.list_repo_refs(repo, repo_type=_KIND).tags if _VERSION.fullmatch(t.name)]
-    return {tag.name: tag.target_commit for tag in sorted(tags, key=lambda tag: Version(tag.name))}
+def _tagged_versions(api: HfApi, repo: str) -> list[str]:
+    """Return the versions that have a tag, oldest first."""
+    tags = _patient(api.list_repo_refs)(repo, repo_type=_KIND).tags
+    return sorted((tag.name for tag in tags if _VERSION.fullmatch(tag.name)), key=Version)
+
+
+def _commit_of(api: HfApi, repo: str, revision: str) -> str:
+    """Ask the Hub, since the `target_commit` that it lists for a tag may be the tag's own id."""
+    return str(_patient(api.dataset_info)(repo, revision=revision).sha)
+
+
+def _patient(request: Callable[P, T]) -> Callable[P, T]:
+    """Make a request wait out a rate limit. The client does that by itself only for files."""
+
+    def once(*arguments: P.args, **options: P.kwargs) -> T:
+        try:
+            return request(*arguments, **options)
+        except errors.HfHubHTTPError as error:
+            if error.response.status_code != _TOO_MANY_REQUESTS:
+                raise
+            raise TemporaryError(str(error), _asked_wait(error.response.headers)) from error
+
+    def until_answered(*arguments: P.args, **options: P.kwargs) -> T:
+        # With no wait asked for, ten tries outlast the Hub's window of five minutes.
+        retrying = with_retries(
+            once,
+            tries=10,
+            longest_wait=900,
+            on_wait=lambda _, wait: say(f"The Hub limits requests. Trying again in {wait:.0f} s."),
+        )
+        try:
+            return retrying(*arguments, **options)
+        except TemporaryError as error:
+            raise error.__cause__ or error from None
+
+    return until_answered
+
+
+def _asked_wait(headers: httpx2.Headers) -> float | None:
+    # Every reply describes the limit on calls, even when another limit refused the request.
+    limit = parse_ratelimit_headers(headers)
+    if limit and limit.remaining == 0:
+        return limit.reset_in_seconds + 1
+    return retry_after_seconds(headers.get("Retry-After"))
 
 
 @contextmanager
@@ -260,6 +311,8 @@ def _hub_errors(repo: str, remedy: str) -> Iterator[None]:
         status = error.response.status_code
         if status in (401, 403):
             remedy = f"Check that HF_TOKEN has the right to do this. {remedy}"
+        elif status == _TOO_MANY_REQUESTS:
+            remedy = f"That is a rate limit, so wait, perhaps for a day. {remedy}"
         said = f" ({error.server_message})" if error.server_message else ""
         raise InputError(f"{place}: the Hub answered HTTP {status}{said}. {remedy}") from error
     except (httpx2.HTTPError, ConnectionError, errors.LocalEntryNotFoundError) as error:

@@ -47,6 +47,8 @@ class Hub(ThreadingHTTPServer):
         self.requests = []
         self.cut = None
         """A pattern of the requests whose connection is dropped."""
+        self.limit = lambda request: None
+        """Gives the headers of an HTTP 429 for a request that is to get one."""
 
     def environment(self, home):
         """Keeps a client's process to this server, and to a scratch folder."""
@@ -75,6 +77,9 @@ class Handler(BaseHTTPRequestHandler):
             return
         status, self.extra, reply = 200, {}, b""
         try:
+            if (headers := self.server.limit(request)) is not None:
+                self.extra |= headers
+                raise RefusalError(429, "TooManyRequests")
             reply = self.route(request)
         except RefusalError as refusal:
             status, self.extra["X-Error-Code"] = refusal.args
@@ -117,9 +122,10 @@ class Handler(BaseHTTPRequestHandler):
 
     def create(self):
         name = "{organization}/{name}".format(**json.loads(self.body))
-        if name not in self.server.repos:
-            self.server.repos[name] = Repository()
-            self.server.repos[name].commit({".gitattributes": b"*.parquet filter=lfs\n"})
+        if name in self.server.repos:
+            raise RefusalError(409, "Conflict")
+        self.server.repos[name] = Repository()
+        self.server.repos[name].commit({".gitattributes": b"*.parquet filter=lfs\n"})
         return {"url": f"{self.server.url}/datasets/{name}"}
 
     def preupload(self, name):
@@ -176,7 +182,9 @@ class Handler(BaseHTTPRequestHandler):
             return [{"name": n, "ref": f"refs/{kind}/{n}", "targetCommit": refs[n]} for n in refs]
 
         repo = self.repo(name)
-        branches, tags = listed(repo.branches, "heads"), listed(repo.tags, "tags")
+        # The Hub lists the id of the tag object, which is no commit. Here it resolves to nothing.
+        objects = {n: hashlib.sha1(f"{n} {c}".encode()).hexdigest() for n, c in repo.tags.items()}
+        branches, tags = listed(repo.branches, "heads"), listed(objects, "tags")
         return {"branches": branches, "tags": tags, "converts": []}
 
     def tree(self, name, revision):

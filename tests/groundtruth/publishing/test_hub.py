@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import threading
 from copy import deepcopy
 from dataclasses import replace
@@ -125,6 +126,55 @@ def test_a_cut_upload_leaves_no_tag_and_can_be_run_again(hub, cut):
     hub.cut = None
     published(DEV)
     assert groundtruth.load(f"hf://{REPO}@1.0").gold == groundtruth.load(DEV).gold
+
+
+def test_a_repository_is_created_only_once(hub, variant):
+    published(variant("1.1", gold=1), variant("1.2", gold=2))
+    published(variant("1.3", gold=3))
+    assert hub.requests.count("POST /api/repos/create") == 1
+
+
+def test_every_request_waits_out_a_rate_limit(hub, variant, monkeypatch):
+    waits, limited = [], []
+
+    def every_other(request):
+        if re.search("/api/(datasets|repos)/", request):
+            # The client makes a commit in several requests, and each try repeats them all.
+            again = request in limited if "/preupload/" in request else limited[-1:] == [request]
+            if not again:
+                limited.append(request)
+                return {"RateLimit": '"api";r=0;t=55'}
+
+    monkeypatch.setattr("time.sleep", waits.append)
+    hub.limit = every_other
+    published(variant("1.2", gold=2))
+    published(variant("1.1", gold=1))
+    assert groundtruth.load(f"hf://{REPO}").manifest.version == "1.2"
+    kinds = {request.split("/")[5] for request in limited if "/datasets/" in request}
+    assert kinds == {"refs", "tree", "revision", "branch", "preupload", "commit", "tag"}
+    assert "POST /api/repos/create" in limited
+    assert waits == [56] * len(limited)
+
+
+@pytest.mark.parametrize(
+    ("headers", "expected"),
+    [
+        ({"RateLimit": '"api";r=900;t=55'}, [1, 2, 4, 8, 16, 32, 64, 128, 256]),
+        ({"Retry-After": "7"}, [7] * 9),
+        ({"Retry-After": "86400"}, []),
+    ],
+)
+def test_a_limit_that_lasts_stops_the_upload_which_then_resumes(
+    hub, monkeypatch, headers, expected
+):
+    waits = []
+    monkeypatch.setattr("time.sleep", waits.append)
+    hub.limit = lambda request: headers if request.endswith("/create") else None
+    with pytest.raises(InputError, match=r"HTTP 429.*rate limit.*publish it again"):
+        published(DEV)
+    assert waits == expected
+    hub.limit = lambda request: None
+    assert "published as commit" in published(DEV)[0]
 
 
 def test_main_stays_at_the_newest_version(hub, variant):

@@ -153,10 +153,13 @@ def generate(
     from submissions.with_model.models.client import Model
 
     chosen = groundtruth.load(dataset)
-    settings = generating.settings_of(chosen, model, max_tokens, context_tokens, own_queries)
+    asked = Model(model, **provider)
+    settings = generating.settings_of(
+        chosen, model, max_tokens, context_tokens, own_queries, asked.temperature
+    )
     systems = [open_system(name) for name in dict.fromkeys(system)]
     out = out or Path("runs", chosen.manifest.name, re.sub(r"[^\w.-]+", "-", model).strip(".-"))
-    with Model(model, **provider) as asked:
+    with asked:
         selection = Selection(corpora=list(corpus) or None, limit=limit)
         generating.generate(chosen, systems, asked, settings, selection, out)
     if not asked.dry_run:

@@ -24,6 +24,12 @@ from submissions.with_model.models.options import model_options
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Queries; 100 by default.")
 @model_options(required=False)
 @click.option(
+    "--max-tokens",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Of each verdict, with the model's reasoning; 2048 by default.",
+)
+@click.option(
     "--out", type=click.Path(path_type=Path), metavar="FILE", help="By default, one in verdicts/."
 )
 @click.option("--by", type=click.Choice(["query"]), help="List who won each query.")
@@ -52,9 +58,10 @@ def judge(
         from evaluator.with_model.judge.judging import judge_runs
         from submissions.with_model.models.client import Model
 
-        with Model(model, given["base_url"], given["budget"], given["dry_run"]) as asked:
-            limit = given["limit"] or 100
-            file = judge_runs(asked, runs, given["prose"], given["dataset"], limit, given["out"])
+        provider = {key: given[key] for key in ("base_url", "budget", "dry_run", "temperature")}
+        prose, dataset, limit = given["prose"], given["dataset"], given["limit"] or 100
+        with Model(model, **provider) as asked:
+            file = judge_runs(asked, runs, prose, dataset, limit, given["out"], given["max_tokens"])
         if file is None:
             return
         files = [file]

@@ -10,8 +10,9 @@ from evaluator.matching.loading import load_runs, on_dataset
 from evaluator.reading.runs import Run, find_runs
 from evaluator.with_model.judge.calibration import FEWEST_QUERIES, MOST_QUERIES, agreement, faults
 from evaluator.with_model.judge.cases import Case, Cases
-from evaluator.with_model.judge.questions import PROMPTS_DIGEST, judge_case
+from evaluator.with_model.judge.questions import PROMPTS_DIGEST, Judge, judge_case
 from evaluator.with_model.judge.verdicts import (
+    USUAL_MAX_TOKENS,
     Header,
     JudgedQuery,
     JudgedRun,
@@ -32,6 +33,7 @@ def judge_runs(
     dataset_name: str,
     limit: int,
     out: Path | None,
+    max_tokens: int | None = None,
 ) -> VerdictFile | None:
     """Calibrate the judge, then judge, and write the verdicts. A dry run gives None."""
     dataset = groundtruth.load(dataset_name)
@@ -57,16 +59,19 @@ def judge_runs(
     if not model.dry_run:
         out.parent.mkdir(parents=True, exist_ok=True)
 
-    known = _judged(model, "Calibrating the judge", calibration)
+    judge = Judge(model, max_tokens or USUAL_MAX_TOKENS)
+    known = _judged(judge, "Calibrating the judge", calibration)
     if not model.dry_run and faults(agreement(known)):
         warn(f"{model.name} failed its calibration. Judging goes on, but its verdicts are unfit.")
-    lines = _judged(model, f"Judging {len(cases):,} queries of {dataset.id}", cases)
+    lines = _judged(judge, f"Judging {len(cases):,} queries of {dataset.id}", cases)
     if model.dry_run:
         return None
     header = Header(
         format=1,
         labels="model-labelled",
         model=model.name,
+        temperature=model.temperature,
+        max_tokens=judge.max_tokens,
         dataset=dataset.id,
         gold_digest=dataset.manifest.gold_digest,
         prompts_digest=PROMPTS_DIGEST,
@@ -109,12 +114,17 @@ def _cases(
         return cases.of_calibration(count), of_runs
 
 
-def _judged(model: Model, label: str, cases: list[Case]) -> list[JudgedQuery]:
-    lines = []
+def _judged(judge: Judge, label: str, cases: list[Case]) -> list[JudgedQuery]:
+    lines, judge.cut_short = [], 0
     with progress(label, len(cases)) as advance:
         for case in cases:
-            lines.append(judge_case(model, case))
+            lines.append(judge_case(judge, case))
             advance()
+    if judge.cut_short:
+        warn(
+            f"{judge.cut_short:,} verdicts are unreadable because they were cut at --max-tokens "
+            f"{judge.max_tokens}, which a model's reasoning counts against. Raise it."
+        )
     return lines
 
 

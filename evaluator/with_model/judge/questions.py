@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import tomllib
+from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -24,30 +25,37 @@ PROMPTS = tomllib.loads(Path(__file__).with_name("prompts.toml").read_text(encod
 PROMPTS_DIGEST = hashlib.sha256(json.dumps(PROMPTS).encode()).hexdigest()[:12]
 
 _MOST_CLAIMS = 5
-# Far more than a verdict takes, since a model that reasons first spends them on that too.
-_MAX_TOKENS = 2048
 
 
-def judge_case(model: Model, case: Case) -> JudgedQuery:
+@dataclass
+class Judge:
+    model: Model
+    max_tokens: int
+    """A model that reasons first spends these on that too."""
+    cut_short: int = 0
+    """This counts the verdicts that are unreadable because they reached `max_tokens`."""
+
+
+def judge_case(judge: Judge, case: Case) -> JudgedQuery:
     """A reply that shows nothing is not put to the model: it scores 0."""
     shown = {
         name: answer.passages
         for name, answer in case.answers.items()
         if any(passage.text for passage in answer.passages)
     }
-    claims = _claims(model, case) if shown else None
+    claims = _claims(judge, case) if shown else None
     replies = {}
     for name, answer in case.answers.items():
         hits = [
-            JudgedHit(place=p.place, relevant=_relevant(model, case, p), gold=p.gold)
+            JudgedHit(place=p.place, relevant=_relevant(judge, case, p), gold=p.gold)
             for p in answer.passages
         ]
-        supported = _supported(model, claims, shown[name]) if name in shown else []
+        supported = _supported(judge, claims, shown[name]) if name in shown else []
         judged = {"status": answer.status, "hits": hits, "supported": supported}
         replies[name] = JudgedReply.model_validate(judged)
     orders = [order for pair in combinations(shown, 2) for order in (pair, pair[::-1])]
     ratings = [
-        Rating(shown=list(order), scores=_scores(model, case, [shown[name] for name in order]))
+        Rating(shown=list(order), scores=_scores(judge, case, [shown[name] for name in order]))
         for order in orders or [(name,) for name in shown]
     ]
     return JudgedQuery(
@@ -60,42 +68,42 @@ def judge_case(model: Model, case: Case) -> JudgedQuery:
     )
 
 
-def _relevant(model: Model, case: Case, passage: Passage) -> bool | None:
+def _relevant(judge: Judge, case: Case, passage: Passage) -> bool | None:
     """Ask without the reference, so that the verdict is independent of the gold that checks it."""
     if not passage.text:
         return False
     material = {"Question": case.question, "Passage": passage.text}
-    given = _ask(model, "relevance", material, {"relevant": {"type": "boolean"}})
+    given = _ask(judge, "relevance", material, {"relevant": {"type": "boolean"}})
     return given["relevant"] if type(given.get("relevant")) is bool else None
 
 
-def _claims(model: Model, case: Case) -> list[str] | None:
+def _claims(judge: Judge, case: Case) -> list[str] | None:
     material = {"Question": case.question, "Reference": _joined(case.reference)}
     claim = {"type": "string", "maxLength": 200}
     shape = {"type": "array", "items": claim, "minItems": 1, "maxItems": _MOST_CLAIMS}
-    claims = _ask(model, "claims", material, {"claims": shape}).get("claims")
+    claims = _ask(judge, "claims", material, {"claims": shape}).get("claims")
     if claims and type(claims) is list and all(type(c) is str and c.strip() for c in claims):
         return [" ".join(claim.split()) for claim in claims[:_MOST_CLAIMS]]
     # A dry run has no claims, and must still count the calls that would check them.
-    return [f"It answers {case.query_id}."] * _MOST_CLAIMS if model.dry_run else None
+    return [f"It answers {case.query_id}."] * _MOST_CLAIMS if judge.model.dry_run else None
 
 
-def _supported(model: Model, claims: list[str] | None, context: list[Passage]) -> list[bool] | None:
+def _supported(judge: Judge, claims: list[str] | None, context: list[Passage]) -> list[bool] | None:
     if claims is None:
         return None
     numbered = {f"claim_{number}": claim for number, claim in enumerate(claims, 1)}
     listed = "\n".join(f"{key}: {claim}" for key, claim in numbered.items())
     material = {"Claims": listed, "Context": _joined(context)}
-    given = _ask(model, "support", material, {key: {"type": "boolean"} for key in numbered})
+    given = _ask(judge, "support", material, {key: {"type": "boolean"} for key in numbered})
     verdicts: list[Any] = [given.get(key) for key in numbered]
     return verdicts if all(type(verdict) is bool for verdict in verdicts) else None
 
 
-def _scores(model: Model, case: Case, replies: list[list[Passage]]) -> list[list[int]] | None:
+def _scores(judge: Judge, case: Case, replies: list[list[Passage]]) -> list[list[int]] | None:
     numbered = {f"reply_{number}": _joined(reply) for number, reply in enumerate(replies, 1)}
     material = {"Question": case.question, "Reference": _joined(case.reference)} | numbered
     rubric = _object({name: {"type": "integer", "enum": [0, 1, 2, 3]} for name in CRITERIA})
-    given = _ask(model, "rubric", material, dict.fromkeys(numbered, rubric))
+    given = _ask(judge, "rubric", material, dict.fromkeys(numbered, rubric))
     if not all(type(given.get(key)) is dict for key in numbered):
         return None
     scores = [[given[key].get(name) for name in CRITERIA] for key in numbered]
@@ -103,7 +111,7 @@ def _scores(model: Model, case: Case, replies: list[list[Passage]]) -> list[list
 
 
 def _ask(
-    model: Model, prompt: str, material: dict[str, str], fields: dict[str, Any]
+    judge: Judge, prompt: str, material: dict[str, str], fields: dict[str, Any]
 ) -> dict[str, Any]:
     content = "\n\n".join(f"{title}:\n{_fenced(text)}" for title, text in material.items())
     messages = [
@@ -111,11 +119,14 @@ def _ask(
         {"role": "user", "content": content},
     ]
     try:
-        given = model.ask(messages, max_tokens=_MAX_TOKENS, schema=_object(fields)).json()
+        reply = judge.model.ask(messages, max_tokens=judge.max_tokens, schema=_object(fields))
     except Refused as error:
         warn(f"a verdict is counted as unreadable. {error}")
         return {}
-    return given if isinstance(given, dict) else {}
+    if isinstance(given := reply.json(), dict):
+        return given
+    judge.cut_short += reply.truncated
+    return {}
 
 
 def _object(fields: dict[str, Any]) -> dict[str, Any]:

@@ -16,7 +16,9 @@ from groundtruth.host.reading.problems import Problems
 from groundtruth.host.reading.source import open_source
 from groundtruth.host.sources import sha256_of
 from groundtruth.host.writing import write_whole
+from submissions.with_model.models.temperature import Temperature
 
+USUAL_MAX_TOKENS = 2048
 CRITERIA = ("relevance", "completeness", "specificity", "faithfulness")
 RIGHT, WRONG = "right", "wrong"
 """These name the two made-up systems of a calibration line."""
@@ -39,6 +41,8 @@ class Header(_Record):
     format: Literal[1]
     labels: Literal["model-labelled"]
     model: str
+    temperature: Temperature = 0.0
+    max_tokens: int = USUAL_MAX_TOKENS
     dataset: str
     gold_digest: str
     prompts_digest: str

@@ -8,6 +8,7 @@ from typing import Any
 from evaluator.with_model.patches.predictions import read_patches
 from evaluator.with_model.patches.verdicts import PatchVerdict, PatchVerdicts, Status
 from groundtruth.errors import InputError, suggest
+from groundtruth.host.console import warn
 from groundtruth.host.records import Record, read_records
 from submissions.with_model.agent.files import PREDICTIONS, RUNS, read_arm
 
@@ -23,16 +24,20 @@ _LISTS: dict[str, Status] = {
 
 def import_run(file: Path, run: str | None = None, out: Path | None = None) -> Path:
     records = read_records(file, ("instance_id", "resolved_by"))
+    broken: list[str] = []
     if any("resolved_by" in record.fields for record in records):
         name, statuses = run or "", _published(file, records, run)
     elif len(records) == 1 and "resolved_ids" in records[0].fields:
         name, statuses = run or file.stem, _reported(records[0])
+        broken = _infra_failures(records[0], statuses)
     else:
         raise InputError(
             f"{file}: has neither resolved_ids nor resolved_by. Give the MODEL.RUN_ID.json that "
             "the harness writes when it ends. Predictions go to `evaluator patches score`."
         )
     verdicts = {id: PatchVerdict(status=status) for id, status in sorted(statuses.items())}
+    for id in broken:
+        verdicts[id].infra_failure = True
     out = out or RUNS / (re.sub(r"[^\w.-]+", "-", name).strip(".-") or "imported")
     if arm := read_arm(out):
         # The harness calls all the rest of SWE-bench incomplete, but this arm was not set them.
@@ -53,16 +58,7 @@ def import_run(file: Path, run: str | None = None, out: Path | None = None) -> P
 def _reported(report: Record) -> dict[str, Status]:
     statuses: dict[str, Status] = {}
     for key, status in _LISTS.items():
-        ids = report.fields.get(key, [])
-        if not isinstance(ids, list) or not all(isinstance(id, str) for id in ids):
-            raise report.refuse(f"{key} is not a list of ids. Give the report as it was written.")
-        count = key.replace("_ids", "_instances")
-        if report.fields.get(count, len(ids)) != len(ids):
-            raise report.refuse(
-                f"{count} is {json.dumps(report.fields[count])}, but {key} lists {len(ids)}. "
-                "Give the report as it was written."
-            )
-        for id in ids:
+        for id in _ids(report, key):
             if statuses.setdefault(id, status) != status:
                 raise report.refuse(
                     f"{id} is both {statuses[id]} and {status}. Give the report as it was written."
@@ -75,6 +71,36 @@ def _reported(report: Record) -> dict[str, Status]:
             "which lists them all."
         )
     return statuses
+
+
+def _infra_failures(report: Record, statuses: dict[str, Status]) -> list[str]:
+    """The harness lists these among the unresolved or the errors too."""
+    ids = _ids(report, "infra_failure_ids")
+    if strange := [id for id in ids if statuses.get(id) not in ("unresolved", "error")]:
+        raise report.refuse(
+            f"{strange[0]} is in infra_failure_ids, but did not fail. Give the report as it was "
+            "written."
+        )
+    if ids:
+        warn(
+            f"the harness blames its own environment for {len(ids)} of the failures, such as "
+            f"{ids[0]}. A report leaves those instances out of every arm. To count them, run the "
+            "harness again with a new --run_id."
+        )
+    return ids
+
+
+def _ids(report: Record, key: str) -> list[str]:
+    ids = report.fields.get(key, [])
+    if not isinstance(ids, list) or not all(isinstance(id, str) for id in ids):
+        raise report.refuse(f"{key} is not a list of ids. Give the report as it was written.")
+    count = key.replace("_ids", "_instances")
+    if report.fields.get(count, len(ids)) != len(ids):
+        raise report.refuse(
+            f"{count} is {json.dumps(report.fields[count])}, but {key} lists {len(ids)}. "
+            "Give the report as it was written."
+        )
+    return ids
 
 
 def _published(file: Path, records: list[Record], run: str | None) -> dict[str, Status]:

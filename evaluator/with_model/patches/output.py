@@ -15,7 +15,8 @@ _SCORERS = {
 
 
 def render_report(report: PatchReport, format: Format) -> str:
-    records = [{"scorer": report.scorer, "model": report.model} | asdict(a) for a in report.arms]
+    shared = {"scorer": report.scorer, "model": report.model}
+    records = [shared | asdict(arm) | {"left_out": len(report.left_out)} for arm in report.arms]
     if format == "json":
         return json_text(records)
     if format == "csv":
@@ -56,6 +57,11 @@ def _arms(report: PatchReport, as_markdown: bool) -> str:
         "In brackets are 95% intervals.",
         *filter(None, map(_gap, arms)),
     ]
+    if report.left_out:
+        notes.append(
+            f"No arm counts the {len(report.left_out)} more on which the harness's environment "
+            "failed for some arm."
+        )
     return section(title, [_names([arm.name for arm in arms])], columns, notes, as_markdown)
 
 

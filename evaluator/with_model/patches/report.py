@@ -23,7 +23,7 @@ from evaluator.with_model.patches.verdicts import (
 )
 from groundtruth.errors import InputError
 
-_HELD_EQUAL = ("model", "scaffold", "steps")
+_HELD_EQUAL = ("model", "temperature", "scaffold", "steps")
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,8 @@ class PatchReport:
     scorer: Scorer
     model: str | None
     arms: list[PatchScore]
+    left_out: Sequence[str] = ()
+    """On these instances the harness's environment failed for some arm, so no arm counts them."""
 
 
 def report_of(paths: Sequence[Path]) -> PatchReport:
@@ -79,6 +81,13 @@ def report_of(paths: Sequence[Path]) -> PatchReport:
     first, *others = runs
     for path, run in zip(paths[1:], others, strict=True):
         _check_comparable(paths[0], first, path, run)
+    left_out = {id for run in runs for id, one in run.instances.items() if one.infra_failure}
+    if len(left_out) == len(first.instances):
+        raise InputError(
+            f"{paths[0]}: no instance is left to count, since the harness's environment failed on "
+            "each for some arm. Check Docker, and run the harness again with a new --run_id."
+        )
+    first, *others = runs = [_without(left_out, run) for run in runs]
     changes = [_change(first, run) for run in others]
     adjusted = adjusted_p(np.array([change.p for change in changes]), "holm")
     changes = [replace(c, p_adjusted=float(p)) for c, p in zip(changes, adjusted, strict=True)]
@@ -87,7 +96,12 @@ def report_of(paths: Sequence[Path]) -> PatchReport:
         _score(str(path) if run.name in repeated else run.name, run, change)
         for path, run, change in zip(paths, runs, [None, *changes], strict=True)
     ]
-    return PatchReport(first.scorer, first.arm.model if first.arm else None, arms)
+    return PatchReport(first.scorer, first.arm.model if first.arm else None, arms, sorted(left_out))
+
+
+def _without(ids: set[str], run: PatchVerdicts) -> PatchVerdicts:
+    kept = {id: verdict for id, verdict in run.instances.items() if id not in ids}
+    return run.model_copy(update={"instances": kept})
 
 
 def _check_comparable(

@@ -23,6 +23,8 @@ class PatchVerdict(BaseModel):
     status: Status
     why: str | None = None
     cost: Cost | None = None
+    infra_failure: Literal[True] | None = None
+    """The harness blames its own environment, such as Docker, so the patch was not judged."""
 
 
 class PatchVerdicts(BaseModel):

@@ -51,7 +51,7 @@ def run_arm(
 ) -> Path | None:
     """Run an arm, which with no system is the control. Return its folder, unless it was dry."""
     tasks = [AgentTask(instance.id, instance.release, instance.issue) for instance in instances]
-    arm = _arm(system, memory, model.name, steps, tasks)
+    arm = _arm(system, memory, model, steps, tasks)
     out = out or files.RUNS / arm.name
     if model.dry_run:
         done = _resume(out, arm)
@@ -149,7 +149,7 @@ class _Runner:
 
 
 def _arm(
-    system: SystemFolder | None, memory: bool, model: str, steps: int, tasks: list[AgentTask]
+    system: SystemFolder | None, memory: bool, model: Model, steps: int, tasks: list[AgentTask]
 ) -> AgentArm:
     if memory and not (system and has_memory(system.config)):
         raise InputError(
@@ -167,7 +167,8 @@ def _arm(
         system=system.name if system else None,
         version=system.config.version if system else None,
         setup_digest=system.setup_digest() if system else None,
-        model=model,
+        model=model.name,
+        temperature=model.temperature,
         scaffold=scaffold.NAME,
         steps=steps,
         confined=confined.available(),

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, NonNegativeFloat, NonNegativeInt
 
 from submissions.formats.written import read_written
+from submissions.with_model.models.temperature import Temperature
 
 ARM = "arm.json"
 PREDICTIONS = "predictions.jsonl"
@@ -13,7 +14,7 @@ RUNS = Path("runs", "agent-swebench")
 
 
 class AgentArm(BaseModel):
-    """This is arm.json. Arms are comparable if model, scaffold, steps and instances agree."""
+    """This is arm.json. Arms are comparable if they differ only in their system."""
 
     format: Literal[1] = 1
     name: str
@@ -22,6 +23,7 @@ class AgentArm(BaseModel):
     version: str | None = None
     setup_digest: str | None = None
     model: str
+    temperature: Temperature = 0.0
     scaffold: str
     steps: int
     confined: bool

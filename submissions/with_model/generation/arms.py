@@ -16,6 +16,7 @@ from groundtruth.host.writing import write_whole
 from submissions.formats.predictions import Status
 from submissions.formats.runfiles import RECORD_ENDING
 from submissions.formats.written import read_written, read_written_lines
+from submissions.with_model.models.temperature import Temperature
 
 CONTROL = "no-context"
 STORED = Path(__file__).parents[2] / "outcomes"
@@ -34,6 +35,7 @@ class Settings(BaseModel):
     max_tokens: int
     context_tokens: int
     own_queries: bool
+    temperature: Temperature = 0.0
 
     def differences(self, other: "Settings") -> str:
         return ", ".join(key for key, value in self if value != getattr(other, key))

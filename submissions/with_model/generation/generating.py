@@ -18,6 +18,7 @@ from submissions.with_model.generation import arms, prompts
 from submissions.with_model.generation.arms import CONTROL, ArmRecord, ModelAnswer, Settings
 from submissions.with_model.generation.contexts import Context, contexts_of
 from submissions.with_model.models.client import Model, Refused
+from submissions.with_model.models.temperature import Temperature
 
 _CONTEXTS = ".contexts"
 """The systems' runs. Hidden, since their traces quote the corpus and are never committed."""
@@ -26,7 +27,12 @@ _NAME = re.compile(r"\\[nrt]|([^\W\d]\w*)")
 
 
 def settings_of(
-    dataset: Dataset, model: str, max_tokens: int, context_tokens: int, own_queries: bool
+    dataset: Dataset,
+    model: str,
+    max_tokens: int,
+    context_tokens: int,
+    own_queries: bool,
+    temperature: Temperature = 0,
 ) -> Settings:
     if dataset.task.name not in prompts.INSTRUCTIONS:
         raise InputError(
@@ -41,6 +47,7 @@ def settings_of(
         max_tokens=max_tokens,
         context_tokens=context_tokens,
         own_queries=own_queries,
+        temperature=temperature,
     )
 
 

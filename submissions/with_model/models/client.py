@@ -11,6 +11,7 @@ from submissions.with_model.models.cache import cache_file, cache_reply, cached_
 from submissions.with_model.models.endpoint import endpoint_of
 from submissions.with_model.models.provider import Provider, Refused, input_tokens
 from submissions.with_model.models.reply import Message, ModelReply
+from submissions.with_model.models.temperature import Temperature, usual_temperature
 
 __all__ = ["BudgetSpent", "Model", "ModelReply", "Refused"]
 
@@ -43,12 +44,16 @@ class Model:
         base_url: str | None = None,
         budget: int | None = None,
         dry_run: bool = False,
+        temperature: Temperature | None = None,
     ) -> None:
         self.name, self.budget, self.dry_run = name, budget, dry_run
+        self.temperature: Temperature = (
+            usual_temperature(name) if temperature is None else temperature
+        )
         self.usage = Usage()
         """What was spent, or in a dry run would be. Replies from the cache cost nothing."""
         self._endpoint = endpoint_of(name, base_url)
-        self._provider = Provider(self._endpoint)
+        self._provider = Provider(self._endpoint, self.temperature, temperature is not None)
         self._estimated: set[Path] = set()
 
     def ask(
@@ -71,7 +76,9 @@ class Model:
         if schema:
             shape = {"name": "reply", "schema": schema}
             request["response_format"] = {"type": "json_schema", "json_schema": shape}
-        file = cache_file(vars(self._endpoint) | request | {"sample": sample})
+        # A key without a temperature means 0, as it does in the caches that users already have.
+        sampling = {"temperature": self.temperature} if self.temperature else {}
+        file = cache_file(vars(self._endpoint) | request | {"sample": sample} | sampling)
         if reply := cached_reply(file):
             self.usage.cached += 1
             return reply

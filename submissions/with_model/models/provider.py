@@ -13,6 +13,7 @@ from groundtruth.host.retry import TemporaryError, retry_after_seconds, with_ret
 from groundtruth.host.tokens import count_tokens
 from submissions.with_model.models.endpoint import Endpoint
 from submissions.with_model.models.reply import ModelReply, ToolCall
+from submissions.with_model.models.temperature import Temperature
 
 _TIMEOUT = 600
 _TEMPORARY = {408, 409, 429}
@@ -44,9 +45,10 @@ def input_tokens(request: dict[str, Any]) -> int:
 
 
 class Provider:
-    def __init__(self, endpoint: Endpoint) -> None:
-        self._endpoint = endpoint
-        self._sampling = {"temperature": 0}
+    def __init__(self, endpoint: Endpoint, temperature: Temperature, is_chosen: bool) -> None:
+        """A temperature that the user did not choose is dropped if the model refuses it."""
+        self._endpoint, self._is_chosen = endpoint, is_chosen
+        self._sampling = {} if temperature == "own" else {"temperature": temperature}
 
     def send(self, request: dict[str, Any]) -> ModelReply:
         send = with_retries(
@@ -80,6 +82,10 @@ class Provider:
             raise
         except Exception as error:  # the library's errors have no base of their own
             if self._sampling and _status(error) == 400 and "temperature" in str(error):
+                if self._is_chosen:
+                    raise InputError(
+                        f"--temperature: {self._endpoint.model} refuses it. Give another, or own."
+                    ) from None
                 say(f"{self._endpoint.model} takes no temperature of 0, so its own is used.")
                 self._sampling = {}
                 return self._send_once(request)

@@ -106,4 +106,6 @@ class Direct:
         self.requests.append(request)
         if isinstance(reply := self.judge(request), Exception):
             raise reply
+        if isinstance(reply, ModelReply):
+            return reply
         return ModelReply(reply, input_tokens=100, output_tokens=10)

@@ -12,7 +12,7 @@ from submissions.formats.record import Selection
 from submissions.registry.folder import open_system
 from submissions.runner.loop import run_system
 from submissions.with_model.models import client
-from submissions.with_model.models.client import Refused
+from submissions.with_model.models.client import ModelReply, Refused
 from tests.evaluator.with_model.judge.shop import (
     CRITERIA,
     FRUITS,
@@ -46,7 +46,7 @@ def judged(shop, command, tmp_path, monkeypatch):
 
     def run(judge, *options, **runs):
         direct = Direct(judge)
-        monkeypatch.setattr(client, "Provider", lambda _: direct)
+        monkeypatch.setattr(client, "Provider", lambda *_: direct)
         files = [shop.run(tmp_path / f"{name}.jsonl", answer) for name, answer in runs.items()]
         usual = ["--dataset", shop.folder, "--model", "openai/x", "--out", "v.jsonl"]
         done = command(*files, *usual, "--format", "json", *options)
@@ -60,6 +60,20 @@ def judged(shop, command, tmp_path, monkeypatch):
         return done
 
     return run
+
+
+def test_verdicts_that_reasoning_cut_short_are_named_and_more_tokens_cure_them(judged, tmp_path):
+    def thinker(request):
+        return sound(request) if request["max_tokens"] > 3000 else ModelReply(truncated=True)
+
+    cut = judged(thinker, "--limit", "2", mine=first)
+    assert (cut.code, "were cut at --max-tokens 2048" in cut.err) == (1, True)
+    whole = judged(
+        thinker, "--limit", "2", "--max-tokens", "8000", "--temperature", "1", mine=first
+    )
+    assert (whole.code, "were cut" in whole.err) == (0, False)
+    header = json.loads((tmp_path / "v.jsonl").read_text().splitlines()[0])
+    assert (header["max_tokens"], header["temperature"]) == (8000, 1)
 
 
 def first(n):

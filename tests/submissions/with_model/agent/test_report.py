@@ -91,6 +91,7 @@ def test_a_report_joins_the_arm_that_it_is_of():
     [
         (REPORT | {"resolved_instances": 2}, "resolved_instances is 2, but resolved_ids lists 1"),
         (REPORT | {"error_ids": ["a__a-9"]}, "a__a-9 is both error and resolved"),
+        (REPORT | {"infra_failure_ids": ["a__a-9"]}, "a__a-9 is in infra_failure_ids, but did not"),
         (REPORT | {"total_instances": 300}, "names 5 of its 300 instances"),
         (REPORT | {"resolved_ids": "a__a-9"}, "resolved_ids is not a list of ids"),
         ({"instance_id": "a__a-9", "model_patch": "x"}, "has neither resolved_ids nor"),
@@ -105,6 +106,29 @@ def test_a_file_that_does_not_add_up_is_not_imported(content, message):
     with pytest.raises(InputError, match=message):
         patches("import", "report.json")
     assert not Path("runs").exists()
+
+
+def test_a_failure_of_the_harnesss_environment_counts_against_no_arm():
+    lucky = {"total_instances": 3, "resolved_ids": ["a", "b"], "unresolved_ids": ["c"]}
+    unlucky = lucky | {"resolved_ids": ["a"], "error_ids": ["b"], "infra_failure_ids": ["b"]}
+    broken = lucky | {"resolved_ids": [], "error_ids": ["a", "b"], "infra_failure_ids": [*"abc"]}
+    for name, report in {"lucky": lucky, "unlucky": unlucky, "broken": broken}.items():
+        Path("report.json").write_text(json.dumps(report))
+        patches("import", "report.json", "--out", name)
+    arms = json.loads(patches("report", "lucky", "unlucky", "--format", "json"))
+    assert [(a["instances"], a["resolved"]["value"], a["left_out"]) for a in arms] == [
+        (2, 0.5, 1)
+    ] * 2
+    assert (arms[1]["change"]["gained"], arms[1]["change"]["lost"]) == (0, 0)
+    assert "No arm counts the 1 more" in patches("report", "lucky", "unlucky")
+    with pytest.raises(InputError, match="no instance is left to count"):
+        patches("report", "lucky", "broken")
+
+
+def test_arms_at_other_temperatures_are_not_compared():
+    arms = [written("cold", "100000"), written("warm", "100000", temperature="own")]
+    with pytest.raises(InputError, match="was run with temperature own"):
+        report_of(arms)
 
 
 def test_differences_are_paired_by_instance_and_split_by_each_repositorys_order():

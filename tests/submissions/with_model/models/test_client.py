@@ -11,6 +11,7 @@ import pytest
 
 from groundtruth.errors import InputError
 from submissions.with_model.models import provider
+from submissions.with_model.models.cache import cache_file, cache_reply
 from submissions.with_model.models.client import BudgetSpent, Model, ModelReply, Refused
 from tests.submissions.with_model.models.scripted import Call, Fail, Raw
 
@@ -203,6 +204,40 @@ def test_a_model_that_takes_no_temperature_is_asked_without(scripted):
 
 @pytest.mark.slow
 @pytest.mark.network
+def test_a_chosen_temperature_is_sent_or_refused_and_has_replies_of_its_own(scripted):
+    server = scripted(["cold", "warm", "own", Fail(400, "Unsupported value: 'temperature'")])
+    texts = [server.model(temperature=t).ask(HELLO).text for t in (None, 0.0, 0.7, "own", 0.7)]
+    assert texts == ["cold", "cold", "warm", "own", "warm"]
+    assert [request.get("temperature") for request in server.requests] == [0, 0.7, None]
+    with pytest.raises(InputError, match=r"--temperature: .* refuses it"):
+        server.model(temperature=1.5).ask(HELLO)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("gemini/gemini-3-pro-preview", "own"),
+        ("gemini/gemini-flash-latest", "own"),
+        ("openai/Qwen/Qwen3-32B", "own"),
+        ("openai/DeepSeek-R1", "own"),
+        ("gemini/gemini-2.5-flash", 0),
+        ("openai/Qwen2.5-3B", 0),
+        ("openai/gpt-4.1", 0),
+    ],
+)
+def test_a_model_keeps_its_own_temperature_if_its_maker_warns_against_0(name, expected):
+    assert Model(name).temperature == expected
+
+
+def test_a_reply_that_was_cached_with_no_temperature_is_found_at_0(tmp_path, monkeypatch):
+    monkeypatch.setenv("PLUMBRANK_REPLIES", str(tmp_path))
+    request = {"model": "gemini/gemini-3-pro", "base_url": None, "messages": HELLO}
+    cache_reply(cache_file(request | {"max_tokens": 512, "sample": ""}), ModelReply("kept"))
+    assert Model("gemini/gemini-3-pro", dry_run=True, temperature=0.0).ask(HELLO).text == "kept"
+
+
+@pytest.mark.slow
+@pytest.mark.network
 def test_a_budget_stops_before_the_call_and_the_next_run_goes_on(scripted):
     server = scripted(list("abc"))
     model = server.model(budget=230)
@@ -289,6 +324,7 @@ def test_a_bad_name_or_address_is_refused_before_anything_is_sent(name, url, pro
 
 WATCHED = """
 import os, sys
+from submissions.with_model.models.cache import cache_file, cache_reply
 from submissions.with_model.models.client import Model
 
 assert "litellm" not in sys.modules

@@ -2,28 +2,58 @@
 
 import json
 import sys
+from collections import Counter
+
+from shards import matrix_of, work_of
+from trusted_code import trusted
 
 import groundtruth
-from submissions.formats.runfiles import bundled_systems, stored_versions
-from submissions.registry.folder import open_system
+from submissions.formats.runfiles import stored_versions
+from submissions.registry.folder import SystemFolder, open_system
+from submissions.registry.stored_runs import stored_runs
 
 
-def systems() -> list[str]:
-    """Those on the boards that can be run again with no secret."""
+def runnable() -> list[SystemFolder]:
+    """Those on the boards whose code is trusted, and that can be run again with no secret."""
     return [
-        system.name
-        for system in map(open_system, bundled_systems())
+        system
+        for system in map(open_system, trusted())
         if system.config.server and not system.config.keys and stored_versions(system.path)
     ]
 
 
+def corpus_of(system: SystemFolder) -> str | None:
+    """Choose the corpus that is in most of a system's runs, and of those the smallest."""
+    ranked = (d for d in groundtruth.datasets() if d.ranks_predictions and not d.manifest.imported)
+    corpora = {dataset.major_id: dataset.manifest.corpora for dataset in ranked}
+    runs, lines = Counter(), {}
+    for run in stored_runs(system.path):
+        if run.version == system.config.version:
+            asked = {name for record in run.records().values() for name in record.corpora}
+            for corpus in corpora.get(run.dataset, []):
+                if not asked or corpus.name in asked:
+                    runs[corpus.name] += 1
+                    lines[corpus.name] = corpus.lines
+    return min(runs, key=lambda name: (-runs[name], lines[name]), default=None)
+
+
+def samples() -> list[dict[str, str]]:
+    chosen = {system.name: corpus_of(system) for system in runnable()}
+    return [{"system": name, "corpus": corpus} for name, corpus in chosen.items() if corpus]
+
+
+def shards() -> list[dict[str, str]]:
+    return matrix_of({system.name: work_of(system) for system in runnable()})
+
+
 def unbuilt() -> list[str]:
-    return sorted({d.manifest.name for d in groundtruth.datasets() if not d.is_here})
+    return sorted({d.major_id for d in groundtruth.datasets() if not d.is_here})
 
 
 def datasets() -> list[str]:
-    return sorted({dataset.manifest.name for dataset in groundtruth.datasets()})
+    return sorted({dataset.major_id for dataset in groundtruth.datasets()})
 
 
 if __name__ == "__main__":
-    print(json.dumps({"systems": systems, "unbuilt": unbuilt, "datasets": datasets}[sys.argv[1]]()))
+    lists = {"samples": samples, "shards": shards, "unbuilt": unbuilt, "datasets": datasets}
+    print(json.dumps(lists[sys.argv[1]]()))

@@ -1,27 +1,33 @@
-"""What is in .github and beside it, held against the commands and settings that it names."""
+"""The rules that every workflow keeps, and the files at the repository's root."""
 
 import json
 import re
-import runpy
-import shlex
 import shutil
 import subprocess
-import sys
 import tomllib
-from importlib import import_module
 from pathlib import Path
 
 import pytest
 import yaml
 
+import groundtruth
+
 ROOT = Path(__file__).parents[1]
 WORKFLOWS = ROOT / ".github/workflows"
 INSTALL = ROOT / ".github/actions/install/action.yml"
-OURS = re.compile(r"^\s*(?:run: )?(groundtruth|submissions|evaluator|leaderboard) ([^>\n]+)", re.M)
 
 
 def read(file):
     return yaml.safe_load(file.read_text())
+
+
+JOBS = {f"{f.stem}.{n}": job for f in WORKFLOWS.iterdir() for n, job in read(f)["jobs"].items()}
+STEPS = [step for job in [*JOBS.values(), read(INSTALL)["runs"]] for step in job["steps"]]
+RUNS_A_SYSTEM = re.compile(r"submissions (run|ask|agent|generate)|evaluator verify|\.ci/run|pytest")
+
+
+def script_of(job):
+    return "\n".join(step.get("run", "") for step in job["steps"])
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint, from conda-forge")
@@ -31,15 +37,51 @@ def test_actionlint_finds_nothing():
     assert (result.returncode, result.stdout) == (0, "")
 
 
-@pytest.mark.parametrize("name", ["submission", "site", "nightly", "release"])
-def test_each_command_of_ours_takes_what_a_workflow_gives_it(name):
-    jobs = read(WORKFLOWS / f"{name}.yml")["jobs"].values()
-    calls = OURS.findall("\n".join(step.get("run", "") for job in jobs for step in job["steps"]))
-    assert calls
-    for package, line in calls:
-        group = import_module(f"{package}.cli").app
-        command, *arguments = shlex.split(line)
-        group.commands[command].make_context(command, arguments)
+def test_a_job_withholds_untrusted_code_before_it_runs_a_system():
+    running = [job for job in JOBS.values() if RUNS_A_SYSTEM.search(script_of(job))]
+    assert len(running) >= 3
+    for job in running:
+        assert "trusted_code.py withhold" in RUNS_A_SYSTEM.split(script_of(job))[0]
+
+
+def test_no_privileged_job_runs_a_system_or_takes_what_one_wrote():
+    privileged = {n for n, j in JOBS.items() if "permissions" in j or "secrets." in json.dumps(j)}
+    assert privileged == {"release.hub", "release.wheel", "site.deploy"}
+    assert all(read(file)["permissions"] == {"contents": "read"} for file in WORKFLOWS.iterdir())
+    waiting = list(privileged)
+    for name in waiting:
+        job, needs = JOBS[name], JOBS[name].get("needs", [])
+        assert not RUNS_A_SYSTEM.search(script_of(job))
+        assert "download-artifact" not in json.dumps(job)
+        needs = [needs] if isinstance(needs, str) else needs
+        waiting += [f"{name.partition('.')[0]}.{need}" for need in needs]
+    for step in STEPS:
+        caches = {key: value for key, value in step.get("with", {}).items() if "cache" in key}
+        assert "cache" not in step.get("uses", "") and not any(caches.values())
+        assert caches or "setup-node" not in step.get("uses", "")  # It may cache by default.
+
+
+def test_no_image_moves():
+    assert "-latest" not in json.dumps(JOBS)
+
+
+def test_the_pinned_rust_is_the_one_that_made_the_gold():
+    [pinned] = [step["env"]["RUST"] for step in STEPS if "RUST" in step.get("env", {})]
+    used = {dataset.manifest.builder.get("rust-analyzer") for dataset in groundtruth.datasets()}
+    assert used == {None, pinned}
+
+
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n"])
+def test_a_plain_run_keeps_its_bytes_where_git_converts_line_endings(tmp_path, ending):
+    run = tmp_path / "submissions/systems/mine/runs/1.0/symbol-python@1.jsonl"
+    verdicts = tmp_path / "verdicts.jsonl"
+    run.parent.mkdir(parents=True)
+    run.write_bytes(b"{}" + ending)
+    verdicts.write_bytes(b"{}\n")
+    shutil.copy(ROOT / ".gitattributes", tmp_path)
+    script = "git init -q; git config core.autocrlf true; git add .; rm -r *; git checkout -q ."
+    subprocess.run(["bash", "-ec", script], cwd=tmp_path, check=True)
+    assert (run.read_bytes(), verdicts.read_bytes()) == (b"{}" + ending, b"{}\n")
 
 
 def test_a_pull_request_meets_no_secret_and_none_of_its_code_is_installed():
@@ -61,18 +103,7 @@ def test_a_pull_request_meets_no_secret_and_none_of_its_code_is_installed():
 
 
 def test_no_expression_is_pasted_into_a_shell():
-    steps = [
-        s for f in WORKFLOWS.iterdir() for job in read(f)["jobs"].values() for s in job["steps"]
-    ]
-    assert not [s for s in steps + read(INSTALL)["runs"]["steps"] if "${{" in s.get("run", "")]
-
-
-def test_the_matrix_holds_the_systems_that_can_be_rerun(monkeypatch, capsys):
-    monkeypatch.setattr(sys, "argv", ["names.py", "systems"])
-    runpy.run_path(str(ROOT / ".github/names.py"), run_name="__main__")
-    systems = json.loads(capsys.readouterr().out)
-    assert "ripgrep" in systems
-    assert "nia" not in systems
+    assert not [step for step in STEPS if "${{" in step.get("run", "")]
 
 
 def test_the_citation_is_of_this_version():

@@ -7,50 +7,52 @@ permissions:
   contents: read
 jobs:
   names:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 10
     outputs:
-      systems: ${{ steps.names.outputs.systems }}
+      samples: ${{ steps.names.outputs.samples }}
       datasets: ${{ steps.names.outputs.datasets }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: ./.github/actions/install
       - id: names
         run: |
-          systems=$(python .github/names.py systems)
+          samples=$(python .github/names.py samples)
           datasets=$(python .github/names.py datasets)
-          printf '%s\n' "systems=$systems" "datasets=$datasets" >> "$GITHUB_OUTPUT"
+          printf '%s\n' "samples=$samples" "datasets=$datasets" >> "$GITHUB_OUTPUT"
   smoke:
     needs: names
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 60
     strategy:
       fail-fast: false
       matrix:
-        system: ${{ fromJSON(needs.names.outputs.systems) }}
+        include: ${{ fromJSON(needs.names.outputs.samples) }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: ./.github/actions/install
         with:
           tools: true
+      - run: python .github/trusted_code.py withhold
       - name: Install the tool, and see that it still gives its stored answers
         env:
           SYSTEM: ${{ matrix.system }}
-        run: evaluator verify "$SYSTEM" --corpus httpx --sample 20
+          CORPUS: ${{ matrix.corpus }}
+        run: evaluator verify "$SYSTEM" --corpus "$CORPUS" --sample 20
   gold:
     needs: names
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 120
     strategy:
       fail-fast: false
       matrix:
         dataset: ${{ fromJSON(needs.names.outputs.datasets) }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: ./.github/actions/install

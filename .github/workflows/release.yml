@@ -6,63 +6,64 @@ permissions:
   contents: read
 jobs:
   names:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 10
     outputs:
-      systems: ${{ steps.names.outputs.systems }}
+      shards: ${{ steps.names.outputs.shards }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: ./.github/actions/install
       - run: evaluator check
       - id: names
         run: |
-          systems=$(python .github/names.py systems)
-          echo "systems=$systems" >> "$GITHUB_OUTPUT"
+          shards=$(python .github/names.py shards)
+          echo "shards=$shards" >> "$GITHUB_OUTPUT"
 
   # These runs are evidence. The boards change only when a pull request stores one.
   run:
     needs: names
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 360
     strategy:
       fail-fast: false
       matrix:
-        system: ${{ fromJSON(needs.names.outputs.systems) }}
-        shard: [1, 2, 3, 4]
+        include: ${{ fromJSON(needs.names.outputs.shards) }}
     env:
       SYSTEM: ${{ matrix.system }}
-      SHARD: ${{ matrix.shard }}/4
+      SHARD: ${{ matrix.shard }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: ./.github/actions/install
         with:
           tools: true
           imported-sets: true
+      - run: python .github/trusted_code.py withhold
       - run: submissions run "$SYSTEM" --shard "$SHARD"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
-          name: run-${{ matrix.system }}-${{ matrix.shard }}
+          name: run-${{ matrix.system }}-${{ strategy.job-index }}
           # Traces quote the corpora.
           path: |
             runs
             !runs/**/*.trace.jsonl
+  # This job reads what the systems wrote, so it has no secret and cannot write.
   score:
     needs: run
     if: ${{ !cancelled() && needs.run.result != 'skipped' }}
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: ./.github/actions/install
         with:
           imported-sets: true
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: run-*
           merge-multiple: true
@@ -71,15 +72,15 @@ jobs:
 
   wheel:
     needs: names
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 15
     permissions:
       contents: write
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
       - run: pip wheel -q --no-deps --wheel-dir dist .
@@ -90,16 +91,14 @@ jobs:
 
   hub:
     needs: names
-    runs-on: ubuntu-latest
-    timeout-minutes: 120
+    runs-on: ubuntu-24.04
+    timeout-minutes: 360
     environment: hub
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: ./.github/actions/install
-        with:
-          imported-sets: true
       - name: Publish to the organisation in groundtruth/publishing/addresses.py
         env:
           HF_TOKEN: ${{ secrets.HF_TOKEN }}

@@ -11,26 +11,24 @@ inputs:
     description: Whether to build the imported datasets, whose tables are not committed.
     default: "false"
   tools:
-    description: Whether to install the sandbox, and the programs that systems expect.
+    description: Whether to install the sandbox, and the programs that systems and the gold need.
     default: "false"
 runs:
   using: composite
   steps:
-    - uses: actions/setup-python@v5
+    - uses: actions/setup-python@v7
       with:
-        python-version: "3.12"
+        # The last is the default, and made the gold. Some systems ask for the other.
+        python-version: |
+          3.12
+          3.11
     - shell: bash
       env:
         CHECKOUT: ${{ inputs.checkout }}
         EXTRAS: ${{ inputs.extras }}
       run: pip install -q -e "./${CHECKOUT}[${EXTRAS}]"
 
-    - if: inputs.imported-sets == 'true'
-      uses: actions/cache@v4
-      with:
-        path: ~/.cache/plumbrank/datasets
-        key: imported-${{ hashFiles(format('{0}/groundtruth/released/*/dataset.json', inputs.checkout)) }}
-        restore-keys: imported-
+    # No job restores a cache, since a job that runs a system's code could have written it.
     - if: inputs.imported-sets == 'true'
       shell: bash
       env:
@@ -38,12 +36,21 @@ runs:
       run: python "$CHECKOUT/.github/names.py" unbuilt | jq -r '.[]' | xargs -r -n 1 groundtruth build
 
     - if: inputs.tools == 'true'
-      uses: actions/setup-node@v4
+      uses: actions/setup-node@v7
       with:
         node-version: 24
+        package-manager-cache: false
     - if: inputs.tools == 'true'
       shell: bash
       run: |
         sudo apt-get update -qq
         sudo apt-get install -y -qq bubblewrap iproute2 ripgrep universal-ctags
         sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+    - if: inputs.tools == 'true'
+      shell: bash
+      env:
+        # This made the gold. pyproject.toml pins pyright, and groundtruth pins TypeScript.
+        RUST: 1.96.0
+      run: |
+        rustup toolchain install "$RUST" --profile minimal -c rust-analyzer -c rust-src
+        rustup default "$RUST"

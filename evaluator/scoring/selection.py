@@ -54,7 +54,7 @@ def parsed_measures(given: Any) -> list[Measure]:
 
 def _each(given: Any, keyword: str) -> list[Address | Dataset]:
     several = isinstance(given, Iterable) and not isinstance(given, str)
-    found = list(given) if several else [] if given is None else [given]
+    found: list[Any] = list(given) if several else [] if given is None else [given]
     for one in found:
         if not isinstance(one, str | os.PathLike | Dataset):
             raise InputError(

@@ -144,7 +144,7 @@ class ParsedCorpus:
     @cached_property
     def aliases(self) -> dict[str, set[str]]:
         """This maps each name to the other names under which it is imported, at any remove."""
-        aliases = defaultdict(set)
+        aliases: dict[str, set[str]] = defaultdict(set)
         for file in (file for file in self.files.values() if not file.problem):
             for scope in [file.module, *file.definitions]:
                 for name, bindings in scope.bindings.items():

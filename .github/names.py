@@ -30,10 +30,14 @@ def corpus_of(system: SystemFolder) -> str | None:
     for run in stored_runs(system.path):
         if run.version == system.config.version:
             asked = {name for record in run.records().values() for name in record.corpora}
+            names = set()
             for corpus in corpora.get(run.dataset, []):
                 if not asked or corpus.name in asked:
-                    runs[corpus.name] += 1
-                    lines[corpus.name] = corpus.lines
+                    # `evaluator verify` takes a corpus with those that are derived from it.
+                    name, *_ = (corpus.derived or ())[1:] or [corpus.name]
+                    names.add(name)
+                    lines.setdefault(name, corpus.lines)
+            runs.update(names)
     return min(runs, key=lambda name: (-runs[name], lines[name]), default=None)
 
 

@@ -42,7 +42,9 @@ def test_thirty_systems_like_todays_fit_with_ten_times_the_queries(script):
 @pytest.mark.slow
 def test_the_nightly_matrices_hold_what_can_be_rerun(script, monkeypatch):
     names = script("names")
-    monkeypatch.setattr(names, "trusted", lambda: ["nia", "plain-write"])
-    assert [sample["system"] for sample in names.samples()] == ["plain-write"]
+    monkeypatch.setattr(names, "trusted", lambda: ["bm25", "nia", "plain-write"])
+    corpora = {sample["system"]: sample["corpus"] for sample in names.samples()}
+    assert list(corpora) == ["bm25", "plain-write"]
+    assert "blanked" not in corpora["bm25"]  # That would leave out all but its searches.
     assert "symbol-python@1" in names.datasets()
     assert len(names.datasets()) <= 256

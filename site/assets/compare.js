@@ -2,7 +2,7 @@
 
 (() => {
   const { index, load, element, address, link, system, count, counted, joined } = evidence;
-  const { signs, notice, code, menu, go } = evidence;
+  const { signs, notice, code, legendOf, menu, go } = evidence;
 
   const boardsOf = (one) => index.boards.filter((board) => board.systems.includes(one.name));
   const boardLink = (board, text) => link(`boards/${board.page}.html`, text);
@@ -82,11 +82,12 @@
       });
       return element("div", { "data-outcome": outcome }, element("strong", null, heading), lines.length ? lines : element("p", null, "on no board"));
     });
-    const marked = [0, 1].map((at) => {
-      const marks = new Map(contests.flatMap(({ sides }) => sides[at].marks));
-      return [...marks].map(([sign, meaning]) => [element("b", null, sign), ` ${[a, b][at].title}: ${meaning}. `]);
+    const sides = contests.flatMap((contest) => contest.sides);
+    const marks = [...new Map(sides.flatMap((side) => side.marks))].map(([sign, meaning]) => {
+      const bearers = sides.filter((side) => new Map(side.marks).has(sign)).map(({ title }) => title);
+      return [sign, `${meaning} (${[...new Set(bearers)].join(" and ")})`];
     });
-    return [element("div.overview", null, cards), element("p.legend", null, marked)];
+    return [element("div.overview", null, cards), legendOf(marks)];
   }
 
   function verdict({ sides: [a, b], p }) {

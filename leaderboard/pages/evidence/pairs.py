@@ -1,11 +1,9 @@
 """The Compare page loads one file for each of its two systems, and one for the pair."""
 
-import math
 from collections import defaultdict
 from itertools import combinations
 from typing import Any
 
-from evaluator.scoring.figures import figure
 from groundtruth.host.printing import csv_text
 from leaderboard.boards.indexing import board_cost
 from leaderboard.boards.query_results import QueryResults
@@ -72,15 +70,12 @@ def _own_columns(ranking: Ranking, row: BoardRow) -> dict[str, Any]:
 
 def _own_figures(ranking: Ranking, row: BoardRow) -> dict[str, Any]:
     cost = board_cost(ranking, row)
-    # After an edit, the time that matters runs from the write, and includes indexing again.
-    to_right = ranking.has_measure("time_p50")
-    ms = row.value("time_p50" if to_right else "latency_p50")
     return {
         "score": formatting.share(row.estimate.value, 3),
         "marks": ranking.marks(row),
         "tokens": formatting.amount(row.value("tokens")),
-        "time": figure("time_p50", ms) if ms == math.inf else formatting.amount(ms),
-        "timeTitle": "ms to right" if to_right else "ms a query",
+        "time": formatting.milliseconds(row.value(ranking.time_measure)),
+        "timeTitle": "ms to right" if ranking.times_edits else "ms a query",
         "index": "failed" if cost.failed else formatting.amount(cost.seconds),
         "memory": formatting.megabytes(cost.memory),
         "unanswered": ranking.failed_queries(row),

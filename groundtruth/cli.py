@@ -1,5 +1,6 @@
 """This module is the `groundtruth` command."""
 
+import re
 import sys
 from pathlib import Path
 from typing import Literal
@@ -53,6 +54,7 @@ def build(dataset: str, repo: Path | None, cases: Path | None, seed: int, out: P
     """
     from groundtruth.building.build import build_from_folder, build_pinned
     from groundtruth.building.first_use import build_imported
+    from groundtruth.dataset.clone import refuse_unread_edits
     from groundtruth.dataset.storage import check_replaceable, write_contents
 
     versions = [d for d in datasets() if dataset in (d.manifest.name, d.major_id)]
@@ -66,9 +68,16 @@ def build(dataset: str, repo: Path | None, cases: Path | None, seed: int, out: P
     if repo:
         contents = build_from_folder(dataset, repo, seed, cases)
     else:
+        refuse_unread_edits()
         contents = build_pinned(dataset, seed, cases)
     manifest = contents.manifest
     out = out or Path("build", manifest.name)
+    if re.fullmatch(rf"{re.escape(manifest.name)}@\d+\.\d+", out.name) and out.name != manifest.id:
+        raise InputError(
+            f"{out}: is named for another version than the one built, which is {manifest.id}. "
+            "Only a new entry in groundtruth/errata.toml makes the next MINOR version. "
+            "Add one, or give --out another name."
+        )
     write_contents(contents, out)
     say(f"Built {manifest.id}: {manifest.query_count} queries.")
     print(out)

@@ -9,6 +9,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from groundtruth.dataset.clone import warn_of_unread
 from groundtruth.errors import InputError, suggest
 
 SYSTEMS = Path(__file__).parents[1] / "systems"
@@ -53,6 +54,7 @@ def trace_of(predictions: Path) -> Path:
 
 
 def bundled_systems() -> list[str]:
+    warn_of_unread("submissions/systems", "system.toml")
     return sorted(file.parent.name for file in SYSTEMS.glob("*/system.toml"))
 
 

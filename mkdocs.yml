@@ -27,7 +27,7 @@ theme:
       toggle: { icon: material/weather-sunny, name: Switch to light }
 
 extra_css: [assets/boards.css]
-extra_javascript: [assets/boards.js]
+extra_javascript: [assets/boards.js, assets/manual.js]
 plugins: [search]
 markdown_extensions:
   - admonition
@@ -74,6 +74,7 @@ nav:
       - Models and the judge: models.md
   - Manual:
       - quickstart.md
+      - glossary.md
       - Your own code: your-code.md
       - load-datasets.md
       - research.md
@@ -81,8 +82,9 @@ nav:
       - add-your-tool.md
       - Boards with no runs: wanted.md
       - Add a task: add-a-task.md
-      - errata.md
+      - Disputes and errata: errata.md
       - formats.md
       - commands.md
       - architecture.md
       - speed.md
+      - about.md

@@ -13,7 +13,7 @@ Measures of quality and reach have three forms; set and line tasks have no `exac
 
 | Form | Example | What counts |
 |---|---|---|
-| plain | `success@1` | A hit that names a right definition, or a window that shows one. |
+| plain | `success@1` | A hit that names a right definition, or a [window][] that shows one. |
 | `file_` | `file_success@1` | Any hit in the right file. |
 | `exact_` | `exact_success@1` | Only a hit that names the definition. Windows earn nothing. |
 
@@ -24,12 +24,15 @@ dataset of the same command.
 Case does not matter, and other libraries' spellings are read too: ir_measures' `nDCG@10`, `RR@10`,
 `AP`, `R@100`, `P@5` and `Success@1`; ranx's `hit_rate@5`; and trec_eval's `ndcg_cut_10`,
 `recip_rank`, `P_5` and `recall_100`. Results use the names below.
+
+[window]: glossary.md#window
 """
 
 _FAMILIES = {
     "ranked": (
         "Ranked",
-        "Ranks are counted after neutral hits are removed and repeats collapse. A missing, failed "
+        "Ranks are counted after [neutral](glossary.md#neutral) hits are removed and repeats "
+        "collapse. A missing, failed "
         "or unsupported query scores 0. A query with no answer scores 1 if its status is `ok` and "
         "no hit is left, else 0. Precision is always reported with recall.",
     ),
@@ -66,15 +69,16 @@ _FAMILIES = {
 def reference_markdown() -> str:
     sections = [_OPENING]
     for family, (title, rules) in _FAMILIES.items():
-        rows = [_row(entry) for entry in DEFINITIONS if entry.family == family]
-        table = "\n".join(["| Measure | Meaning | Better |", "|---|---|---|", *rows])
-        sections.append(f"## {title}\n\n{rules}\n\n{table}\n")
+        sections.append(f"## {title}\n\n{rules}\n")
+        sections += [_section(entry) for entry in DEFINITIONS if entry.family == family]
     return "\n".join(sections)
 
 
-def _row(definition: Definition) -> str:
+def _section(definition: Definition) -> str:
+    """Give a measure a heading of its own, since the site's search finds and shows sections."""
     endings = {"none": [""], "required": ["@k"], "optional": ["", "@k"]}[definition.cutoff]
     names = [definition.name, *(a for a, name in ALIASES.items() if name == definition.name)]
-    spellings = ", ".join(f"`{name}{ending}`" for name in names for ending in endings)
-    better = "lower" if definition.lower_is_better else "higher"
-    return f"| {spellings} | {definition.meaning} | {better} |"
+    first, *others = (f"`{name}{ending}`" for name in names for ending in endings)
+    better = "Lower" if definition.lower_is_better else "Higher"
+    also = f" It is also asked for as {' or '.join(others)}." if others else ""
+    return f"### {first}\n\n{definition.meaning} {better} is better.{also}\n"

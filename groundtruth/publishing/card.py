@@ -13,7 +13,7 @@ from groundtruth.dataset.manifest import Manifest
 from groundtruth.dataset.stored import NOTICES
 from groundtruth.dataset.tables import WITHDRAWN
 from groundtruth.host.escaping import markdown_text
-from groundtruth.publishing import addresses, licences, manual
+from groundtruth.publishing import addresses, citation, licences, manual
 from groundtruth.tasks import TASKS
 
 if TYPE_CHECKING:
@@ -235,18 +235,9 @@ def _errata(manifest: Manifest) -> Iterator[str]:
 
 
 def _citation(manifest: Manifest, repo: str | None) -> Iterator[str]:
-    project = metadata("plumbrank")
-    url = addresses.REPOSITORY or (repo and f"https://huggingface.co/datasets/{repo}")
     yield "## Citation"
     yield "Give the dataset's version and plumbrank's, which pins the scoring rules."
-    yield _code(
-        "bibtex",
-        "@misc{plumbrank,",
-        f"  title = {{plumbrank: {project['Summary']}}},",
-        f"  note = {{Version {project['Version']}, dataset {manifest.name}@{manifest.version}}},",
-        *([f"  url = {{{url}}},"] if url else []),
-        "}",
-    )
+    yield citation.bibtex(manifest.id, repo and f"https://huggingface.co/datasets/{repo}")
 
 
 def _names(columns: Iterable[str]) -> str:

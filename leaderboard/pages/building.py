@@ -9,6 +9,7 @@ from pathlib import Path
 
 from groundtruth.errors import InputError, needs_extra
 from groundtruth.host.writing import write_whole
+from groundtruth.publishing.citation import about_markdown
 from leaderboard.boards.profiles import profile_of
 from leaderboard.boards.ranking import rankings_of
 from leaderboard.boards.run_warnings import with_warnings
@@ -58,6 +59,7 @@ def write_docs(docs: Path, systems: list[SystemFolder], trial: TrialResults | No
 
     rankings = trial.rankings if trial else with_warnings(rankings_of(systems))
     shutil.copytree(_SOURCES / "site", docs)
+    write_whole(docs / "about.md", about_markdown())
     for name, text in generated_files(rankings, systems, trial).items():
         write_whole(docs / name, text)
     for system in systems:

@@ -104,9 +104,12 @@ def test_a_mistaken_measure_is_refused_with_the_remedy(toy, asked, message):
 
 def test_the_reference_page_spells_each_measure_as_it_is_asked_for():
     page = reference_markdown()
-    assert "| `success@k`, `acc@k` |" in page
-    assert "| `mrr`, `mrr@k` |" in page
-    assert "| `latency_p95` | Its 95th percentile, in ms. | lower |" in page
+    assert (
+        "### `success@k`\n\n1 if a right answer is among the first k, else 0. Higher is better. "
+        "It is also asked for as `acc@k`.\n"
+    ) in page
+    assert "It is also asked for as `mrr@k`.\n" in page.partition("### `mrr`\n")[2].split("#")[0]
+    assert page.partition("### `latency_p95`\n")[2].endswith(", in ms. Lower is better.\n")
 
 
 def test_one_definition_gives_a_measure_its_place_on_the_site_and_in_the_terminal(toy):

@@ -8,6 +8,7 @@ from evaluator.measures import ANSWERABLE, parse_measure
 from evaluator.measures.choosing import usual_measures
 from evaluator.scoring.results import Score
 from evaluator.scoring.summary import Summary
+from evaluator.statistics.few_shared import share_few, unpaired
 from evaluator.statistics.intervals import estimate
 from evaluator.statistics.jackknife import Design
 from evaluator.statistics.significance import PairedTest, corrected, paired_tests, rank_ranges
@@ -60,12 +61,20 @@ def order(graded: Graded, prefix: str = "") -> Order:
     design = Design.of(graded.queries, pooled=graded.pooled)
     entries = {entry.run.label: entry for entry in graded.entries if entry.takes_part}
     samples = {label: headline.sample(entry.first) for label, entry in entries.items()}
-    scores = {label: estimate(design, [sample])[0].value or 0 for label, sample in samples.items()}
-    labels = sorted(entries, key=lambda label: (-round(scores[label], 12), label))
+    scores = {label: estimate(design, [sample])[0] for label, sample in samples.items()}
+    labels = sorted(entries, key=lambda label: (-round(scores[label].value or 0, 12), label))
     best_first = [entries[label] for label in labels]
     if graded.dataset and not graded.dataset.manifest.ranked:
         return Order(best_first, {}, [])
-    verdicts = corrected(paired_tests(design, {label: samples[label] for label in labels}))
+    tests = paired_tests(design, {label: samples[label] for label in labels})
+    if graded.scored_as == "script":
+        tests = [
+            unpaired(test, scores[test.a], scores[test.b])
+            if share_few(graded.queries, samples[test.a], samples[test.b])
+            else test
+            for test in tests
+        ]
+    verdicts = corrected(tests)
     return Order(best_first, rank_ranges(labels, verdicts), verdicts)
 
 

@@ -101,6 +101,13 @@ def independent_difference(a: Estimate, b: Estimate) -> Estimate:
     return Estimate(x - y, x - y - below, x - y + above)
 
 
+def independent_p(difference: Estimate) -> float:
+    """Give the p-value that goes with the interval of an `independent_difference`."""
+    value, low, high = vars(difference).values()
+    towards_zero = value - low if value > 0 else high - value
+    return math.erfc(Z * abs(value) / towards_zero / math.sqrt(2)) if towards_zero else 1.0
+
+
 def _linearised(design: Design, sample: Sample) -> tuple[float | None, Floats]:
     """Give the score if it is not a mean, and values whose mean varies as the score does."""
     values = balanced(design, sample)

@@ -27,7 +27,7 @@ class Verdict(NamedTuple):
 
     outcome: Outcome
     difference: Estimate
-    """The one's score minus the other's, on the queries that both are scored on."""
+    """The one's score minus the other's, on the queries that they share, unless those are few."""
     p: float
     """The p-value, corrected for all the pairs of the board."""
 

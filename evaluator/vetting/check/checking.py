@@ -107,6 +107,7 @@ def _check_runs(
                 borrowed = list(_borrowed_trust(run, bundled)) * bool(OK in entry.first.status)
                 if borrowed or run.trust == UNVOUCHED:
                     found += suspicions.of_cheating(entry, _shares_oracle(run, suspicions.dataset))
+                    report.problems += [f"{run.files[0]}: {r}" for r in suspicions.refusals(entry)]
                 report.problems += borrowed
                 report.warnings += [f"{run.files[0]}: {suspicion}" for suspicion in found]
     except InputError:

@@ -1,6 +1,5 @@
 """This module asks queries that nobody has seen, to find a system tuned to the public ones."""
 
-import math
 import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 import groundtruth
-from evaluator.statistics.intervals import Estimate, Z, estimate, independent_difference
+from evaluator.statistics.intervals import Estimate, estimate, independent_difference, independent_p
 from evaluator.statistics.significance import ALPHA, adjusted_p
 from evaluator.vetting.verify.reruns import SampledRun, judged_fairly, rerun, stored_answers
 from groundtruth.errors import InputError, needs_extra
@@ -139,12 +138,11 @@ def _questions(dataset: Dataset) -> dict[str, tuple]:
 def _drop(public: SampledRun, fresh: SampledRun) -> Drop:
     old, new = _score(public), _score(fresh)
     drop = independent_difference(old, new)
-    value, low, high = vars(drop).values()
-    towards_zero = value - low if value > 0 else high - value
-    p = math.erfc(Z * abs(value) / towards_zero / math.sqrt(2)) if towards_zero else 1.0
     graded, failures = public.graded, (public.failures, fresh.failures)
     scores = old.value or 0.0, new.value or 0.0
-    return Drop(graded.name, graded.headline, len(public.ids), *scores, drop, p, failures)
+    return Drop(
+        graded.name, graded.headline, len(public.ids), *scores, drop, independent_p(drop), failures
+    )
 
 
 def _score(run: SampledRun) -> Estimate:

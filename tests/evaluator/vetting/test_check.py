@@ -222,6 +222,7 @@ def test_what_is_no_folder_is_bad_input(bench):
         (answers(latency_ms=5), "impossible latencies: every query took 5 ms"),
         (answers(pace=4000), "impossible latencies: 10 answers took over twice the limit of 60 s"),
         (answers(tokens=0), "impossible tokens: 40 answers"),
+        (answers(tokens=1), "impossible tokens: 40 answers cost less than it takes to name their"),
         (answers(40), "its hits equal the gold on 40 of 40 queries"),
         (answers()[:35], "a partial run: 5 of 40"),
         (answers()[:10] + answers(hits=[at("other.py")])[10:], "30 of 40 hits have a path outside"),
@@ -235,6 +236,23 @@ def test_a_smell_is_a_warning(bench, given, said):
 def test_a_partial_run_cannot_hide_that_it_is_the_gold(bench):
     _, gold = smells(bench.entry(given=answers()[:25]))
     assert gold.startswith("its hits equal the gold on 25 of 25")
+
+
+@pytest.mark.parametrize("status", ["unsupported", "error", "timeout"])
+def test_a_few_failures_cannot_hide_the_gold_or_a_copy(bench, status):
+    failures = [{"status": status}] * 2
+    [gold] = smells(bench.entry(given=answers(40)[:38] + failures))
+    assert gold.startswith("its hits equal the gold on 38 of 38 queries that it answered")
+    bench.bundled("theirs", answers())
+    [copy] = smells(bench.entry(given=answers(pace=0.37)[:38] + failures))
+    assert "a copy of theirs: every answer is the same, the misses too" in copy
+
+
+def test_the_least_that_a_reply_costs_grows_with_its_hits(bench):
+    hits = [at(CODE, def_line(n)) for n in range(5)]
+    assert smells(bench.entry(given=answers(hits=hits, tokens=12))) == []
+    [smell] = smells(bench.entry(given=answers(hits=hits, tokens=11)))
+    assert smell.startswith("impossible tokens: 40 answers cost less")
 
 
 def test_lines_counted_from_zero_are_named_as_the_cause_of_zeros(bench):

@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from pathlib import Path, PurePosixPath
 from types import ModuleType
 
@@ -24,6 +25,10 @@ _UNNAMEABLE = re.compile(r"[\\\x00-\x1f\ud800-\udfff]|::")
 _MOST_BYTES = 1_000_000
 _LONGEST_LINE = 10_000
 _GENERATED = "taken for generated (over 1 MB, or a line of over 10,000 bytes)"
+_DEEPEST = 500
+_TOO_DEEP = f"brackets nested over {_DEEPEST} deep"
+_BRACKET = re.compile(rb"[()\[\]{}]")
+_STRING_OR_COMMENT = re.compile(rb"""'[^'\n]*'|"[^"\n]*"|(?://|#).*""")
 _BAD_NAME = "named so that no hit could name it"
 _UNREADABLE = "unreadable"
 _MOST_NAMED = 5
@@ -64,6 +69,8 @@ class Checkout:
                 continue
             elif reason := _why_unusable(path, data, must_be_text=one is None):
                 self.left_out[reason].add(path)
+            elif one and self.edition > 1 and _is_too_deep(data):
+                self.left_out[_TOO_DEEP].add(path)
             else:
                 files[path] = data
         is_one_of_several = one and len(self.languages()) > 1
@@ -195,6 +202,17 @@ def _why_unusable(path: str, data: bytes, must_be_text: bool) -> str | None:
     if len(data) > _MOST_BYTES or max(map(len, data.splitlines()), default=0) > _LONGEST_LINE:
         return _GENERATED
     return _BAD_NAME if _UNNAMEABLE.search(path) else None
+
+
+def _is_too_deep(data: bytes) -> bool:
+    """Tell whether brackets nest so deeply that a parser would be slow, or run out of stack."""
+
+    def exceeds(text: bytes) -> bool:
+        steps = (1 if bracket in b"([{" else -1 for bracket in _BRACKET.findall(text))
+        return max(accumulate(steps), default=0) > _DEEPEST
+
+    # Strings may hold unpaired brackets, and Rust's lifetimes look like strings, so both count.
+    return exceeds(data) and exceeds(_STRING_OR_COMMENT.sub(b"", data))
 
 
 def _matching(folder: Path, paths: list[str], option: str, patterns: Sequence[str]) -> set[str]:

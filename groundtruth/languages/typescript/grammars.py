@@ -1,13 +1,13 @@
 """This module parses TypeScript and JavaScript, rewriting valid code that tree-sitter cannot.
 
-A rewrite moves no byte, and is tried only on a file in which tree-sitter finds an error.
+A rewrite moves no name, and is tried only on a file that tree-sitter fails on or misreads.
 """
 
 import re
 from functools import partial
 
 from groundtruth.errors import needs_extra
-from groundtruth.languages.syntax import Grammar
+from groundtruth.languages.syntax import Grammar, Node
 
 with needs_extra("build"):
     import tree_sitter_typescript
@@ -28,6 +28,26 @@ _NEEDLESS = re.compile(
     re.VERBOSE,
 )
 _KEYWORD_AS_NAME = re.compile(r"\b(abstrac|accesso|usin)[trg](?=\??:|\.| = )")
+_BRACE_BEFORE_BRACKET = re.compile(rb"\}(?=[ \t\r]*(?://.*)?\n(?:\s|//.*\n)*+[\[(`*])")
+
+
+class _EndingArrows(Grammar):
+    """This grammar ends a statement after `() => {}` if the next line starts with a bracket.
+
+    tree-sitter takes the bracket for an index or a call, which cannot follow an arrow's body.
+    """
+
+    def parse_text(self, source: str) -> Node:
+        root, data = super().parse_text(source), source.encode(errors="replace")
+
+        def ended(brace: re.Match[bytes]) -> bytes:
+            token = root.descendant_for_byte_range(*brace.span())
+            body = token.parent if token and token.type == "}" else None
+            before = body.prev_sibling if body and body.type == "statement_block" else None
+            return b"};" if before and before.type == "=>" else b"}"
+
+        mended = _BRACE_BEFORE_BRACKET.sub(ended, data)
+        return root if mended == data else super().parse_text(mended.decode())
 
 
 def _blanked(found: re.Match[str]) -> str:
@@ -58,7 +78,7 @@ def _repaired(plain: Grammar, source: str) -> str:
 
 
 _LANGUAGES = [tree_sitter_typescript.language_typescript(), tree_sitter_typescript.language_tsx()]
-_GRAMMARS = [Grammar(one, partial(_repaired, Grammar(one))) for one in _LANGUAGES]
+_GRAMMARS = [_EndingArrows(one, partial(_repaired, Grammar(one))) for one in _LANGUAGES]
 _FAITHFUL_GRAMMARS = [Grammar(one, _with_semicolons) for one in _LANGUAGES]
 
 

@@ -276,3 +276,15 @@ def test_any_text_gives_spans_in_order_and_sites_inside_the_file(pieces):
         assert lines == sorted(lines)
     if not file.problem:
         assert all(s.name in file.lines[s.line - 1] for s in read_sites(file, {"ring", "Cash"}))
+
+
+@pytest.mark.parametrize("line", ["[1].map(f)", "[...all].map(f)", "(async () => {})()", "`a`"])
+def test_a_bracket_after_an_arrow_function_starts_a_new_statement(line):
+    file = read_file("a.ts", f"const f = () => {{\n}} // done\n\n// next\n{line}\n".encode())
+    assert (file.problem, [(d.name, d.end_line) for d in file.definitions]) == (None, [("f", 2)])
+
+
+@pytest.mark.parametrize("line", ["[Symbol.iterator]() {}", "*each() {}"])
+def test_a_member_after_an_arrow_function_needs_no_semicolon(line):
+    file = read_file("a.ts", f"class A {{\n  f = () => {{}}\n  {line}\n}}\n".encode())
+    assert (file.problem, [d.end_line for d in file.definitions]) == (None, [4, 2, 3])

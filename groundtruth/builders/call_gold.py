@@ -73,12 +73,25 @@ def with_constructors(
 def ask_with_edges(
     parsed: ParsedCorpus, target: Definition, stratum: str, edges: Mapping[Definition, Edge]
 ) -> Question:
-    """Make a question about the target, whose gold is the definitions at the ends of the edges."""
+    """Make a question about the target, whose gold is the definitions at the ends of the edges.
+
+    A caller that is part of its parent, as `useCart.queryFn` is of `useCart`, shares its answer.
+    """
     edges = dict(edges)
     if target not in labelled(edges, "right"):
         edges[target] = Edge("neutral", "the target itself")
-    ordered = sorted(edges, key=lambda d: (edges[d].label != "right", d.symbol_id))
+    answer_of = call_graph(parsed).linker.answer_of
+    answers: dict[Definition, Definition] = {}
+    for caller in labelled(edges, "right"):
+        chain = [caller]
+        while chain[-1].is_part_of_parent and (parent := chain[-1].parent) and parent != target:
+            chain.append(answer_of(parent))
+        answers |= dict.fromkeys(chain, chain[-1])
+    for d in answers.keys() - labelled(edges, "right"):
+        edges[d] = Edge("right", "the function around an object that holds a caller")
+    numbers: dict[Definition, int] = {}
     gold = []
-    for number, d in enumerate(ordered, 1):
+    for d in sorted(edges, key=lambda d: (edges[d].label != "right", d.symbol_id)):
+        number = numbers.setdefault(answers.get(d, d), len(numbers) + 1)
         gold += with_constructors(parsed, d, edges[d].label, number, edges[d].why)
     return ask_about(parsed, target, stratum, gold)

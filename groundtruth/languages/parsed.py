@@ -151,7 +151,8 @@ class ParsedCorpus:
                     for binding in bindings:
                         if isinstance(binding, Import) and binding.member not in (None, name):
                             aliases[binding.member].add(name)
-            for name, alias in file.renames if self.corpus.edition > 1 else ():
+            renames = file.renames.union(*(d.renames for d in file.definitions))
+            for name, alias in renames if self.corpus.edition > 1 else ():
                 aliases[name].add(alias)
         if self.corpus.edition == 1:
             return aliases

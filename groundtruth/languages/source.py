@@ -72,6 +72,10 @@ class Definition:
     """The length of the doc comment above `start_line`, which a hit may include."""
     interfaces: list[str | None] = field(default_factory=list)
     """The interfaces that it implements or extends, from which it inherits no code."""
+    renames: set[tuple[str, str]] = field(default_factory=set)
+    """What a class's body gives another name: `model = User` gives ("User", "model")."""
+    is_part_of_parent: bool = False
+    """Whether naming the function around it is as good as naming it, when it is a caller."""
 
     @property
     def holder(self) -> str:
@@ -112,6 +116,8 @@ class SourceFile:
     renames: set[tuple[str, str]] = field(default_factory=set)
     """Each pair is a name and another that the file gives to it, other than by an `Import`:
     `export { add as plus }` gives ("add", "plus"), and `export default add` ("add", "default")."""
+    exported_as: set[str] = field(default_factory=set)
+    """The names in its lists of exports: `export { add as plus }` gives "plus"."""
     hidden_calls: set[str] = field(default_factory=set)
     """The names that it may call where we cannot see, so that nothing is asked about them. A file
     with a `problem` may call all its words too."""

@@ -37,6 +37,10 @@ class Inheritance:
     def has_outside_base(self, cls: Definition) -> bool:
         return not self._with_outside_base.isdisjoint(self.ancestors(cls))
 
+    def descendants(self, cls: Definition) -> set[Definition]:
+        """Return a class and all that extend it."""
+        return self._descendants[cls]
+
     def _types(self) -> Iterator[tuple[Definition, Definition]]:
         """Yield each definition of a type, with the first definition of the same symbol."""
         return (

@@ -11,6 +11,7 @@ from groundtruth.languages.calls.links import Linker
 from groundtruth.languages.calls.oracle import Oracle
 from groundtruth.languages.calls.resolutions import Resolution, Resolutions
 from groundtruth.languages.names import External, Module, Referent
+from groundtruth.languages.python.aliases import Aliases
 from groundtruth.languages.python.names import EMPTY_BASES
 from groundtruth.languages.python.reader import is_dunder
 from groundtruth.languages.python.resolutions import PyrightResolutions
@@ -48,6 +49,7 @@ class PythonLinker(Linker):
         super().__init__(resolutions)
         self._owners = resolutions.owners
         self._dunders = cache(self._implicit_dunders)
+        self._aliases = Aliases(resolutions, self.inheritance)
 
     def is_wrapped(self, function: Definition) -> bool:
         return bool({*function.decorators} - {"staticmethod", "classmethod"})
@@ -74,7 +76,9 @@ class PythonLinker(Linker):
     def _aliased(self, site: Site) -> Iterable[Definition]:
         if isinstance(meant := self._referent(_dotted(site), site), Definition):
             return [meant]
-        return super()._aliased(site) if self._parsed.corpus.edition > 1 else []
+        names = self._aliases.renamed(site) if self._parsed.corpus.edition > 1 else []
+        by_name, originals = self._parsed.by_name, self._originals
+        return [d for name in names for d in [*by_name.get(name, []), *originals.get(name, [])]]
 
     def _entered_implicitly(self, r: Resolution) -> Iterator[Definition]:
         for target in [*r.targets, *([r.site.owner] if r.site.receiver == "self" else [])]:

@@ -155,7 +155,8 @@ def _read_target(node: Node, scope: Definition, file: SourceFile) -> None:
             value = node.parent and node.parent.child_by_field_name("right")
             name = value and value.type not in ("true", "false", "none") and _dotted(value)
             if name and scope.kind in ("module", "class"):
-                file.renames.add((name.rpartition(".")[2], text(target)))
+                holder = scope if scope.kind == "class" else file
+                holder.renames.add((name.rpartition(".")[2], text(target)))
             continue
         owner: Definition | None = scope
         while owner and owner.kind != "class":

@@ -12,7 +12,7 @@ import re
 import shutil
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -54,6 +54,13 @@ class RustLinker(Linker):
         # One of the corpus's macros may repeat `x.len()` for several types, and the index has one.
         is_repeatable = r.site.receiver and any(m in self._parsed.macros for m in r.site.macros)
         return bool(is_repeatable) or super()._is_ambiguous(r)
+
+    def _aliased(self, site: Site) -> Iterable[Definition]:
+        line = self._parsed.files[site.path].lines[site.line - 1]
+        before = line.encode()[: site.span[0][1]]
+        # `use parse as get` renames no method, so it says nothing of `x.get()`.
+        is_member = before.endswith(b".") and not before.endswith(b"..")
+        return [] if is_member and self._parsed.corpus.edition > 1 else super()._aliased(site)
 
     def _may_dispatch(self, member: Definition, target: Definition) -> bool:
         for one, other in [(member, target), (target, member)]:

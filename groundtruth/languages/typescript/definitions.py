@@ -42,6 +42,7 @@ KINDS = {
     "public_field_definition": "method",
 }
 _BODIES = {*FUNCTIONS, "statement_block"}
+_LOCAL_PLACES = {"arguments", "jsx_expression", "variable_declarator"}
 _EXPORTS = ("exports", "module.exports")
 _STATEMENTS = {"export_statement", "ambient_declaration"}
 
@@ -159,6 +160,7 @@ def read_definition(
     definition.has_body = not node.type.endswith("_signature")
     definition.is_virtual = kind == "method" and "static" not in words
     definition.is_accessor = not words.isdisjoint(["get", "set"])
+    definition.is_part_of_parent = not is_first and _is_in_local_object(node, parent)
     parts = [first, *first.children, *node.children]
     if named.is_wrapped or any(part.type == "decorator" for part in parts):
         definition.decorators.append(None)
@@ -166,6 +168,20 @@ def read_definition(
     if parent.kind == "module" and any(outer.type in FUNCTIONS for outer in ancestors(node)):
         parent.bind(definition.name, Variable())  # It is local to a callback, not the module's.
     return definition
+
+
+def _is_within(node: Node, definition: Definition) -> bool:
+    return start(node)[0] >= definition.start_line and end(node) <= definition.end_at
+
+
+def _is_in_local_object(node: Node, parent: Definition) -> bool:
+    """Tell whether a member's object is an argument, a JSX prop or a local inside a function."""
+    around = [n.type for n in ancestors(node) if _is_within(n, parent)]
+    if parent.kind not in ("function", "method") or around[:1] != ["object"]:
+        return False
+    # What lies outside the outermost body, such as a wrapper's call, belongs to the header.
+    outermost = max((n for n, kind in enumerate(around) if kind in _BODIES), default=0)
+    return not _LOCAL_PLACES.isdisjoint(around[:outermost])
 
 
 def _extent(node: Node) -> tuple[Node, Node]:

@@ -89,9 +89,12 @@ class Meaning {
   constructor(world, name) {
     Object.assign(this, { world, checker: world.checker, seen: new Set() });
     this.isCall = isCalled(name);
+    const isRequire = ts.isRequireCall(name.parent, true);
+    // `sums.add()` uses one member of `sums`, and says nothing of the others.
+    this.isHolder = isReadFrom(isRequire ? name.parent : name);
     this.found = { targets: [], possible: [], variables: [], external: [], keys: [], lost: [] };
     this.followName(name, true);
-    if (ts.isRequireCall(name.parent, true)) this.followImport(name.parent);
+    if (isRequire) this.followImport(name.parent);
     if (this.isCall) {
       // The type of a value that a function returned still says which function it is.
       const type = this.checker.getNonNullableType(this.checker.getTypeAtLocation(name));
@@ -248,7 +251,7 @@ class Meaning {
       follow(node.expression);
     else if (ts.isTaggedTemplateExpression(node) && !ts.isIdentifier(node.tag)) follow(node.tag);
     else if (ts.isArrayLiteralExpression(node)) follow(...node.elements);
-    else if (ts.isObjectLiteralExpression(node))
+    else if (ts.isObjectLiteralExpression(node) && !this.isHolder)
       node.properties.forEach((one) => this.followDeclaration(one, false));
     else if (ts.isCallExpression(node)) {
       const callee = bare(node.expression);

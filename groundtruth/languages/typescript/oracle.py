@@ -10,7 +10,7 @@ from groundtruth.languages.calls.links import Linker
 from groundtruth.languages.calls.oracle import Oracle
 from groundtruth.languages.calls.resolutions import Resolution
 from groundtruth.languages.calls.scip_index import scip_resolutions
-from groundtruth.languages.source import Definition
+from groundtruth.languages.source import Definition, Site
 from groundtruth.languages.typescript import first_oracle
 from groundtruth.languages.typescript.compiler import VERSION, CompilerResolutions
 
@@ -41,6 +41,10 @@ class CompilerLinker(TypeScriptLinker):
         for meaning in resolutions.meanings.values():
             if meaning.given_as:
                 self._given_as[meaning.given_as] += resolutions.named(meaning.targets)
+        self._shared_names = set(self._given_as)
+        """These names may lead to an alias from outside the file that binds it."""
+        for file in self._parsed.files.values():
+            self._shared_names |= file.exported_as | {alias for _, alias in file.renames}
 
     def _rules(self, r: Resolution) -> Iterator[tuple[Iterable[Definition], LabelName, str]]:
         rules = list(super()._rules(r))
@@ -62,6 +66,18 @@ class CompilerLinker(TypeScriptLinker):
             else:
                 yield named, "neutral", "the same name, unresolved"
         yield from (rule for rule in rules if rule[1] == "decoy")
+
+    def _aliased(self, site: Site) -> Iterable[Definition]:
+        """Return nothing for a member, a parameter or a variable only spelled like an alias."""
+        meaning, file = self._compiler.meanings[site], self._parsed.files[site.path]
+        is_bound_here = not site.receiver and site.name in file.module.bindings
+        if not (is_bound_here or site.name in self._shared_names):
+            return []
+        is_local = not (site.receiver or meaning.keys) and bool(meaning.variables)
+        is_local = is_local and all(path == site.path for path, _, _ in meaning.variables)
+        if is_local and all(alias != site.name for _, alias in file.renames):
+            return []
+        return super()._aliased(site)
 
     def _overrides(self, r: Resolution, namesakes: list[Definition]) -> Iterator[Definition]:
         """Yield nothing for a member of a module, or of a constant that holds an object literal."""

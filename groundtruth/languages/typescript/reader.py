@@ -169,6 +169,8 @@ def _read_import(node: Node, file: SourceFile, is_first: bool) -> None:
     else:
         member, alias = (field_text(node, field) for field in ("name", "alias"))
         name, member = alias or member, default if member == DEFAULT else member
+        if node.type == "export_specifier":
+            file.exported_as.add(name)
         if name == DEFAULT and not is_first:
             file.renames.add((member, default_key(module.path)))
         elif origin or alias:

@@ -270,3 +270,50 @@ def test_a_class_is_not_asked_if_an_unread_file_may_inherit_from_it():
         "broken.py": "from b import Root\nclass X(Root, Middle:\n",
     }
     assert [q.name for q in subclasses.candidates(parse_corpus(files))] == ["Free"]
+
+
+ALIASES = {
+    "shop/admin.py": """\
+        def build(): ...
+        def add(): ...
+        plus = add
+        class Base:
+            def inherits(self):
+                self.factory()
+        class Admin(Base):
+            factory = build
+        class Other:
+            def stranger(self):
+                self.factory(), self.plus()
+        def near(admin):
+            admin.factory()
+        def reads(row):
+            return row.factory
+        """,
+    "shop/far.py": """\
+        def far(row):
+            row.factory(), row.plus()
+        def parameters(factory, plus):
+            factory(), plus()
+        """,
+    "shop/lost.py": """\
+        import gone
+        from gone import plus as more
+        def renamed():
+            more()
+        def qualified():
+            gone.plus(), gone.Admin.factory()
+        class Heir(gone.Admin):
+            def heir(self):
+                self.factory()
+        """,
+}
+
+
+@pytest.mark.slow
+def test_an_alias_is_neutral_only_where_it_is_in_reach(cache):
+    parsed = parse_corpus(ALIASES)
+    assert callers(parsed, "shop/admin.py::build") == {
+        "neutral": "Admin Base.inherits Heir.heir near qualified"
+    }
+    assert callers(parsed, "shop/admin.py::add") == {"neutral": "qualified renamed"}

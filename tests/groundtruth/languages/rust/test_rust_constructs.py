@@ -150,3 +150,18 @@ def test_a_pattern_in_a_macro_is_no_call(parsed):
 
 def test_a_function_that_is_called_only_in_macros_is_asked_about(parsed):
     assert {"parse", "union"} <= {q.name for q in questions_of(callers_task, parsed)}
+
+
+def test_a_method_is_never_the_alias_that_a_use_makes(tmp_path, cache):
+    need_rust_analyzer()
+    files = {
+        "Cargo.toml": '[package]\nname = "solo"\nedition = "2021"\n',
+        "src/lib.rs": """\
+            use gone::parse as get;
+            fn parse() {}
+            fn aliased() { get(); }
+            fn stranger(map: gone::Map) { map.get(); }
+            """,
+    }
+    solo = ParsedCorpus(folder_corpus(write_folder(tmp_path / "solo", files)))
+    assert callers(solo, "src/lib.rs::parse") == {"neutral": "aliased"}

@@ -282,3 +282,63 @@ def test_a_folder_of_javascript_alone_is_built_and_its_gaps_are_named(tmp_path, 
     warnings = " ".join(capsys.readouterr().err.split())
     assert "tsconfig.json: is not JSON" in warnings
     assert "'~/c' in b.jsx" in warnings
+
+
+OBJECTS = {
+    "a.jsx": """\
+export function load() {}
+export const api = {
+  get: () => load(),
+}
+export function useCart() {
+  useQuery({
+    queryFn: () => load(),
+    onError: () => load(),
+  })
+}
+export const Shelf = memo(() => {
+  const local = {
+    go: () => load(),
+  }
+})
+export const factory = memo(() => {
+  return {
+    made: () => load(),
+  }
+})
+""",
+    "barrel.js": "export { load as done } from './a'\n",
+    "sums.cjs": "function add() {}\nfunction sub() {}\nmodule.exports = { add, minus: sub }\n",
+    "user.js": """\
+const sums = require('./sums.cjs')
+function adds() { sums.add() }
+function passesOn() { register(sums) }
+function finish(done) { done() }
+function stranger(cache) { cache.fetch() }
+function exported(all) { all.done() }
+""",
+    "private.js": "import { load as fetch } from './a'\n",
+}
+
+
+def test_a_member_of_a_local_object_and_the_function_around_it_are_one_answer(tmp_path):
+    built = build_from_folder("callers", write_folder(tmp_path / "objects", OBJECTS))
+    (query,) = (q for q in built.queries if q.name == "load")
+    rows = (row for row in built.gold if row.query_id == query.query_id and row.label == "right")
+    assert {row.symbol_id.removeprefix("a.jsx::"): row.answer for row in rows} == {
+        "Shelf": 1,
+        "Shelf.local.go": 1,
+        "api.get": 2,
+        "factory.made": 3,
+        "useCart": 4,
+        "useCart.onError": 4,
+        "useCart.queryFn": 4,
+    }
+
+
+def test_an_alias_or_a_member_is_neutral_only_where_it_can_be_meant(tmp_path):
+    parsed = parse_corpus(folder_corpus(write_folder(tmp_path / "objects", OBJECTS)))
+    found = callers(parsed, "a.jsx::load")
+    assert [found.get(one) for one in ("finish", "stranger", "exported")] == [None, None, "neutral"]
+    assert callers(parsed, "sums.cjs::add") == {"adds": "right", "passesOn": "neutral"}
+    assert callers(parsed, "sums.cjs::sub") == {"passesOn": "neutral"}

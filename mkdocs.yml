@@ -28,7 +28,8 @@ theme:
 
 extra_css: [assets/boards.css]
 extra_javascript: [assets/boards.js, assets/manual.js]
-plugins: [search]
+plugins:
+  - search: { separator: '\s+|\b-+' }  # a flag keeps its leading dashes
 markdown_extensions:
   - admonition
   - attr_list

@@ -1,17 +1,19 @@
 // This script lets a reader search for a flag such as --strip-prefix, and keeps it on one line.
 
-// The theme's search reads a leading dash as "leave this word out", and finds nothing for two.
-// These listeners capture, so they drop the dashes before the theme reads the box.
-function dropFlagDashes({ target: box }) {
-  if (!box.matches?.(".md-search__input")) return;
-  const dashes = /(?<=^|[\s"])--(?=\w)/g;
-  if (!box.value.match(dashes)) return;
-  const fromEnd = box.value.length - box.selectionEnd;
-  box.value = box.value.replace(dashes, "");
-  const caret = Math.max(0, box.value.length - fromEnd);
-  box.setSelectionRange(caret, caret);
+// The theme's search reads a leading dash as "leave this word out". So the box shows what was
+// typed, but gives the theme a query that requires the flag. The theme unescapes a query twice.
+// The separator in mkdocs.yml keeps a flag's leading dashes in the index.
+const searchBox = document.querySelector(".md-search__input");
+if (searchBox) {
+  const typed = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value");
+  const flags = /(?<!\S)(--(?=\w)|-(?=\w\b))(\w+)([\w-]*)/g;
+  const required = (_, dashes, word, rest) =>
+    `+${String.raw`\\\-`.repeat(dashes.length)}${word}*${rest.replaceAll("-", " ")}`;
+  Object.defineProperty(searchBox, "value", {
+    get: () => typed.get.call(searchBox).replace(flags, required),
+    set: typed.set,
+  });
 }
-for (const event of ["input", "focus"]) addEventListener(event, dropFlagDashes, true);
 
 // A browser may break a line after any hyphen, and CSS cannot forbid that for flags alone.
 for (const code of document.querySelectorAll(".md-typeset :not(pre) > code")) {

@@ -39,9 +39,9 @@ def searched(visit, words):
 
 
 @pytest.mark.slow
-def test_search_finds_a_flag(visit):
-    found = searched(visit, "--strip-prefix")
-    assert any("--strip-prefix" in text for text in found.all_text_contents()[:4])
+@pytest.mark.parametrize("flag", ["--strip-prefix", "--fresh", "--fail-on-regression"])
+def test_search_puts_a_flag_before_the_words_that_it_is_made_of(visit, flag):
+    assert flag in "".join(searched(visit, flag).all_text_contents()[:2])
 
 
 @pytest.mark.slow

@@ -216,7 +216,7 @@ class Projects {
       moduleResolution: Bundler,
     });
     const host = this.hostFor(importer, (f) => (this.texts.has(f) ? f : this.sourceOfOutput(f)));
-    for (const more of [[], ["source", "development", "node"]]) {
+    const resolveWith = (...more) => {
       const tried = { ...options, customConditions: [...conditions, ...more] };
       const found = ts.resolveModuleName(
         specifier,
@@ -231,8 +231,15 @@ class Projects {
       // Where code and its declaration file lie side by side, it is the code that is called.
       if (file && ts.isDeclarationFileName(file))
         return this.sourceAt(file.replace(ENDING, "")) ?? file;
-      if (file && ENDING.test(file)) return file;
-    }
+      return file && ENDING.test(file) ? file : undefined;
+    };
+    const found = resolveWith();
+    if (found) return found;
+    const guesses = new Set(
+      ["node", "browser"].map((one) => resolveWith("source", "development", one)).filter(Boolean),
+    );
+    // Where the file depends on a platform that the project does not state, we choose none.
+    if (guesses.size) return guesses.size === 1 ? [...guesses][0] : undefined;
     // A bundler may give a package's entry any name.
     const home = packageName(specifier) === specifier && this.linkedFolder(specifier, importer);
     const entry = String(this.packages.get(home)?.source ?? "src/index").replace(ENDING, "");

@@ -342,3 +342,17 @@ def test_an_alias_or_a_member_is_neutral_only_where_it_can_be_meant(tmp_path):
     assert [found.get(one) for one in ("finish", "stranger", "exported")] == [None, None, "neutral"]
     assert callers(parsed, "sums.cjs::add") == {"adds": "right", "passesOn": "neutral"}
     assert callers(parsed, "sums.cjs::sub") == {"passesOn": "neutral"}
+
+
+def test_an_export_that_depends_on_an_unstated_platform_is_not_guessed(tmp_path):
+    exports = {"./io": {"browser": "./web.ts", "node": "./disk.ts"}, "./fs": {"node": "./disk.ts"}}
+    files = {
+        "kit/package.json": json.dumps({"name": "kit", "exports": exports}),
+        "kit/web.ts": "export function put() {}\n",
+        "kit/disk.ts": "export function put() {}\n",
+        "either.ts": "import { put } from 'kit/io'\nfunction either() { put() }\n",
+        "only.ts": "import { put } from 'kit/fs'\nfunction only() { put() }\n",
+    }
+    parsed = parse_corpus(folder_corpus(write_folder(tmp_path / "platforms", files)))
+    assert callers(parsed, "kit/web.ts::put") == {"either": "neutral", "only": "decoy"}
+    assert callers(parsed, "kit/disk.ts::put") == {"either": "neutral", "only": "right"}

@@ -5,14 +5,25 @@ import re
 import tempfile
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import accumulate, count, islice
 from pathlib import Path
 from typing import Any
 
 from groundtruth.errors import InputError
 from groundtruth.host.reading.json_records import json_document
 from groundtruth.host.reading.problems import Problems
-from groundtruth.host.reading.source import MAX_BYTES, Source, open_source
+from groundtruth.host.reading.source import Source, open_source
 from groundtruth.host.reading.tables import find_header, table_rows
+
+# Every record is held in memory, so these limits are lower than those for predictions.
+MAX_BYTES = 256 * 2**20
+"""The most that a file may hold once it is decompressed."""
+MAX_RECORDS = 500_000
+MAX_LINES = 5_000_000
+_MOST_EXPANSION = 100
+"""Real records compress about tenfold. A small file may expand to `_SMALL` in any case."""
+_SMALL = 16 * 2**20
+_REMEDY = "Keep fewer records, or only the fields that are read."
 
 # JSON after a comment or a code fence is refused, but as JSON and not as a table.
 _BEGINS_AS_JSON = re.compile(r"(?:\s*+(?:```|#|//).*\n)*+\s*+(?:\[\s*+)?(?:\{|\]|$)")
@@ -49,7 +60,10 @@ def read_records(file: Path, columns: Collection[str]) -> list[Record]:
         # A record may hold a whole patch, and a published set may be one JSON array.
         source = open_source(file, Path(scratch, "spool"), Problems())
         source = replace(source, max_line_bytes=MAX_BYTES)
-        records = list(_records(source, columns))
+        _check_size(source, map(len, source.decompressed()))
+        records = list(islice(_records(source, columns), MAX_RECORDS + 1))
+    if len(records) > MAX_RECORDS:
+        raise source.refuse(None, f"has more than the limit of {MAX_RECORDS:,} records. {_REMEDY}")
     source.problems.raise_any()
     if not records:
         raise InputError(f"{file}: holds no record. Give a file with one a line.")
@@ -62,12 +76,24 @@ def field_name(key: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", words.lower()))
 
 
+def _check_size(source: Source, sizes: Iterable[int]) -> None:
+    """Refuse a file as soon as the sizes of its expanded parts add up to too much."""
+    limit = min(MAX_BYTES, max(_SMALL, _MOST_EXPANSION * source.path.stat().st_size))
+    if any(total > limit for total in accumulate(sizes)):
+        stated = (
+            f"{MAX_BYTES >> 20} MiB" if limit == MAX_BYTES else f"{_MOST_EXPANSION} times its size"
+        )
+        raise source.refuse(None, f"expands past the limit of {stated}. {_REMEDY}")
+
+
 def _records(source: Source, columns: Collection[str]) -> Iterator[Record]:
     if source.head().startswith(b"PAR1"):
         yield from _parquet_records(source)
         return
     if any(b"\0" in block for block in source.blocks()):
         raise source.refuse(None, "is not UTF-8 text. Save the file as UTF-8.")
+    if sum(block.count(b"\n") for block in source.blocks()) > MAX_LINES:
+        raise source.refuse(None, f"has more than the limit of {MAX_LINES:,} lines. {_REMEDY}")
     opening = source.opening_lines()
     if _BEGINS_AS_JSON.match("".join(f"{line}\n" for line in opening.values())):
         for line, pairs in json_document(source, json.JSONDecoder(object_pairs_hook=tuple)):
@@ -92,10 +118,18 @@ def _parquet_records(source: Source) -> Iterator[Record]:
     import pyarrow.parquet as pq
 
     try:
-        rows = pq.ParquetFile(pa.BufferReader(b"".join(source.decompressed()))).read().to_pylist()
+        file = pq.ParquetFile(pa.BufferReader(b"".join(source.decompressed())))
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        _check_size(source, (group.total_byte_size for group in groups))
+        # A value that is stored once may be repeated in every row, which no metadata shows.
+        size, rows = 0, count(1)
+        for batch in file.iter_batches(batch_size=16):
+            size += batch.nbytes
+            _check_size(source, [size])
+            for row in batch.to_pylist():
+                yield _record(f"{source.name}: row {next(rows)}", row.items())
     except (OSError, pa.ArrowException) as error:
         raise source.refuse(None, "is not a whole Parquet file. Copy it again.") from error
-    return (_record(f"{source.name}: row {n}", row.items()) for n, row in enumerate(rows, 1))
 
 
 def _record(place: str, pairs: Iterable[tuple[str, Any]]) -> Record:

@@ -13,6 +13,7 @@ from typing import Any
 import duckdb
 
 from groundtruth.errors import InputError
+from groundtruth.host.full_disk import is_full, where_full
 
 _SETTINGS = {"PLUMBRANK_MEMORY": "memory_limit", "PLUMBRANK_THREADS": "threads"}
 _numbers = count()
@@ -71,6 +72,10 @@ def open_database() -> Iterator[Database]:
                     "Scoring ran out of memory, or of room to spill to. Raise PLUMBRANK_MEMORY, "
                     f"lower PLUMBRANK_THREADS, or free space in {folder.parent}."
                 ) from error
+            except duckdb.IOException as error:
+                if is_full(error):
+                    raise InputError(where_full(error)) from error
+                raise
 
 
 def _connect(folder: Path) -> duckdb.DuckDBPyConnection:

@@ -6,10 +6,13 @@ import io
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from contextlib import contextmanager, nullcontext
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from groundtruth.errors import InputError
+from groundtruth.host.full_disk import is_full, where_full, writing_in
 
 if TYPE_CHECKING:
     import click
@@ -26,7 +29,22 @@ def new_group(summary: str) -> click.Group:
         def list_commands(self, ctx: click.Context) -> list[str]:
             return list(self.commands)
 
+        def add_command(self, cmd: click.Command, name: str | None = None) -> None:
+            cmd.callback = cmd.callback and _noting_output(cmd.callback)
+            super().add_command(cmd, name)
+
     return OrderedGroup(help=summary, context_settings={"show_default": True})
+
+
+def _noting_output(command: Callable[..., object]) -> Callable[..., object]:
+    """Let the message about a full disk name the command's --out."""
+
+    @wraps(command)
+    def run(**options: Any) -> object:
+        with writing_in(Path(options["out"])) if options.get("out") else nullcontext():
+            return command(**options)
+
+    return run
 
 
 def run_app(app: Callable[[], object]) -> None:
@@ -42,6 +60,9 @@ def run_app(app: Callable[[], object]) -> None:
         # Python flushes standard output again on exit, and would complain a second time.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
+        if is_full(error):
+            say(where_full(error))
+            sys.exit(BAD_INPUT)
         place = f"{error.filename}: " if error.filename else ""
         say(f"{place}{error.strerror or error}. Check the path, its permissions and free space.")
         sys.exit(BAD_INPUT)

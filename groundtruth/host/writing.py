@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from groundtruth.errors import InputError
+from groundtruth.host.full_disk import is_full, writing_in
 
 
 def write_whole(file: Path, content: str | bytes) -> None:
@@ -15,6 +16,10 @@ def write_whole(file: Path, content: str | bytes) -> None:
     try:
         partial.write_bytes(content.encode() if isinstance(content, str) else content)
         partial.replace(file)
+    except OSError as error:
+        if is_full(error):
+            raise OSError(error.errno, error.strerror, str(file)) from error
+        raise
     finally:
         partial.unlink(missing_ok=True)
 
@@ -38,4 +43,5 @@ def sole_writer(out: Path, lock: str = ".lock") -> Iterator[None]:
             raise InputError(
                 f"{out}: another process is writing here. Wait for it, or use another --out."
             ) from None
-        yield
+        with writing_in(out):
+            yield

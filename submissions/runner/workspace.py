@@ -47,8 +47,7 @@ class Workspace:
         self.root, self.corpus = root, root / "corpus"
         self._sandbox, self._watchdog = sandbox, watchdog_process
         config = system.config.in_language(corpus.language)
-        # Twice the cap on a reply, because the protocols around a reply escape its text.
-        self._cap = 2 * config.limits.reply_bytes
+        self._cap = config.limits.reply_bytes
         self.files = copy_corpus(corpus, self.corpus)
         for folder in ("home", "tmp", "bin", "cache"):
             (root / folder).mkdir()

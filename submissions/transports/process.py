@@ -68,7 +68,8 @@ class Process:
         if not (chunk := self._read(deadline)):
             raise self.ended()
         self._received += len(chunk)
-        if self._received > self._cap:
+        # Twice the cap on a reply, because the protocols around a reply escape its text.
+        if self._received > 2 * self._cap:
             raise too_much_output(self._cap)
         self._unfinished.append(chunk)
         if b"\n" not in chunk:

@@ -13,7 +13,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.network]
     [
         ("hang", "timeout", "time limit"),
         ("crash", "error", "the tool"),
-        ("flood", "error", "more than"),
+        ("flood", "error", "more than 200,000 bytes"),
         ("error-text", "error", "names no place"),
     ],
 )

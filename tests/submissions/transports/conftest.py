@@ -23,7 +23,7 @@ def mock(corpus):
     def start(protocol, habit="none", script=None, **keys):
         program = [sys.executable, "-IS", str(Path(__file__).with_name("mock_servers.py"))]
         launch = Launch(
-            start=lambda command: Process(command, corpus, {}, 2_000_000),
+            start=lambda command: Process(command, corpus, {}, 1_000_000),
             command=[*program, protocol, habit, json.dumps(script or {})],
             url="",
             headers={},

@@ -1,7 +1,6 @@
 """This module prints failures and the details of a query, in the four formats."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, fields
@@ -70,27 +69,6 @@ def _csv_rows(detail: QueryDetail) -> list[dict[str, Any]]:
     return [{"system": detail.system} | match | verdict for match in matches]
 
 
-def _section(
-    title: str, keys: list[Column], values: list[Column], notes: list[str], as_markdown: bool
-) -> str:
-    if not as_markdown:
-        return section(title, keys, values, notes, as_markdown)
-    columns = [
-        [c.heading, "--:", *c.cells]
-        if c.numeric
-        else [c.heading, ":--", *(_code(cell).replace("|", "\\|") for cell in c.cells)]
-        for c in keys + values
-    ]
-    table = "\n".join(f"| {' | '.join(row)} |" for row in zip(*columns, strict=True))
-    return "\n\n".join([f"### {_code(title)}", table, *map(_code, notes)])
-
-
-def _code(text: str) -> str:
-    """GitHub links `@name`, `#12` and addresses however they are escaped, but never in code."""
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence} {printable(text)} {fence}" if text.strip() else ""
-
-
 def _record(failure: Failure | ReplayCase) -> dict[str, str | None]:
     return {"class" if key == "cause" else key: value for key, value in asdict(failure).items()}
 
@@ -109,7 +87,7 @@ def _overview(failures: list[Failure | ReplayCase], as_markdown: bool) -> str:
         notes += [f"{cause}: {f.query_id} ({f.question}): {f.reason}" for f in examples]
     notes.append("List a whole class with --class NAME, and see one query with --query ID.")
     title = f"{failures[0].system} on {failures[0].dataset}: {len(failures):,} failed queries"
-    return _section(
+    return section(
         title, [Column("class", list(CAUSES), numeric=False)], columns, notes, as_markdown
     )
 
@@ -132,7 +110,7 @@ def _replay(cases: list[ReplayCase], as_markdown: bool) -> str:
     resolved = f"{len(cases) - len(failing):,} of {len(cases):,} cases resolved"
     title = f"{cases[0].system} on {cases[0].dataset}: {resolved}"
     keys = [Column("logged class", list(rows), numeric=False)]
-    return _section(title, keys, columns, notes, as_markdown)
+    return section(title, keys, columns, notes, as_markdown)
 
 
 def _listing(failures: Sequence[Failure | ReplayCase], as_markdown: bool) -> str:
@@ -147,7 +125,7 @@ def _listing(failures: Sequence[Failure | ReplayCase], as_markdown: bool) -> str
         for heading, cells in zip(headings, zip(*rows, strict=True), strict=True)
     ]
     title = f"{failures[0].cause}: {len({failure.query_id for failure in failures}):,} queries"
-    return _section(title, columns, [], [], as_markdown)
+    return section(title, columns, [], [], as_markdown)
 
 
 def _detail_lines(detail: QueryDetail) -> list[str]:
@@ -193,7 +171,10 @@ def _detail_lines(detail: QueryDetail) -> list[str]:
     return [
         *lines,
         "",
-        "To dispute the label, add to groundtruth/errata.toml:",
+        (
+            'To dispute the label, open the issue form "Dispute a label or a run", '
+            "and propose this entry:"
+        ),
         "",
         *detail.erratum.split("\n"),
     ]

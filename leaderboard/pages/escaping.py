@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
-from groundtruth.host.escaping import markdown_text
+from groundtruth.host.escaping import as_entities
 
 
 def as_text(value: object) -> Markup:
@@ -14,7 +14,7 @@ def as_text(value: object) -> Markup:
         return value
     if isinstance(value, int | float):
         return Markup(str(value))
-    text = markdown_text(re.sub(r"\s+", " ", str(value)))
+    text = as_entities(re.sub(r"\s+", " ", str(value)))
     return Markup(text.replace('"', "&#34;").replace("'", "&#39;"))
 
 
@@ -25,7 +25,7 @@ def prose(text: str) -> Markup:
 
 def verbatim(text: str) -> Markup:
     """Escape text for a <pre>, and keep its lines and indents."""
-    return Markup("&#10;".join(markdown_text(line) for line in text.expandtabs().splitlines()))
+    return Markup("&#10;".join(as_entities(line) for line in text.expandtabs().splitlines()))
 
 
 def breakable(name: str) -> Markup:

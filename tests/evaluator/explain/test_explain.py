@@ -135,8 +135,9 @@ def test_outside_text_is_code_in_markdown_so_that_nothing_is_linked(cause):
     failure = Failure("@name", "toy@1", "toy@1:shop:0001", "unique", text, "bad_retrieval", text)
     tokens = MarkdownIt().enable("table").parse(render_failures([failure], "md", cause))
     parts = [part for token in tokens for part in token.children or ()]
-    assert not "".join(part.content for part in parts if part.type != "code_inline").count("@")
-    assert any(text in part.content for part in parts if part.type == "code_inline")
+    live = "".join(part.content for part in parts if part.type != "code_inline")
+    assert [word for word in ("@name", "#12", "example.com") if word in live] == []
+    assert text in "".join(part.content for part in parts)
 
 
 def test_an_unknown_query_is_refused(toy):

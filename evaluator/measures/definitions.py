@@ -307,13 +307,13 @@ _script(
 _script(
     "right_in_5s",
     _right_within(5000),
-    "The same, within 5 s.",
+    "Of the answers that had to change, the share right for good within 5 s of the write.",
     Shown("in 5 s", "the same, within 5 s", timed=True),
 )
 _script(
     "right_at_deadline",
     _right_within(np.inf),
-    "The same, at the deadline.",
+    "Of the answers that had to change, the share right at the deadline.",
     Shown("in the end", "the same, by the deadline"),
 )
 _script(
@@ -329,7 +329,7 @@ _script(
 _script(
     "time_p95",
     _time_at(0.95),
-    "Its 95th percentile, in ms.",
+    "The 95th percentile of the times behind `time_p50`, in ms.",
     Shown("p95 ms to right", "its 95th percentile"),
     unit="ms",
     lower_is_better=True,
@@ -444,6 +444,12 @@ def _latency_p50(outcomes: Outcomes, ranking: Ranking, k: float) -> Sample:
     return Sample(_cost(outcomes, outcomes.latency_ms), quantile=0.5)
 
 
-@_define("latency_p95", "cost", "Its 95th percentile, in ms.", unit="ms", lower_is_better=True)
+@_define(
+    "latency_p95",
+    "cost",
+    "The 95th percentile of the time of a query, in ms.",
+    unit="ms",
+    lower_is_better=True,
+)
 def _latency_p95(outcomes: Outcomes, ranking: Ranking, k: float) -> Sample:
     return Sample(_cost(outcomes, outcomes.latency_ms), quantile=0.95)

@@ -64,12 +64,19 @@ def _heading(dataset: Dataset) -> str:
 def _cells(graded: Graded) -> dict[str, _Cell]:
     headline = parse_measure(graded.headline)
     entries, ranks = ranked(graded, withheld(graded, [headline]))
+    values = {
+        entry.run.label: Summary(graded, entry, [headline]).overall().measures[headline.name].value
+        for entry in entries
+        if entry.run.label in ranks
+    }
+    # An erratic low score can escape every test, yet it is no likelier first than a higher one.
+    best_beaten = max((values[s] or 0 for s in values if ranks[s][0] > 1), default=0)
     cells = {}
     for entry in entries:
         if rank := ranks.get(entry.run.label):
-            leads = len(ranks) > 1 and rank[0] == 1
+            value = values[entry.run.label]
+            leads = len(ranks) > 1 and rank[0] == 1 and round((value or 0) - best_beaten, 12) >= 0
             place = [_FIRST if rank[1] == 1 else _TIED] if leads else []
-            value = Summary(graded, entry, [headline]).overall().measures[headline.name].value
             cells[entry.run.label] = _Cell(value, (*place, *marks_of(graded, entry)))
     return cells
 

@@ -27,6 +27,7 @@ SELF_REPORTED = Mark("‡", "Self-reported: no maintainer has made or reproduced
 LEAVES_OUT = Mark(
     "§", "Leaves out over a fifth of the queries, which it failed before the edit too."
 )
+TUNED = Mark("¶", "Tuned on this dataset, by its own account, so the score may flatter it.")
 
 
 def marks_of(graded: Graded, entry: GradedRun) -> tuple[Mark, ...]:
@@ -36,6 +37,7 @@ def marks_of(graded: Graded, entry: GradedRun) -> tuple[Mark, ...]:
         ORACLE: _shares_oracle(graded, entry),
         SELF_REPORTED: _is_self_reported(graded, entry),
         LEAVES_OUT: failed_before and np.mean(failed_before) > _MANY_LEFT_OUT,
+        TUNED: _is_tuned(graded, entry),
     }
     return tuple(mark for mark in applies if applies[mark])
 
@@ -48,15 +50,27 @@ def legend(marks: Iterable[Mark]) -> list[str]:
     return [f"{mark.sign} {mark.meaning}" for mark in sorted(set(marks))]
 
 
-def _shares_oracle(graded: Graded, entry: GradedRun) -> bool:
-    if not (graded.dataset and graded.dataset.task.uses_call_graph):
-        return False
+def _declared(entry: GradedRun, key: str) -> Any:
+    """Read a key of the run's system.toml, or give None."""
     config: Any = next((record.get("system") for record in entry.records), None)
     if entry.run.bundled:
         # As on the site, today's entry speaks for its stored runs.
         file = runfiles.SYSTEMS / entry.run.system / "system.toml"
         config = tomllib.loads(file.read_text(encoding="utf-8-sig"))
-    shared = config.get("shares_oracle") if isinstance(config, dict) else False
+    return config.get(key) if isinstance(config, dict) else None
+
+
+def _is_tuned(graded: Graded, entry: GradedRun) -> bool:
+    if not graded.dataset:
+        return False
+    names = _declared(entry, "tuned_on_ranked")
+    return graded.dataset.manifest.name in (names if isinstance(names, list) else [names])
+
+
+def _shares_oracle(graded: Graded, entry: GradedRun) -> bool:
+    if not (graded.dataset and graded.dataset.task.uses_call_graph):
+        return False
+    shared = _declared(entry, "shares_oracle")
     if not isinstance(shared, list):
         return shared is True
     from groundtruth.languages import LANGUAGES

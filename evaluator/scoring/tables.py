@@ -20,7 +20,7 @@ _LATEX = str.maketrans(
     | {"[": "{[}", "*": "{*}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\textasciigrave{}"}
-    | {"†": r"\dag{}", "‡": r"\ddag{}", "§": r"\S{}"}
+    | {"†": r"\dag{}", "‡": r"\ddag{}", "§": r"\S{}", "¶": r"\P{}"}
 )
 
 

@@ -7,7 +7,7 @@ from evaluator.vetting.review import BoardChange, FolderChange, Review
 from groundtruth.host.escaping import printable
 from groundtruth.host.reading.problems import quoted
 
-_SHOWN_KEYS = ("version", "licence", "submitter", "by_maker", "tuned_on", "note")
+_SHOWN_KEYS = ("version", "licence", "submitter", "by_maker", "tuned_on", "tuned_on_ranked", "note")
 # A job summary of over 1 MiB is not shown at all.
 _MOST_LINES = 200
 _LONGEST_LINE = 1000

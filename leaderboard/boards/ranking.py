@@ -50,6 +50,7 @@ LEAVES_OUT = Mark(
     "*", "leaves out over a fifth of the queries, which it could not answer before the edit either"
 )
 SELF_REPORTED = Mark("\u2021", "self-reported: no maintainer has made or reproduced this run")
+TUNED = Mark("\u00b6", "tuned on this dataset, by its own account, so the score may flatter it")
 
 
 @dataclass(frozen=True)
@@ -200,6 +201,7 @@ class Ranking:
             ORACLE: self.shares_oracle(row.system),
             LEAVES_OUT: row.leaves_out_many,
             SELF_REPORTED: row.self_reported,
+            TUNED: self.is_tuned(row.system),
         }
         return [mark for mark in applies if applies[mark]]
 
@@ -211,6 +213,9 @@ class Ranking:
 
     def has_measure(self, measure: str) -> bool:
         return any(row.value(measure) is not None for row in self.rows.values())
+
+    def is_tuned(self, system: SystemFolder) -> bool:
+        return self.dataset.manifest.name in system.config.tuned_on_ranked
 
     def shares_oracle(self, system: SystemFolder) -> bool:
         return self.dataset.task.uses_call_graph and system.config.shares_oracle_in(self.language)

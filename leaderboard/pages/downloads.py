@@ -45,6 +45,7 @@ def _run_facts(ranking: Ranking, row: BoardRow) -> dict[str, Any]:
         "peak_allocated_bytes": cost.allocated,
         "peak_mapped_bytes": cost.mapped,
         "shares_oracle": ranking.shares_oracle(row.system),
+        "tuned_on_it": ranking.is_tuned(row.system),
         "warnings": " ".join(row.warnings),
     }
 

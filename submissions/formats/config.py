@@ -267,6 +267,8 @@ class SystemConfig(Table):
     """Whether the submitter makes the tool."""
     tuned_on: Prose | None = None
     """What the calls and settings were chosen on."""
+    tuned_on_ranked: Many[Word] = []
+    """The ranked datasets among those, by name. Its runs of them are marked."""
     note: Prose | None = None
     """The submitter's own words, shown as theirs."""
     baseline: bool = False
@@ -354,6 +356,6 @@ def takes_a_list(key: str) -> bool:
 DESCRIPTIVE = {
     *("title", "description", "homepage", "licence", "baseline", "shares_oracle"),
     *("disclosures", "checked", "not_run", "unavailable"),
-    *("submitter", "by_maker", "tuned_on", "note"),
+    *("submitter", "by_maker", "tuned_on", "tuned_on_ranked", "note"),
 }
 """The keys that cannot change an answer."""

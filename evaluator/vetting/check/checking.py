@@ -15,6 +15,7 @@ from evaluator.vetting.check.declarations import declared
 from evaluator.vetting.check.layout import layout_problems, links_in, name_problems
 from evaluator.vetting.check.result import CheckResult
 from evaluator.vetting.check.suspicions import Suspicions
+from evaluator.vetting.check.tuning import tuning_problems, tuning_warnings
 from groundtruth.errors import InputError, suggest
 from groundtruth.host.sources import sha256_of
 from groundtruth.loading import Dataset
@@ -68,6 +69,7 @@ def as_run(stored: StoredRun, label: str) -> Run:
 
 def check(folders: Sequence[Path]) -> list[CheckResult]:
     ranked, bundled = ranked_datasets(), runfiles.bundled_systems()
+    ranked_names = {dataset.manifest.name for dataset in ranked.values()}
     reports = {folder: CheckResult(folder) for folder in folders}
     names = [report.name for report in reports.values()]
     by_dataset: dict[str, list[StoredRun]] = defaultdict(list)
@@ -78,6 +80,8 @@ def check(folders: Sequence[Path]) -> list[CheckResult]:
             continue
         table, problems = declared(folder)
         report.problems += [*problems, *layout_problems(folder, table, ranked)]
+        report.problems += tuning_problems(folder, table, ranked_names)
+        report.warnings += tuning_warnings(folder, table, ranked_names)
         for run in stored_runs(folder):
             if run.dataset in ranked and ranked[run.dataset].is_here:
                 by_dataset[run.dataset].append(run)

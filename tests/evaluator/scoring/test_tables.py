@@ -39,6 +39,26 @@ def test_the_grid_tells_a_win_from_a_tie_and_marks_the_oracle(tmp_path, bundle, 
     assert max(map(len, text.splitlines())) <= 80
 
 
+def test_a_run_is_marked_only_on_the_dataset_that_it_was_tuned_on(tmp_path, bundle):
+    toy = Toy(tmp_path, QUERIES)
+    for name, dataset in {"here": "toy", "elsewhere": "toy-two"}.items():
+        bundle(toy, name, right_on(range(30)))
+        (runfiles.SYSTEMS / name / "system.toml").write_text(f'tuned_on_ranked = ["{dataset}"]')
+    text = grid.render_grid()
+    assert [*cells_of(text)["here"], *cells_of(text)["elsewhere"]] == ["0.75=‡¶", "0.75=‡"]
+    assert "¶ Tuned on this dataset" in text
+
+
+def test_no_score_may_be_first_below_one_that_may_not(tmp_path, bundle, monkeypatch):
+    toy = Toy(tmp_path, QUERIES)
+    for name, count in {"best": 30, "steady": 20, "erratic": 10}.items():
+        bundle(toy, name, right_on(range(count)))
+    ranks, ranked = {"best": (1, 2), "steady": (2, 3), "erratic": (1, 3)}, grid.ranked
+    monkeypatch.setattr(grid, "ranked", lambda *given: (ranked(*given)[0], ranks))
+    cells = cells_of(grid.render_grid())
+    assert [cells[name] for name in ranks] == [["0.75=‡"], ["0.50‡"], ["0.25‡"]]
+
+
 def test_the_grid_leaves_out_a_superseded_board(tmp_path, bundle):
     toy = Toy(tmp_path, QUERIES)
     bundle(toy, "tool", right_on([]))

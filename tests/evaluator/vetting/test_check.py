@@ -299,3 +299,13 @@ def test_trust_cannot_be_had_by_copying_a_vouched_file(bench):
     assert problems(theirs) == []
     [problem] = problems(bench.entry())
     assert "is a copy of the run of theirs@1.0, whose trust (maintainer-run)" in problem
+
+
+def test_tuning_on_a_ranked_dataset_is_declared_by_its_name(bench):
+    in_words = DECLARED.replace("nothing", "Our own code, and toy@1.")
+    [smell] = smells(bench.entry(toml=in_words))
+    assert smell.startswith("tuned_on names toy. List each ranked dataset")
+    assert smells(bench.entry(toml=in_words + 'tuned_on_ranked = "toy"')) == []
+    assert smells(bench.entry(toml=DECLARED.replace("nothing", "toy-dev"))) == []
+    [problem] = problems(bench.entry(toml=DECLARED + 'tuned_on_ranked = ["toys"]'))
+    assert problem.endswith("not the name of a ranked dataset. Did you mean toy?")

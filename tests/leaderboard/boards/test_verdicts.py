@@ -108,3 +108,10 @@ def test_every_point_of_a_crowded_chart_has_a_label_that_covers_no_other():
         assert len(chart.labels) == 28
         assert not [a for a, b in combinations(chart.labels.values(), 2) if a.overlaps(b)]
         assert all(0 < box.left < box.right < chart.width for box in chart.labels.values())
+
+
+@pytest.mark.parametrize(("board", "signs"), [("symbol-python", ["¶"]), ("symbol-rust", [])])
+def test_a_run_is_marked_on_the_dataset_that_it_was_tuned_on(board, signs):
+    tuned = row("tuned", 0.9)
+    tuned.system.config = SystemConfig(format=1, version="1", tuned_on_ranked="symbol-python")
+    assert [mark.sign for mark in Ranking(groundtruth.load(board)).marks(tuned)] == signs

@@ -28,9 +28,9 @@ COVERS_CODE = """(buttons) => buttons.map((button) => button.getBoundingClientRe
   < button.closest("pre").querySelector("code").getBoundingClientRect().right)"""
 
 
-def searched(visit, words):
-    tab = visit("glossary")
-    tab.click(".md-search__input")
+def searched(tab, words):
+    tab.fill(".md-search__input", "")
+    tab.keyboard.press("End")
     tab.wait_for_selector(".md-search-result__meta:has-text('Type to start')")
     tab.keyboard.insert_text(words)
     tab.keyboard.press("End")
@@ -39,14 +39,11 @@ def searched(visit, words):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("flag", ["--strip-prefix", "--fresh", "--fail-on-regression"])
-def test_search_puts_a_flag_before_the_words_that_it_is_made_of(visit, flag):
-    assert flag in "".join(searched(visit, flag).all_text_contents()[:2])
-
-
-@pytest.mark.slow
-def test_search_shows_a_measures_own_meaning(visit):
-    section = searched(visit, "nDCG").nth(1)
+def test_search_puts_a_flag_or_a_measures_own_meaning_first(visit):
+    tab = visit("glossary")
+    for flag in ("--strip-prefix", "--fresh", "--fail-on-regression"):
+        assert flag in "".join(searched(tab, flag).all_text_contents()[:2])
+    section = searched(tab, "nDCG").nth(1)
     assert section.get_attribute("href").endswith("#ndcg")
     assert "The sum of grade / log2(rank + 1)" in section.text_content()
     assert "over all answers" not in section.text_content()

@@ -135,15 +135,17 @@ def hours_per_query(graded: Graded) -> float:
 def index_hours_per_line(boards: dict[str, Graded], language: str) -> dict[str, float]:
     """Give each system's time to index and start, over the corpora that it built cold."""
     seconds, indexed = defaultdict(float), defaultdict(int)
-    graded = boards[f"symbol-{language}"]
-    lines = {corpus.name: corpus.lines for corpus in graded.dataset.manifest.corpora}
-    for entry in graded.entries:
-        for record in entry.records:
+    for graded in filter(None, (boards.get(f"{task}-{language}") for task in ("symbol", "search"))):
+        lines = {corpus.name: corpus.lines for corpus in graded.dataset.manifest.corpora}
+        records = [
+            (entry.run.label, record) for entry in graded.entries for record in entry.records
+        ]
+        for system, record in records:
             for name, corpus in record["corpora"].items():
                 if not corpus.get("warm"):
                     times = (corpus.get(key) or 0 for key in ("index_seconds", "ready_seconds"))
-                    seconds[entry.run.label] += sum(times)
-                    indexed[entry.run.label] += lines[name]
+                    seconds[system] += sum(times)
+                    indexed[system] += lines[name]
     return {system: seconds[system] / indexed[system] / 3600 for system in seconds}
 
 

@@ -144,9 +144,10 @@ def _read_patches(folder: Path) -> Experiment:
         for arm, score in zip(arms, report.arms, strict=True)
     ]
     model, instances = report.model or "A model that is not stated", report.arms[0].instances
-    return Experiment(
-        folder.name, model, instances, _SCORER_NOTES[report.scorer], _control_first(rows)
-    )
+    note = _SCORER_NOTES[report.scorer]
+    if report.left_out:
+        note += f" No arm counts {len(report.left_out)} more, on which the harness itself failed."
+    return Experiment(folder.name, model, instances, note, _control_first(rows))
 
 
 def _control_first(rows: list[ArmRow]) -> list[ArmRow]:

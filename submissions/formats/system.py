@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from groundtruth.loading import Request
-from submissions.formats.config import Operation
+
+if TYPE_CHECKING:  # Scoring imports this module, and must not wait for pydantic.
+    from submissions.formats.config import Operation
 
 Arguments = Mapping[str, Any] | Sequence[str]
 
@@ -50,7 +52,7 @@ class Tool(Protocol):
     """The runner gives an adapter this, with which to call its tool and read the replies."""
 
     settings: Mapping[str, Any]
-    operations: dict[str, Operation]
+    operations: dict[str, "Operation"]
 
     def call(self, name: str, arguments: Arguments) -> str: ...
     def ask(self, request: Request, **more: Any) -> str: ...

@@ -21,6 +21,7 @@ _NEEDLESS = re.compile(
     | (?<=\bexport)\s+type(?=\s*\*)  # export type * from "./a"
     | (?<=\bimport)\s+defer(?=\s*\*)
     | (?<=["'])[ ]+(?:assert|with)\s*\{\s*["']?[\w-]+["']?\s*:[^{}]*\}  # an import's attributes
+    | \\[\\`$nrt]  # an escape, which it cannot read in a template literal type
     | <const>(?=\s*[\[{"'])
     | \b(?:accessor|override)[ ]+(?=[\w\#]+(?:[ ]+\w+)*[ ]*[?!]?[:=(;<])
     | (?<=[\w)])<(?:[^<>`;()]|<[^<>`]*>|;(?=[^<>`]*\})|=>)*>(?=`)  # sql<{ id: number }>`...`

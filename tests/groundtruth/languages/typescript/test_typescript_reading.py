@@ -122,6 +122,7 @@ def test_only_a_file_that_cannot_be_trusted_has_a_problem(data, problem):
         ("a.ts", 'export { b } from "./b.json" with { type: "json" }'),
         ("a.ts", 'import defer * as b from "./b"'),
         ("a.ts", "const a = <const>[1]"),
+        ("a.ts", r"type A<B extends string> = `Use \`${B}\`\n\\`"),
         ("a.ts", "const a = sql<{ id: number; at: Date }>`select`"),
         ("a.ts", "class A { static accessor b = 1 }"),
         ("a.ts", "interface A {\n  b: string\n  abstract: boolean\n}"),

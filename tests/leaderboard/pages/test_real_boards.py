@@ -168,7 +168,7 @@ def test_a_self_reported_run_keeps_its_rank_and_takes_no_headline_or_frontier(pa
     assert [words(row.th.a) for row in board.select(".board tr:has(.leader)")] == ["ripgrep"]
     assert "Claimant" not in "".join(point.text for point in board.select(".chart .best"))
     best, sure, _ = answer(home, "routes")
-    assert best.startswith("ripgrep baseline 0.315")
+    assert best.startswith("ripgrep¶ baseline 0.315")
     assert "Claimant‡ (1.000, self-reported) cannot lead" in sure
     assert "Claimant" not in words(home.find(class_="findings"))
     assert "It leads no board." in words(page("systems/claimant"))

@@ -199,12 +199,15 @@ def test_a_board_stands_with_and_without_the_queries_that_have_no_answer(both, b
 def test_the_printed_board_fits_a_terminal_and_has_no_row_for_a_tool_without_the_task(both, bundle):
     bundle(both, "code-review-graph", [[*ALL_THREE, at(PAY, 5)], ALL_THREE])
     bundle(both, "other", [{"status": "unsupported"}] * 2)
-    lines = render_scores(evaluator.score(), "table", None, chosen=False).splitlines()
-    assert lines[4].split()[4:] == ["1.000", "0.500", "0.375", "0.500", "0.500"]
+    scores = evaluator.score()
+    others = ["answerable_f1", "precision", "strict_precision", "recall", "file_f1"]
+    assert [scores[0].measures[name].value for name in others] == [1, 0.5, 0.375, 0.5, 0.5]
+    lines = render_scores(scores, "table", None, chosen=False).splitlines()
+    assert lines[4].split()[:3] == ["1", "code-review-graph‡", "0.500"]
     assert [line for line in lines if "other" in line] == [
         "other does not offer this task, and is not ranked."
     ]
-    assert max(map(len, lines)) <= 100
+    assert max(map(len, lines)) <= 80
 
 
 def test_sets_are_compared_on_f1(both):

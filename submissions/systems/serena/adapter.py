@@ -14,6 +14,7 @@ MARKED = re.compile(r"^\s*>\s*(\d+):(.*)$", re.MULTILINE)
 # What may come before a base: on the class line, or one level in where a header runs on.
 BEFORE_A_BASE = r"^(\s*class \w+.*[(,]\s*| {4})([\w.]+(\[.*\])?,\s*)*(\w+\.)*"
 VALUES = ("Property", "Variable", "Constant")
+VARIABLE = 13  # as language servers number the kinds of symbol
 NAME = re.compile(r"#?\w+")
 STARTS_A_FUNCTION = re.compile(r"= (async )?(function\b|\w+ =>|[(<].*=>|\($|<)")
 IMPL = re.compile(r"impl (?:.* for )?(?:&('\w+ )?|mut |dyn )*(?:\w+::)*(?P<type>\w+)")
@@ -107,9 +108,8 @@ class Serena(System):
         if kind == "File":
             return None
         parts = re.sub(r"\[\d+]", "", reference["name_path"]).split("/")
-        if kind in VALUES and not (
-            self.settings["language"] == "typescript" and may_be_function(reference)
-        ):
+        values_define = VARIABLE in json.loads(self.settings["kinds"])
+        if kind in VALUES and not (values_define and may_be_function(reference)):
             parts.pop()
         names = [impl["type"] if (impl := IMPL.match(part)) else part for part in parts]
         return ".".join(name for name in names if NAME.fullmatch(name)) or None

@@ -45,7 +45,7 @@ class _Usage:
     """This holds what the runner's processes have used so far, under the names of run.json."""
 
     def __init__(self, runner: psutil.Process) -> None:
-        self._runner = runner
+        self._runner, self._command = runner, runner.cmdline()
         self._peaks: Counter[str] = Counter()
         self._began, self._busy_before = time.monotonic(), _busy_seconds()
         self._own_seconds, self._last_seconds = 0.0, None
@@ -58,7 +58,8 @@ class _Usage:
                 with suppress(psutil.Error, OSError):
                     # A process that has ended counts in the times of the parent that waited for it.
                     seconds += sum(process.cpu_times()[:4])
-                    if process.pid not in (os.getpid(), self._runner.pid):
+                    # Until a child has started its program, it has the runner's command and memory.
+                    if process.pid != os.getpid() and process.cmdline() != self._command:
                         memory.update(_memory(process))
         self._peaks |= memory
         # The sum falls when a tool is killed, since nothing of ours waits for its children.

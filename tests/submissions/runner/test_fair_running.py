@@ -3,6 +3,7 @@
 import json
 import re
 import socket
+import subprocess
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -132,11 +133,26 @@ def test_allocated_memory_is_told_from_mapped_files(tmp_path, shop, work, large,
     assert measured["other_busy_cores"] >= 0
 
 
+def test_a_child_that_has_not_yet_started_its_program_is_not_the_tools_memory():
+    forks = "import os; child = os.fork(); print(flush=True); os.read(0, 1); child and os.wait()"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", forks], **pipes) as runner:
+        runner.stdout.readline()
+        process = psutil.Process(runner.pid)
+        assert len(process.children()) == 1
+        usage = watchdog._Usage(process)
+        usage.sample()
+        runner.communicate()
+    assert "peak_memory_bytes" not in usage.figures()
+
+
 def test_the_load_of_other_processes_leaves_out_the_runs_own(monkeypatch):
     now = SimpleNamespace(clock=0, busy=100, own=5)
     monkeypatch.setattr(watchdog, "time", SimpleNamespace(monotonic=lambda: now.clock))
     monkeypatch.setattr(watchdog, "_busy_seconds", lambda: now.busy)
-    runner = SimpleNamespace(pid=0, children=lambda recursive: [], cpu_times=lambda: [now.own])
+    runner = SimpleNamespace(
+        cmdline=list, pid=0, children=lambda recursive: [], cpu_times=lambda: [now.own]
+    )
     usage = watchdog._Usage(runner)
     # The run uses 6 s, loses a killed tool's times, and uses 4 s more. The machine is busy for 15.
     for now.own in (5, 11, 7, 11):

@@ -1,10 +1,10 @@
 """These functions choose the definitions to ask about, and sample from the questions."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from operator import attrgetter
 
-from groundtruth.builders.question import Label, Question
+from groundtruth.builders.question import Label, Question, Quotas
 from groundtruth.host.sampling import SeededRandom, in_turn, take, trim
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.source import Definition
@@ -93,3 +93,67 @@ def sample_evenly(
 ) -> list[Question]:
     """Take a question from each group in turn, so that rare kinds are asked as often as can be."""
     return final_order(first_of(in_turn(groups), quota), rng)
+
+
+def across_files(
+    groups: Mapping[str, Iterable[Question]], quotas: Quotas, rng: SeededRandom
+) -> list[Question]:
+    """Sample few questions from many files, since it is files that narrow an interval.
+
+    Each group is in seeded order, and is read no further than is needed. The quota of its name is
+    the most that it gives. The groups take turns in proportion to those quotas, each from the file
+    that has given least, until there are `total` questions. No file gives more than `per_file`,
+    nor more than one in `fewest_files`, so a corpus with fewer files than that gives nothing.
+    """
+    pools = {name: _Pool(group) for name, group in groups.items()}
+    sample: list[Question] = []
+    given: Counter[str] = Counter()
+    files: Counter[str] = Counter()
+    while len(sample) < quotas["total"]:
+        waiting = [name for name in pools if given[name] < quotas[name]]
+        waiting.sort(key=lambda name: (given[name] + 0.5) / quotas[name])
+        tests = sum(map(_about_tests, sample))
+        may_be_test = 100 * (tests + 1) <= _MOST_PERCENT * (len(sample) + 1)
+        for name in waiting:
+            if question := pools[name].draw(files, quotas["per_file"], may_be_test):
+                sample.append(question)
+                given[name] += 1
+                files[question.cluster] += 1
+                break
+        else:
+            break
+    return rng.branch("order").shuffled(_evened(sample, quotas["fewest_files"]), _target_key)
+
+
+class _Pool:
+    """A pool holds the questions of one group that have not been drawn."""
+
+    def __init__(self, questions: Iterable[Question]) -> None:
+        self._unread = iter(questions)
+        self._passed_over: list[Question] = []
+
+    def draw(self, files: Counter[str], per_file: int, may_be_test: bool) -> Question | None:
+        """Remove and return the first question of the files that have given fewest."""
+
+        def used(question: Question) -> int:
+            return files[question.cluster] if may_be_test or not question.about_tests else per_file
+
+        if all(map(used, self._passed_over)):
+            for question in self._unread:
+                self._passed_over.append(question)
+                if not used(question):
+                    break
+        uses = list(map(used, self._passed_over))
+        least = min(uses, default=per_file)
+        return self._passed_over.pop(uses.index(least)) if least < per_file else None
+
+
+def _evened(sample: Sequence[Question], fewest_files: int) -> list[Question]:
+    """Drop the last questions of the fullest files, until none has over one in `fewest_files`."""
+    while sample := within_limits(sample):
+        files = Counter(question.cluster for question in sample)
+        most = max(files.values())
+        if most * fewest_files <= len(sample):
+            break
+        del sample[max(place for place, q in enumerate(sample) if files[q.cluster] == most)]
+    return sample

@@ -108,7 +108,7 @@ def compare(
     found = find_runs(runs)
     if len(found) < 2:
         raise InputError("A comparison needs two runs or more. Name the baseline, then the others.")
-    chosen = select(dataset, board)
+    chosen = select(dataset, board, found)
     result = Comparisons([], found[0].label)
     for graded, fit in fitted(grade_all(found, chosen, qrels, strip_prefix), asked):
         entries = [entry for entry in graded.entries if entry.takes_part]

@@ -28,14 +28,16 @@ def to_trec(
     if len(found) > 1:
         labels = ", ".join(one.label for one in found)
         raise InputError(printable(f"A TREC file holds one run, but these are {labels}. Name one."))
-    chosen = select(dataset, board)
-    texts = for_each_dataset(
-        lambda loaded: "".join(_lines(loaded, found[0].label)),
+    chosen = select(dataset, board, found)
+    exported = for_each_dataset(
+        lambda loaded: (loaded.dataset.major_id, "".join(_lines(loaded, found[0].label))),
         found,
         chosen.added,
         listed(strip_prefix),
         chosen.major_ids,
     )
+    kept = {version.major_id for version in chosen.settled({m: found for m, _ in exported})}
+    texts = [text for major_id, text in exported if major_id in kept or not kept]
     if not any(texts):
         place = f" on {chosen.names}" if chosen.boards else ""
         raise InputError(

@@ -116,7 +116,7 @@ def score(
     found = find_runs(runs, beside=bundled_runs() if rank and not qrels else ())
     if not found:
         raise InputError(NO_RUNS)
-    graded_datasets = grade_all(found, select(dataset, board), qrels, strip_prefix)
+    graded_datasets = grade_all(found, select(dataset, board, found), qrels, strip_prefix)
     scores = Scores(by=by, chosen=bool(asked))
     for graded, fit in fitted(graded_datasets, asked):
         measured = chosen_measures(fit, graded.headline) if fit else usual_measures(graded)
@@ -133,6 +133,9 @@ def grade_all(
     if qrels is None:
         graded = grade_runs(runs, chosen.added, listed(strip_prefix), chosen.major_ids)
         if chosen.boards:
+            answers = {g.dataset.major_id: [e.run for e in g.entries] for g in graded if g.dataset}
+            kept = {board.major_id for board in chosen.settled(answers)}
+            graded = [g for g in graded if g.dataset and g.dataset.major_id in kept]
             _check_answered(runs, chosen, graded)
         return graded
     if chosen.boards:
@@ -151,10 +154,7 @@ def _check_answered(runs: list[Run], chosen: Selection, graded: list[Graded]) ->
     if absent or not graded:
         subject = f"{', '.join(absent)}: no answers to" if absent else "No stored run is scored on"
         raise InputError(
-            printable(
-                f"{subject} {chosen.names}. Give a run of that board, or name another board. "
-                "A bare name means the newest version, and NAME@1 an earlier one."
-            )
+            printable(f"{subject} {chosen.names}. Give a run of that board, or name another board.")
         )
 
 

@@ -63,7 +63,9 @@ def ask_query(system: SystemFolder, query_id: str, named: str | None, format: st
             f"--query {query_id}: is not a whole id, such as symbol-python-dev@1:requests:0001. "
             "Copy one from `evaluator explain`."
         )
-    dataset = groundtruth.load(named or query_id.partition(":")[0])
+    major_id = query_id.partition(":")[0]
+    is_bare = named == major_id.partition("@")[0] and named in _released_names()
+    dataset = groundtruth.load(named if named and not is_bare else major_id)
     query = next((q for q in dataset.queries.to_pylist() if q["query_id"] == query_id), None)
     if query is None:
         raise InputError(
@@ -84,6 +86,10 @@ def ask_query(system: SystemFolder, query_id: str, named: str | None, format: st
         return subprocess.run(
             [*words, *(["--dataset", dataset.folder] if named else [])]
         ).returncode
+
+
+def _released_names() -> set[str]:
+    return {dataset.manifest.name for dataset in groundtruth.datasets()}
 
 
 def _dev_dataset(system: SystemFolder) -> Dataset:

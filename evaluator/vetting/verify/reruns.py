@@ -99,7 +99,10 @@ def stored_answers(
             "self-reported. Add how to install and ask the tool."
         )
     runs = {run.dataset: run for run in stored_runs(system.path) if run.version == version}
-    chosen = {dataset.major_id: dataset for dataset in map(groundtruth.load, datasets)}
+    # A bare name means the newest version that the system has a run of.
+    newest = {d.manifest.name: d for d in groundtruth.datasets() if d.major_id in runs}
+    named = [newest.get(name) or groundtruth.load(name) for name in datasets]
+    chosen = {dataset.major_id: dataset for dataset in named}
     if lacking := " or ".join(sorted(chosen.keys() - runs.keys())):
         raise InputError(f"{system.name}@{version}: has no stored run of {lacking}. Store one.")
     chosen = chosen or {name: d for name, d in ranked_datasets().items() if name in runs}

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-import groundtruth
 from evaluator.matching.grading import grade
 from evaluator.matching.loading import load_runs, on_dataset
 from evaluator.reading.runs import Run, find_runs
+from evaluator.scoring.selection import select
 from evaluator.with_model.judge.calibration import FEWEST_QUERIES, MOST_QUERIES, agreement, faults
 from evaluator.with_model.judge.cases import Case, Cases
 from evaluator.with_model.judge.questions import PROMPTS_DIGEST, Judge, judge_case
@@ -36,13 +36,15 @@ def judge_runs(
     max_tokens: int | None = None,
 ) -> VerdictFile | None:
     """Calibrate the judge, then judge, and write the verdicts. A dry run gives None."""
-    dataset = groundtruth.load(dataset_name)
+    runs = find_runs([*addresses, *prose])
+    if any(not file.is_file() for run in runs for file in run.files):
+        raise InputError("The judge reads predictions from files only. Save them first.")
+    dataset = _version_answered(dataset_name, runs)
     if dataset.task.scored_as != "ranked" or "search" not in _operations(dataset):
         raise InputError(
             f"{dataset.id}: asks for no ranked search in plain language, and the judge reads only "
             "those. Use `evaluator score`, or a dataset such as search-python."
         )
-    runs = find_runs([*addresses, *prose])
     as_prose = {run.label for run in runs[len(runs) - len(find_runs(prose)) :]}
     runs = [on_dataset(run, dataset.major_id) for run in runs]
     calibration, cases = _cases(runs, as_prose, dataset, limit)
@@ -86,6 +88,16 @@ def judge_runs(
     return file
 
 
+def _version_answered(name: str, runs: list[Run]) -> Dataset:
+    chosen = select((), name, runs)
+    [[newest, *earlier]] = chosen.boards
+    if not earlier:
+        return newest
+    with load_runs(runs, boards=chosen.major_ids) as all_loaded:
+        answers = {s.dataset.major_id: [a.run for a in s.attempts.values()] for s in all_loaded}
+    return chosen.settled(answers)[0]
+
+
 def _operations(dataset: Dataset) -> set[str]:
     """A replay has the operations that its cases were logged with."""
     if dataset.task.name == "replay":
@@ -96,8 +108,6 @@ def _operations(dataset: Dataset) -> set[str]:
 def _cases(
     runs: list[Run], prose: set[str], dataset: Dataset, limit: int
 ) -> tuple[list[Case], list[Case]]:
-    if any(not file.is_file() for run in runs for file in run.files):
-        raise InputError("The judge reads predictions from files only. Save them first.")
     with load_runs(runs, [dataset.folder]) as all_loaded:
         loaded = next((s for s in all_loaded if s.dataset.major_id == dataset.major_id), None)
         lacking = [run for run in runs if not loaded or (run.label, 1) not in loaded.attempts]

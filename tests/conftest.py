@@ -1,4 +1,7 @@
-"""With CI=true, a skipped test fails, so that a missing program cannot hide a whole file."""
+"""Fixtures for every package, and a rule for skips.
+
+With CI=true, a skipped test fails, so that a missing program cannot hide a whole file.
+"""
 
 import os
 import re
@@ -34,3 +37,20 @@ def pytest_runtest_makereport():
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_make_collect_report():
     return fail_if_skipped((yield))
+
+
+@pytest.fixture(scope="session")
+def first_versions(tmp_path_factory):
+    """A folder of released datasets in which version 1 is the only one."""
+    from tests.versions import copy_version_1
+
+    return copy_version_1(tmp_path_factory.mktemp("released"))
+
+
+@pytest.fixture(scope="module")
+def version_1(first_versions):
+    """In a module that uses this, version 1 is current, so its stored runs give known figures."""
+    from tests.versions import as_released
+
+    with as_released(first_versions):
+        yield

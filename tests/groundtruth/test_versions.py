@@ -17,7 +17,8 @@ pytestmark = [pytest.mark.slow, pytest.mark.network]
 def test_adding_a_corpus_changes_no_dataset(tmp_path):
     with (clone(tmp_path) / "groundtruth/corpora.toml").open("a") as file:
         file.write(PIN.replace('"test"', '"dev"'))
-    assert run("groundtruth verify symbol-python-dev", tmp_path) == "symbol-python-dev@1.0: ok\n"
+    newest = groundtruth.load("symbol-python-dev")
+    assert run("groundtruth verify symbol-python-dev", tmp_path) == f"{newest.id}: ok\n"
 
 
 WITHDRAWAL = """
@@ -42,7 +43,7 @@ for ranking in rankings_of([open_system("ripgrep")]):
 @pytest.mark.skipif(not shutil.which("rg"), reason="ripgrep is not installed")
 def test_two_versions_both_load_run_score_take_errata_and_keep_a_board(tmp_path):
     copy = clone(tmp_path)
-    for stored in copy.glob(f"{SYSTEM}/runs/*/*.gz"):
+    for stored in copy.glob(f"{SYSTEM}/runs/*/*"):
         if not stored.name.startswith("importers-python@"):
             stored.unlink()
     rows = copy / "groundtruth/datasets.toml"

@@ -3,18 +3,20 @@ from bs4 import BeautifulSoup
 
 from leaderboard.pages.building import build_site
 from tests.leaderboard import entrants
+from tests.versions import as_released
 
 
 @pytest.fixture(scope="session")
-def systems(tmp_path_factory):
-    return entrants.field(tmp_path_factory.mktemp("systems"))
+def systems(tmp_path_factory, first_versions):
+    with as_released(first_versions):
+        return entrants.field(tmp_path_factory.mktemp("systems"))
 
 
 @pytest.fixture(scope="session")
-def site(tmp_path_factory, systems):
+def site(tmp_path_factory, systems, first_versions):
     """Built with an empty cache, as in a fresh install. Beside it are its docs and that cache."""
     folder = tmp_path_factory.mktemp("clone")
-    with pytest.MonkeyPatch.context() as patch:
+    with as_released(first_versions), pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
         patch.setenv("PLUMBRANK_CACHE", str(folder / "build/cache"))
         return folder / build_site(systems=systems)

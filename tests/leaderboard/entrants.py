@@ -57,7 +57,7 @@ def real(folder, name, *datasets):
     runs.mkdir(parents=True)
     shutil.copy(SYSTEMS / name / "system.toml", folder / name)
     for dataset in datasets:
-        for file in stored_run(name).glob(f"{dataset}@*"):
+        for file in stored_run(name).glob(f"{groundtruth.load(dataset).major_id}.*"):
             shutil.copy(file, runs)
     return open_system(folder / name)
 

@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+import groundtruth
+
 pytestmark = pytest.mark.slow
 
 
@@ -27,8 +29,9 @@ def test_a_new_folder_runs_as_it_is_and_can_be_stored(submissions, tmp_path):
     assert "only 5 queries are answered" in submissions("store", "mine").stderr
     kept = tmp_path / "mine/runs/0.1.0"
     names = sorted(file.name for file in kept.iterdir())
-    assert names == ["symbol-python@1.jsonl.gz", "symbol-python@1.run.json"]
-    written = (tmp_path / "runs/mine/symbol-python@1.jsonl").read_bytes()
+    current = groundtruth.load("symbol-python").major_id
+    assert names == [f"{current}.jsonl.gz", f"{current}.run.json"]
+    written = (tmp_path / f"runs/mine/{current}.jsonl").read_bytes()
     assert gzip.decompress((kept / names[0]).read_bytes()) == written
     assert any(json.loads(line)["hits"] for line in written.splitlines())
 

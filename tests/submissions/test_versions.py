@@ -1,16 +1,14 @@
 """With version 2 of a dataset released beside version 1, either can be run and stored."""
 
 import json
-import shutil
 
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
 import pytest
 from click.testing import CliRunner
 
 from groundtruth.dataset import released
 from submissions.cli import app
 from tests.submissions.fakes import fake_system
+from tests.versions import copy_as_version
 
 pytestmark = [pytest.mark.slow, pytest.mark.network]
 
@@ -18,13 +16,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.network]
 @pytest.fixture
 def two_versions(shop, tmp_path, monkeypatch):
     for major in (1, 2):
-        folder = shutil.copytree(shop.folder, tmp_path / f"released/symbol-market@{major}.0")
-        for file in folder.glob("*.parquet"):
-            if "query_id" in (table := pq.read_table(file)).column_names:
-                ids = pc.replace_substring(table["query_id"], "@1:", f"@{major}:")
-                pq.write_table(table.set_column(0, "query_id", ids), file)
-        manifest = json.loads((folder / "dataset.json").read_text())
-        (folder / "dataset.json").write_text(json.dumps(manifest | {"version": f"{major}.0"}))
+        copy_as_version(shop.folder, tmp_path / f"released/symbol-market@{major}.0", major)
     monkeypatch.setattr(released, "FOLDER", tmp_path / "released")
     monkeypatch.chdir(tmp_path)
 

@@ -194,7 +194,7 @@ def test_what_cannot_be_verified_is_said_before_anything_runs(grep, public, tmp_
     for arguments, said in [
         ([tmp_path], "stays self-reported"),
         ([grep], "has no stored answers"),
-        ([grep, "callers-python"], "has no stored run of callers-python@1"),
+        ([grep, "callers-python"], "has no stored run of callers-python@"),
         ([grep, public.folder, "--corpus", "markt"], "Did you mean market?"),
     ]:
         with pytest.raises(InputError, match=said):

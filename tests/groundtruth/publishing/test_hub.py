@@ -21,7 +21,7 @@ from groundtruth.publishing.hub import publish
 from tests.groundtruth.examples import examples, run
 from tests.groundtruth.publishing.stand_in_hub import Hub, Repository
 
-pytestmark = [pytest.mark.slow]
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("version_1")]
 
 DEV = "symbol-python-dev"
 REPO = f"acme/{DEV}"

@@ -30,7 +30,7 @@ def run(folder, *command):
 @pytest.mark.parametrize(
     ("heading", "printed"),
     [
-        ("See the boards", ["symbol-python@1.0", "by stratum", "The difference", "bad_retrieval"]),
+        ("See the boards", ["symbol-python@", "by stratum", "The difference", "bad_retrieval"]),
         pytest.param("Run a system", ["only those answered"], marks=pytest.mark.network),
     ],
 )

@@ -14,7 +14,7 @@ from tests.leaderboard import entrants
 from tests.leaderboard.browser import DESKTOP, PHONE
 from tests.leaderboard.pages.test_site import rows, words
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("version_1")]
 
 RUNS = {
     "serena": ["definition-rust", "freshness-python", "memory-python"],
@@ -32,7 +32,7 @@ SCREENS = pytest.mark.parametrize(
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
+def site(tmp_path_factory, version_1):
     folder = tmp_path_factory.mktemp("real")
     claimant = entrants.enter(folder / "claimant", title="Claimant", licence="MIT")
     entrants.answer(claimant, "routes-python", tokens=20)

@@ -21,7 +21,7 @@ from leaderboard.boards.ranking import rankings_of
 from leaderboard.pages.rendering import generated_files
 from tests.leaderboard import entrants
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("version_1")]
 
 ROOT = Path(__file__).parents[3]
 

@@ -1,33 +1,17 @@
 """A second major version of a dataset gets a board of its own, and the first keeps its board."""
 
 import json
-import shutil
 
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
 import pytest
 from bs4 import BeautifulSoup
 
 import groundtruth
-from groundtruth.dataset import released
 from leaderboard.pages.building import build_site
 from tests.leaderboard import entrants
 from tests.leaderboard.pages.test_site import broken_links, rows, words
+from tests.versions import as_released, copy_as_version, copy_version_1
 
 pytestmark = pytest.mark.slow
-
-
-def release_version_2(folder, name):
-    """Release the queries of version 1 again, under the ids of a version 2."""
-    second = shutil.copytree(folder / f"{name}@1.0", folder / f"{name}@2.0")
-    for file in second.glob("*.parquet"):
-        table = pq.read_table(file)
-        ids = pc.replace_substring(table["query_id"], "@1:", "@2:")
-        pq.write_table(
-            table.set_column(table.column_names.index("query_id"), "query_id", ids), file
-        )
-    manifest = json.loads((second / "dataset.json").read_text())
-    (second / "dataset.json").write_text(json.dumps(manifest | {"version": "2.0"}))
 
 
 @pytest.fixture(scope="module")
@@ -37,11 +21,10 @@ def site(tmp_path_factory):
     Early's run of version 1 is by an older release of it. Version 2 of symbol-rust has no run.
     """
     top = tmp_path_factory.mktemp("versions")
-    folder = shutil.copytree(released.FOLDER, top / "released", ignore=lambda *_: ["traces"])
+    folder = copy_version_1(top / "released")
     for name in ("definition-rust", "symbol-rust"):
-        release_version_2(folder, name)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(released, "FOLDER", folder)
+        copy_as_version(folder / f"{name}@1.0", folder / f"{name}@2.0", 2)
+    with as_released(folder):
         assert groundtruth.load("definition-rust").id == "definition-rust@2.0"
         early, late, gone = (
             entrants.enter(top / n, title=n.title()) for n in ("early", "late", "gone")

@@ -7,7 +7,7 @@ from submissions.with_model.generation import arms
 from tests.evaluator.with_model.answers import test_model_boards as model_boards
 from tests.evaluator.with_model.judge import test_publishing as judged
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("version_1")]
 judged_page = judged.page
 
 

@@ -33,7 +33,7 @@ def line(number, good, bad, calibration, lenient):
 
 
 @pytest.fixture
-def page(tmp_path, monkeypatch):
+def page(tmp_path, monkeypatch, version_1):
     monkeypatch.setattr(judged, "PUBLISHED", tmp_path)
     finder, docs = (
         entrants.enter(tmp_path / name, description="A tool.", **entrants.SERVED)

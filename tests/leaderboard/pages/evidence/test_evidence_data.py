@@ -22,6 +22,8 @@ from leaderboard.boards.trial_results import TrialResults
 from leaderboard.pages.evidence.files import SCRIPT_START, evidence_files
 from tests.leaderboard import entrants
 
+pytestmark = pytest.mark.usefixtures("version_1")
+
 # Callers are scored as sets. Freshness is a script, most of whose queries Ctags leaves out.
 BOARDS = {"callers-rust": ("codegraph", "serena"), "freshness-python": ("ctags", "ripgrep")}
 
@@ -48,7 +50,7 @@ def number(text):
 
 
 @pytest.fixture(scope="module")
-def real(tmp_path_factory):
+def real(tmp_path_factory, version_1):
     folder = tmp_path_factory.mktemp("real")
     systems = {n: entrants.real(folder, n, board) for board, own in BOARDS.items() for n in own}
     rankings = {r.page: r for r in rankings_of(list(systems.values())) if r.rows}

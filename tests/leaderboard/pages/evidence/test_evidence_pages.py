@@ -14,7 +14,7 @@ from tests.leaderboard import entrants
 from tests.leaderboard.browser import DESKTOP, PHONE
 
 axe = pytest.importorskip("axe_playwright_python.sync_playwright", reason="axe is not installed")
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("version_1")]
 
 LIGHT, DARK = "default", "slate"
 

@@ -3,20 +3,18 @@
 import gzip
 from pathlib import Path
 
-import groundtruth
 from groundtruth.errors import InputError
 from groundtruth.host.console import warn
 from groundtruth.host.writing import write_whole
 from submissions.formats.runfiles import RECORD_ENDING, TRACE_ENDING, dataset_of, record_of
 from submissions.registry.folder import SystemFolder
-from submissions.registry.stored_runs import read_record
+from submissions.registry.stored_runs import read_record, storable_datasets
 
 
 def store_run(system: SystemFolder, run: Path) -> list[Path]:
-    """Copy the runs of ranked datasets. Traces stay behind, since they quote the corpus."""
-    ranked = {d.major_id: d for d in groundtruth.datasets() if d.ranks_predictions}
+    """Copy the runs of released datasets. Traces stay behind, since they quote the corpus."""
     contents: dict[str, bytes] = {}
-    for dataset in ranked.values():
+    for dataset in storable_datasets().values():
         records = sorted(run.glob(f"{dataset.major_id}.*{RECORD_ENDING[1:]}"))
         for record in records:
             _check(record, system, dataset.manifest.queries_digest)
@@ -30,7 +28,8 @@ def store_run(system: SystemFolder, run: Path) -> list[Path]:
             warn(f"{dataset.major_id}: only {answered} queries are answered; the rest score 0.")
     if not contents:
         raise InputError(
-            f"{run}: holds no run of a ranked dataset. Make one with: submissions run {system.name}"
+            f"{run}: holds no run of a released dataset. "
+            f"Make one with: submissions run {system.name}"
         )
 
     folder = system.path / "runs" / system.config.version

@@ -4,7 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
+import groundtruth
 from groundtruth.host.text import read_text
+from groundtruth.loading import Dataset
 from submissions.formats import runfiles
 from submissions.formats.record import RunRecord
 from submissions.formats.written import read_written
@@ -33,6 +35,11 @@ class StoredRun:
         """The run.json of each predictions file that has one."""
         beside = {file: runfiles.record_of(file) for file in self.files}
         return {file: read_record(record) for file, record in beside.items() if record.is_file()}
+
+
+def storable_datasets() -> dict[str, Dataset]:
+    """Map each DATASET@MAJOR that has a board, or is the dev twin of one, to its newest version."""
+    return {d.major_id: d for d in groundtruth.datasets() if not d.task.needs_model}
 
 
 def stored_runs(folder: Path, newest_only: bool = False) -> list[StoredRun]:

@@ -21,7 +21,7 @@ from groundtruth.host.sources import sha256_of
 from groundtruth.loading import Dataset
 from submissions.formats import runfiles
 from submissions.registry.folder import open_system
-from submissions.registry.stored_runs import StoredRun, read_record, stored_runs
+from submissions.registry.stored_runs import StoredRun, read_record, storable_datasets, stored_runs
 from submissions.registry.trust import trust_of
 
 UNVOUCHED = "self-reported"
@@ -68,8 +68,8 @@ def as_run(stored: StoredRun, label: str) -> Run:
 
 
 def check(folders: Sequence[Path]) -> list[CheckResult]:
-    ranked, bundled = ranked_datasets(), runfiles.bundled_systems()
-    ranked_names = {dataset.manifest.name for dataset in ranked.values()}
+    storable, bundled = storable_datasets(), runfiles.bundled_systems()
+    ranked_names = {d.manifest.name for d in storable.values() if d.manifest.ranked}
     reports = {folder: CheckResult(folder) for folder in folders}
     names = [report.name for report in reports.values()]
     by_dataset: dict[str, list[StoredRun]] = defaultdict(list)
@@ -79,14 +79,14 @@ def check(folders: Sequence[Path]) -> list[CheckResult]:
             report.problems += links
             continue
         table, problems = declared(folder)
-        report.problems += [*problems, *layout_problems(folder, table, ranked)]
+        report.problems += [*problems, *layout_problems(folder, table, storable)]
         report.problems += tuning_problems(folder, table, ranked_names)
         report.warnings += tuning_warnings(folder, table, ranked_names)
         for run in stored_runs(folder):
-            if run.dataset in ranked and ranked[run.dataset].is_here:
+            if run.dataset in storable and storable[run.dataset].is_here:
                 by_dataset[run.dataset].append(run)
-            elif run.dataset in ranked:
-                report.unread.append(ranked[run.dataset].manifest.name)
+            elif run.dataset in storable:
+                report.unread.append(storable[run.dataset].manifest.name)
 
     theirs = [run for name in bundled for run in stored_runs(runfiles.SYSTEMS / name)]
     for dataset, own in sorted(by_dataset.items()):
@@ -109,7 +109,8 @@ def _check_runs(
                 report, found = reports[run.folder], list(suspicions.of_mistakes(entry))
                 # Files with nothing but failures have no latencies to tell them apart.
                 borrowed = list(_borrowed_trust(run, bundled)) * bool(OK in entry.first.status)
-                if borrowed or run.trust == UNVOUCHED:
+                # A dev twin is there to be tuned on, and a run of it holds no rank.
+                if (borrowed or run.trust == UNVOUCHED) and suspicions.dataset.manifest.ranked:
                     found += suspicions.of_cheating(entry, _shares_oracle(run, suspicions.dataset))
                     report.problems += [f"{run.files[0]}: {r}" for r in suspicions.refusals(entry)]
                 report.problems += borrowed

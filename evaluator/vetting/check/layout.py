@@ -48,7 +48,7 @@ def name_problems(report: CheckResult, others: list[str]) -> Iterator[str]:
 
 
 def layout_problems(
-    folder: Path, table: dict[str, Any], ranked: dict[str, Dataset]
+    folder: Path, table: dict[str, Any], storable: dict[str, Dataset]
 ) -> Iterator[str]:
     version = table.get("version")
     home = folder / "runs" / (version if isinstance(version, str) else "VERSION")
@@ -57,7 +57,7 @@ def layout_problems(
         parts = file.relative_to(folder).parts
         if parts != ("system.toml",) and not any(part.startswith(".") for part in parts):
             in_place = len(parts) == 3 and parts[0] == "runs"
-            for problem in _of_run_file(file, ranked) if in_place else _of_other_file(file, home):
+            for problem in _of_run_file(file, storable) if in_place else _of_other_file(file, home):
                 strays = True
                 yield problem
     versions = runfiles.stored_versions(folder)
@@ -73,7 +73,7 @@ def layout_problems(
         )
 
 
-def _of_run_file(file: Path, ranked: dict[str, Dataset]) -> Iterator[str]:
+def _of_run_file(file: Path, storable: dict[str, Dataset]) -> Iterator[str]:
     named = runfiles.dataset_of(file)
     if not named:
         cause = _never_stored(file) or (
@@ -81,10 +81,10 @@ def _of_run_file(file: Path, ranked: dict[str, Dataset]) -> Iterator[str]:
             "such as symbol-python@1.jsonl."
         )
         yield f"{file}: {cause}"
-    elif named not in ranked:
+    elif named not in storable:
         yield (
             f"{file}: {named} has no board. Remove the file, or run one of the "
-            "datasets in `groundtruth list` that is not a -dev twin."
+            "datasets in `groundtruth list` that needs no model."
         )
     elif runfiles.is_record(file):
         system, version = file.parents[2].resolve().name, file.parent.name

@@ -47,6 +47,15 @@ def test_a_system_toml_and_predictions_are_enough(bench):
     assert (result.exit_code, result.stdout) == (0, "mine: ok\n")
 
 
+def test_a_run_of_a_dev_twin_is_read_but_may_equal_the_gold(bench):
+    perfect, broken = bench.entry("perfect", answers(40)), bench.entry("broken", [[at(CODE, 0)]])
+    assert "equal the gold" in smells(perfect)[0]
+    manifest = bench.toy.folder / "dataset.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"ranked": False}))
+    assert smells(perfect) == []
+    assert "lines start at 1" in problems(broken)[0]
+
+
 def test_every_problem_is_listed_at_once(bench):
     folder = bench.entry(
         given=[[at(CODE, 0)], {"hits": [], "token": 3}],

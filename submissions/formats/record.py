@@ -60,6 +60,9 @@ class CorpusRun(BaseModel):
     other_busy_cores: float | None = Field(
         default=None, description="The mean number of cores that other processes kept busy."
     )
+    other_busy_cores_asking: float | None = Field(
+        default=None, description="The same, over the queries alone."
+    )
     schema_tokens: int | None = Field(default=None, description="Tokens of the tool list, for MCP.")
     restarts: int = 0
 

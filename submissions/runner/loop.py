@@ -20,7 +20,7 @@ from groundtruth.host.escaping import printable
 from groundtruth.host.tokens import count_tokens
 from groundtruth.loading import CorpusRecord, Dataset
 from submissions.formats.predictions import predicted_hit
-from submissions.formats.record import Isolation, RunLimits, RunRecord, Selection
+from submissions.formats.record import CorpusRun, Isolation, RunLimits, RunRecord, Selection
 from submissions.formats.system import Hit, System, ToolError, ToolTimeout
 from submissions.registry.builds import tool_digest
 from submissions.registry.folder import CONFIG_FILE, SystemFolder
@@ -33,6 +33,7 @@ from submissions.runner.misreading import warn_if_misread
 from submissions.runner.rereading import Rereader, reader_digest, stored_traces
 from submissions.runner.scripts import ScriptRunner
 from submissions.runner.session import QueryResult, Session, explain
+from submissions.runner.watchdog import LOADS
 from submissions.runner.workspace import open_workspace
 from submissions.runner.writer import RunWriter, open_writer
 from submissions.transports.rate_limit import stopping_at_quota
@@ -209,13 +210,16 @@ def _run_corpus(
             kind = ToolTimeout if run.outcome == "timeout" else ToolError
             unindexed = QueryResult(fault=kind(f"no index ({run.outcome})"))
 
-        def save() -> None:
-            measured = run.model_copy(update=workspace.usage() | {"restarts": session.restarts})
+        earlier = {writer: writer.record.corpora.get(corpus.name) for writer in writers}
+
+        def save(asking_begins: bool = False) -> None:
+            figures = workspace.usage(asking_begins) | {"restarts": session.restarts}
+            measured = run.model_copy(update=figures)
             for writer in writers:
-                writer.record.corpora[corpus.name] = measured
+                writer.record.corpora[corpus.name] = _with_load_of(earlier[writer], measured)
                 writer.save_record()
 
-        save()
+        save(asking_begins=True)
         modules = plan.modules_of(jobs[0].dataset, corpus)
         if unindexed:
             answers = ((job, unindexed) for job in jobs)
@@ -235,6 +239,15 @@ def _run_corpus(
                 advance()
         save()
     return statuses
+
+
+def _with_load_of(earlier: CorpusRun | None, run: CorpusRun) -> CorpusRun:
+    """A resumed run keeps its earlier answers and their times, and so it keeps the higher load."""
+    if not earlier or earlier.outcome != "ok":
+        return run
+    before = {name: getattr(earlier, name) or 0 for name in LOADS}
+    higher = {name: load for name, load in before.items() if load > (getattr(run, name) or 0)}
+    return run.model_copy(update=higher)
 
 
 def _script_results(jobs: list[Job], script: ScriptRunner) -> Iterator[tuple[Job, QueryResult]]:

@@ -185,10 +185,10 @@ class Session:
         return self._restart()
 
     def close(self) -> None:
-        if self._connection:
-            self._connection.transport.close()
-            self._connection = None
-        self._workspace.end_processes()
+        with self._workspace.ending_processes():
+            if self._connection:
+                self._connection.transport.close()
+                self._connection = None
 
     def _restart(self) -> ToolError | None:
         if self._failed_restarts >= _MOST_FAILED_RESTARTS:

@@ -1,8 +1,8 @@
 """The watchdog is a process that measures a tool's memory and the machine's load, and cleans up.
 
 It is separate from the runner so that it outlives a runner that was killed, and so that sampling
-takes no time from the runner's clock. A line on its input asks for the figures. The end of
-its input tells it to clean up.
+takes no time from the runner's clock. A line on its input asks for the figures, and the
+line ASKING also says that the queries begin. The end of its input tells it to clean up.
 """
 
 import json
@@ -20,6 +20,10 @@ import psutil
 
 MARK = "PLUMBRANK_WORKSPACE"
 """Every process of a workspace has this variable, by which even a daemon can be found."""
+
+ASKING = "asking"
+LOADS = ("other_busy_cores", "other_busy_cores_asking")
+"""A long index would hide the load under which the queries were timed, so that has a figure too."""
 
 _SAMPLE_SECONDS = 0.25
 
@@ -47,8 +51,11 @@ class _Usage:
     def __init__(self, runner: psutil.Process) -> None:
         self._runner, self._command = runner, runner.cmdline()
         self._peaks: Counter[str] = Counter()
-        self._began, self._busy_before = time.monotonic(), _busy_seconds()
         self._own_seconds, self._last_seconds = 0.0, None
+        self._starts = {LOADS[0]: self._now()}
+
+    def begin_asking(self) -> None:
+        self._starts[LOADS[1]] = self._now()
 
     def sample(self) -> None:
         memory: Counter[str] = Counter()
@@ -62,16 +69,23 @@ class _Usage:
                     if process.pid != os.getpid() and process.cmdline() != self._command:
                         memory.update(_memory(process))
         self._peaks |= memory
-        # The sum falls when a tool is killed, since nothing of ours waits for its children.
+        # The sum falls when a tool is killed, since nothing waits for its children.
         if self._last_seconds is not None:
             self._own_seconds += max(0, seconds - self._last_seconds)
         self._last_seconds = seconds
 
     def figures(self) -> dict[str, float]:
-        others = max(0, _busy_seconds() - self._busy_before - self._own_seconds)
-        elapsed = time.monotonic() - self._began
-        load = {"other_busy_cores": round(others / elapsed, 2)} if elapsed > _SAMPLE_SECONDS else {}
-        return {**self._peaks, **load}
+        now, others = self._now()
+        loads = {
+            name: round(max(0, others - others_then) / (now - then), 2)
+            for name, (then, others_then) in self._starts.items()
+            if now - then > _SAMPLE_SECONDS
+        }
+        return {**self._peaks, **loads}
+
+    def _now(self) -> tuple[float, float]:
+        """Give the time, and the seconds for which other processes have kept a core busy."""
+        return time.monotonic(), _busy_seconds() - self._own_seconds
 
 
 def _memory(process: psutil.Process) -> dict[str, int]:
@@ -102,9 +116,11 @@ def _watch(workspace: str) -> None:
         while True:
             asked = select.select([sys.stdin], [], [], _SAMPLE_SECONDS)[0]
             usage.sample()
-            if asked and not sys.stdin.readline():
-                return
             if asked:
+                if not (line := sys.stdin.readline()):
+                    return
+                if line.strip() == ASKING:
+                    usage.begin_asking()
                 print(json.dumps(usage.figures()), flush=True)
     finally:
         end_processes(workspace)

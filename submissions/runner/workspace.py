@@ -1,5 +1,6 @@
 """A workspace is one system's scratch copy of one corpus, with its own HOME and environment."""
 
+import ctypes
 import json
 import os
 import secrets
@@ -7,7 +8,7 @@ import socket
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -30,6 +31,7 @@ from submissions.transports.process import Process
 
 _PROXY_VARIABLES = ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
 _NETWORK_SETTINGS = (*_PROXY_VARIABLES, *map(str.lower, _PROXY_VARIABLES), *CERTIFICATE_VARIABLES)
+_PR_SET_CHILD_SUBREAPER = 36
 
 
 class Workspace:
@@ -46,6 +48,7 @@ class Workspace:
 
         self.root, self.corpus = root, root / "corpus"
         self._sandbox, self._watchdog = sandbox, watchdog_process
+        self._started: list[Process] = []
         config = system.config.in_language(corpus.language)
         self._cap = config.limits.reply_bytes
         self.files = copy_corpus(corpus, self.corpus)
@@ -93,18 +96,34 @@ class Workspace:
         self._bytes_at_start = self._bytes()
 
     def start(self, command: list[str]) -> Process:
-        return Process(self._sandbox.wrap(command), self.corpus, self._env, self._cap)
+        self.reap()
+        self._started.append(
+            Process(self._sandbox.wrap(command), self.corpus, self._env, self._cap)
+        )
+        return self._started[-1]
 
-    def end_processes(self) -> None:
+    def reap(self) -> None:
+        """Collect the sandboxes that have ended."""
+        self._started = [process for process in self._started if not process.reap()]
+
+    @contextmanager
+    def ending_processes(self) -> Iterator[None]:
+        """Kill what is left of the tool after the block, in which it may be stopped in order.
+
+        A killed process takes its CPU time with it, so the watchdog samples on either side.
+        """
+        self.usage()
+        yield
         watchdog.end_processes(str(self.root))
+        self.usage()
 
     def written_bytes(self) -> int:
         return max(0, self._bytes() - self._bytes_at_start)
 
-    def usage(self) -> dict[str, float]:
+    def usage(self, asking_begins: bool = False) -> dict[str, float]:
         """Return the peaks of memory and the machine's load so far, as fields of a CorpusRun."""
         assert self._watchdog.stdin and self._watchdog.stdout
-        print(file=self._watchdog.stdin, flush=True)
+        print(watchdog.ASKING if asking_begins else "", file=self._watchdog.stdin, flush=True)
         return json.loads(self._watchdog.stdout.readline())
 
     def _bytes(self) -> int:
@@ -140,14 +159,30 @@ def open_workspace(
     if kept := _kept_cache(system):
         kept.mkdir(parents=True, exist_ok=True)
     sandbox = Sandbox(kind, root, visible, hidden, system.config.hosted, [kept] if kept else [])
-    with subprocess.Popen(
-        [sys.executable, "-P", watchdog.__file__, str(root)],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        text=True,
-        start_new_session=True,
-    ) as watchdog_process:
-        yield Workspace(root, system, environment, corpus, sandbox, watchdog_process)
+    with (
+        _adopting_orphans() if kind == "bubblewrap" else nullcontext(),
+        subprocess.Popen(
+            [sys.executable, "-P", watchdog.__file__, str(root)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+        ) as watchdog_process,
+    ):
+        workspace = Workspace(root, system, environment, corpus, sandbox, watchdog_process)
+        yield workspace
+    workspace.reap()
+
+
+@contextmanager
+def _adopting_orphans() -> Iterator[None]:
+    """bubblewrap exits without waiting for its sandbox, whose CPU time would then pass for load."""
+    prctl = ctypes.CDLL(None).prctl
+    prctl(_PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(1))
+    try:
+        yield
+    finally:
+        prctl(_PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(0))
 
 
 def _kept_cache(system: SystemFolder) -> Path | None:

@@ -150,6 +150,17 @@ class Process:
         self._unread.close()
         self.stdout.close()
 
+    def reap(self) -> bool:
+        """Collect the ended members of its group that we have adopted. Say whether all are gone."""
+        try:
+            while (
+                self._popen.returncode is not None and os.waitpid(-self._popen.pid, os.WNOHANG)[0]
+            ):
+                pass
+        except ChildProcessError:
+            return True
+        return False
+
     def _read(self, deadline: float) -> bytes:
         if not _left(deadline) or not select.select([self.stdout], [], [], _left(deadline))[0]:
             raise too_slow(self)

@@ -1,6 +1,7 @@
 """What a tool can see, and what is recorded of it."""
 
 import json
+import os
 import re
 import socket
 import subprocess
@@ -159,6 +160,27 @@ def test_the_load_of_other_processes_leaves_out_the_runs_own(monkeypatch):
         usage.sample()
     now.clock, now.busy = 10, 115
     assert usage.figures() == {"other_busy_cores": 0.5}
+    usage.begin_asking()
+    now.clock, now.busy, now.own = 12, 119, 12
+    usage.sample()
+    assert usage.figures() == {"other_busy_cores": 0.67, "other_busy_cores_asking": 1.5}
+
+
+def test_the_cpu_time_of_a_sandboxed_step_is_the_runs_own(tmp_path, shop):
+    script = "import time; all(time.process_time() < 1.5 for _ in iter(int, 1))"
+    folder = fake_system(tmp_path, tables=f'[[index]]\ncommand = ["python", "-c", "{script}"]')
+    before = os.times().children_user + os.times().children_system
+    run(folder, shop, limit=1)
+    assert os.times().children_user + os.times().children_system - before >= 1.45
+
+
+def test_a_resumed_run_keeps_the_load_under_which_its_first_answers_were_timed(tmp_path, shop):
+    folder = fake_system(tmp_path)
+    [file] = run(folder, shop, limit=1).glob("*.run.json")
+    first = json.loads(file.read_text())
+    first["corpora"]["market"]["other_busy_cores_asking"] = 999
+    file.write_text(json.dumps(first))
+    assert record(run(folder, shop, limit=2))["corpora"]["market"]["other_busy_cores_asking"] == 999
 
 
 def test_a_system_that_offers_no_such_operation_is_unsupported(tmp_path, shop):

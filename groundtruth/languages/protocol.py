@@ -4,6 +4,8 @@
   no parser until one is used.
 - `reader.py` declares `READER`, a `Reader`, which finds a file's definitions and call sites.
 - `oracle.py` declares `ORACLE`, an `Oracle` (see calls/oracle.py), which resolves those calls.
+
+It may also have a `likeness.py`, whose `LIKENESS` refines the class in likeness.py here.
 """
 
 from collections.abc import Callable, Container, Mapping, Sequence
@@ -44,6 +46,21 @@ class Reader:
 
 
 @dataclass(frozen=True)
+class Docs:
+    """These functions find and remove the words in which authors describe their definitions.
+
+    A run of a search dataset calls them, so they must work without the `build` extra. A language
+    whose docs are comments gets them from `doc_comments`.
+    """
+
+    title: str = "doc comments"
+    read: Callable[[bytes], dict[int, str]] = lambda data: {}
+    """It gives each description in a file, by a line from its subject's start to its name."""
+    blank: Callable[[bytes, int], bytes] = lambda data, edition: data
+    """It removes all the docs from a file, and keeps the code on its lines."""
+
+
+@dataclass(frozen=True)
 class Language:
     """A language declares here the facts about it that need no parser."""
 
@@ -59,6 +76,8 @@ class Language:
     normalise: Callable[[str, bytes], object | None]
     """It reduces a file, given its path and bytes, to a value that ignores layout and comments.
     It gives None for a file that does not parse."""
+    docs: Docs = field(default_factory=Docs)
+    """Its docstrings or doc comments, with which the search task asks."""
     constructors: tuple[str, ...] = ()
     """The names of the methods that count as one answer with their class."""
     forwarding_methods: tuple[str, ...] = ()

@@ -1,10 +1,10 @@
 """This module finds what a corpus's authors say of its definitions, in one sentence each."""
 
-import ast
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from groundtruth.builders.question import BuildPlan
@@ -55,14 +55,15 @@ class Description(NamedTuple):
 
 
 class DescribedCorpus:
-    """A corpus's descriptions come from its pinned reference docs, or else its docstrings.
+    """A corpus's descriptions come from its pinned reference docs, or else its code.
 
     `parsed` is the code as it was written, and `shown` is the code as the systems see it.
     """
 
     def __init__(self, *sources: str, edition: int = EDITION) -> None:
         self.sources = sources
-        """The sources are one pin or folder, or two pins that stand side by side."""
+        """The sources are one pin, two pins side by side, or a folder and its language."""
+        self.is_pair = len(sources) > 1 and not Path(sources[0]).is_absolute()
         self.parsed = parse_corpus(blanked.original(*sources, edition=edition))
         self.similar = SimilarDefinitions(self.parsed)
         corpus = self.parsed.corpus
@@ -73,6 +74,7 @@ class DescribedCorpus:
         self.text = CorpusText(self.shown.corpus)
         self._is_from_docs = docs is not None
         self._fewest_words = _FEWEST_WORDS["docs" if docs else "docstring"]
+        self._written = dict(self._read_docs())
         self._docstrings = list(self._from_docstrings())
         self._sentences = list(self._from_docs(docs)) if docs else self._docstrings
 
@@ -121,6 +123,11 @@ class DescribedCorpus:
         return f"{target.qualname}\n{self.shown.source(target)}"
 
     @cached_property
+    def _shown_ids(self) -> set[str]:
+        """A reader may judge by a file's whole text, and so find other definitions once blanked."""
+        return {d.symbol_id for d in self.shown.definitions}
+
+    @cached_property
     def _described(self) -> set[Definition]:
         return {description.target for description in [*self._sentences, *self._docstrings]}
 
@@ -139,8 +146,10 @@ class DescribedCorpus:
             self._fewest_words <= len(sentence.split()) <= _MOST_WORDS
             and len(terms(sentence)) >= _FEWEST_TERMS
             and not _SAYS_NOTHING.search(sentence)
-            and target.path not in self.parsed.test_paths
+            and not self.parsed.is_test(target)
+            and target.symbol_id in self._shown_ids
             and target.name not in self.parsed.doubtful
+            and target.name not in self.parsed.language.constructors
             and not self.parsed.reader.is_special_name(target.name)
             and self.similar.has_code(target)
             and not (self._is_from_docs and _BACKGROUND.search(sentence))
@@ -149,22 +158,25 @@ class DescribedCorpus:
         )
 
     def _copies_docstring(self, description: Description) -> bool:
-        docstring = self._docstring(description.target)
+        _, docstring = self._written.get(description.target, (0, ""))
         return overlap(description.sentence, docstring) >= _ALIKE or (
             len(terms(opening := first_sentence(docstring))) >= _FEWEST_TERMS
             and overlap(opening, description.sentence) >= _ALIKE
         )
 
-    def _docstring(self, definition: Definition) -> str:
-        node = self.similar.trees.nodes.get(definition)
-        return (node and ast.get_docstring(node)) or ""
+    def _read_docs(self) -> Iterator[tuple[Definition, tuple[int, str]]]:
+        """Yield each definition that has a docstring or a doc comment, with its line and text."""
+        for path, file in self.parsed.files.items():
+            if file.definitions and not file.problem:
+                texts = self.parsed.language.docs.read(self.parsed.corpus.files[path])
+                for d in file.definitions:
+                    if lines := [n for n in range(d.start_line, d.def_line + 1) if n in texts]:
+                        yield d, (lines[0], texts[lines[0]])
 
     def _from_docstrings(self) -> Iterator[Description]:
-        for d in self.parsed.definitions:
-            if sentence := first_sentence(self._docstring(d)):
-                yield Description(
-                    self.similar.first[d.symbol_id], sentence, f"{d.path}:{d.def_line}"
-                )
+        for d, (line, text) in self._written.items():
+            if sentence := first_sentence(text):
+                yield Description(self.similar.first[d.symbol_id], sentence, f"{d.path}:{line}")
 
     def _from_docs(self, docs: Corpus) -> Iterator[Description]:
         for path, data in docs.files.items():

@@ -28,7 +28,7 @@ def build(plan: BuildPlan) -> Iterator[CorpusQuestions]:
     candidates = {}
     for corpus in described_corpora(plan):
         found = list(_across_files(corpus, plan))
-        if len(corpus.sources) > 1:
+        if corpus.is_pair:
             # The first package has a corpus of its own, which asks about its other files.
             found = [question for question in found if corpus.in_dependency(question.cluster)]
             found = [*_into_dependency(corpus), *_out_of_dependency(corpus), *found]

@@ -37,7 +37,7 @@ def build(plan: BuildPlan) -> Iterator[CorpusQuestions]:
 
 def _rules_for(corpus: DescribedCorpus) -> list[Rule]:
     """Return the rules to try on each description. The first that gives a question is used."""
-    if len(corpus.sources) == 1:
+    if not corpus.is_pair:
         return [_sync_async, _test_or_mock, _other_class]
     projects = {pins()[name].project or name for name in corpus.sources}
     return [_other_release] if len(projects) == 1 else [_sync_async_in_dependency]

@@ -1,37 +1,27 @@
 """This module finds the definitions that resemble one: its copies, overrides and async twins."""
 
-import ast
 import re
 from collections import defaultdict
 from functools import cache, cached_property
 
+from groundtruth.languages.likeness import likeness_of
 from groundtruth.languages.parsed import ParsedCorpus
-from groundtruth.languages.python.classes import Hierarchy, hierarchy_of
-from groundtruth.languages.python.trees import names_in, trees_of
 from groundtruth.languages.source import Definition
 
 _ASYNC_MARK = re.compile(r"Async|Sync|(?<![a-z])a?sync_|_a?sync(?![a-z])")
-_STRING_STATEMENT = re.compile(
-    r"""Expr\(value=Constant\(value=('(\\.|[^'\\])*'|"(\\.|[^"\\])*")(, kind='u')?\)\)(, )?"""
-)
-"""This matches a docstring, as `ast.dump` writes it."""
 
 
 class SimilarDefinitions:
     def __init__(self, parsed: ParsedCorpus) -> None:
         self._parsed = parsed
-        self.trees = trees_of(parsed)
+        self._likeness = likeness_of(parsed)
         self.rows: dict[str, list[Definition]] = defaultdict(list)
         """A symbol id may have several definitions: its overloads, accessors and redefinitions."""
         for definition in parsed.definitions:
             self.rows[definition.symbol_id].append(definition)
         self.first = {symbol_id: rows[0] for symbol_id, rows in self.rows.items()}
         self.code = cache(self._code)
-        self._subtree = cache(lambda cls: {cls, *self._hierarchy.possible_descendants(cls)})
-
-    @cached_property
-    def _hierarchy(self) -> Hierarchy:
-        return hierarchy_of(self._parsed)
+        self.is_async = self._likeness.is_async
 
     def same_name(self, target: Definition) -> list[Definition]:
         return [d for d in self._parsed.by_name[target.name] if d is not target]
@@ -48,10 +38,8 @@ class SimilarDefinitions:
             d
             for d in self.same_name(target)
             if d.kind == "method"
-            and (
-                d.parent in self._subtree(target.parent) or target.parent in self._subtree(d.parent)
-            )
-            and d.path not in self._parsed.test_paths
+            and self._likeness.either_overrides(target, d)
+            and not self._parsed.is_test(d)
             and self.has_code(d)
         ]
 
@@ -68,32 +56,21 @@ class SimilarDefinitions:
         """Return the sentence by which a query tells the target from its twins."""
         return f"The {'async' if self.is_async(target) else 'sync'} version."
 
-    def is_async(self, definition: Definition) -> bool:
-        """A class counts as async if any of its methods is."""
-        node = self.trees.nodes.get(definition)
-        parts = node.body if isinstance(node, ast.ClassDef) else [node]
-        return any(isinstance(part, ast.AsyncFunctionDef) for part in parts)
-
     def has_code(self, target: Definition) -> bool:
         """Say whether the target is more than a declaration, which only its name could find."""
-        nodes = [self.trees.nodes.get(row) for row in self.rows[target.symbol_id]]
-        return any(
-            not _does_nothing(statement) for node in nodes if node for statement in node.body
-        )
+        return any(map(self._likeness.has_code, self.rows[target.symbol_id]))
 
     @cached_property
     def _by_twin_key(self) -> dict[str, list[Definition]]:
         index = defaultdict(list)
         for d in self.first.values():
-            if d.path not in self._parsed.test_paths:
+            if not self._parsed.is_test(d):
                 for key in _twin_keys(d, self.is_async(d)):
                     index[key].append(d)
         return index
 
     def _code(self, definition: Definition) -> str:
-        nodes = (self.trees.nodes.get(row) for row in self.rows[definition.symbol_id])
-        dumps = (ast.dump(node) if node else definition.symbol_id for node in nodes)
-        return _STRING_STATEMENT.sub("", "".join(dumps))
+        return "".join(map(self._likeness.code, self.rows[definition.symbol_id]))
 
 
 def _twin_keys(definition: Definition, is_async: bool) -> list[str]:
@@ -101,12 +78,3 @@ def _twin_keys(definition: Definition, is_async: bool) -> list[str]:
     owner, _, name = _ASYNC_MARK.sub("", definition.qualname).rpartition(".")
     names = [name, re.sub(r"^(_*)a", r"\1", name)] if is_async else [name]
     return [f"{path}::{owner}.{name}" for name in dict.fromkeys(names)]
-
-
-def _does_nothing(statement: ast.stmt) -> bool:
-    match statement:
-        case ast.Pass() | ast.Expr(value=ast.Constant()):
-            return True
-        case ast.Raise(exc=ast.expr() as error):
-            return "NotImplementedError" in names_in(error)
-    return False

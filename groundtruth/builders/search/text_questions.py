@@ -15,7 +15,7 @@ from groundtruth.host.sampling import in_turn
 def described_corpora(plan: BuildPlan) -> Iterator[DescribedCorpus]:
     """Read the user's code or the plan's corpora, where `a+b` means two pins side by side."""
     if plan.repo:
-        yield DescribedCorpus(str(plan.repo.folder), edition=plan.edition)
+        yield DescribedCorpus(str(plan.repo.folder), plan.repo.language, edition=plan.edition)
     else:
         yield from (
             DescribedCorpus(*name.split("+"), edition=plan.edition) for name in plan.corpora
@@ -39,8 +39,9 @@ def checked_and_shuffled(
     # With no definition at all, the build itself says so, and why each file was unreadable.
     if plan.repo and corpus.parsed.definitions and not corpus.descriptions:
         raise InputError(
-            f"{plan.repo.folder}: the {plan.task} task asks with docstrings, and none outside "
-            "tests opens with a description of five words or more. Give documented code."
+            f"{plan.repo.folder}: the {plan.task} task asks with "
+            f"{corpus.parsed.language.docs.title}, and none outside tests opens with a description "
+            "of five words or more. Give documented code."
         )
     rng = plan.rng(corpus.shown.corpus.name).branch("order")
     ordered = rng.shuffled(questions, lambda q: q.quote or q.text or "")

@@ -19,6 +19,7 @@ from groundtruth.errors import InputError
 from groundtruth.host.sampling import SeededRandom, in_turn
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.python.api import Api, Lack
+from groundtruth.languages.python.trees import trees_of
 from groundtruth.languages.source import Definition
 
 _STRATA = ("removed", "changed", "added", "described", "unchanged")
@@ -53,7 +54,7 @@ def asked_name(text: str) -> str | None:
 
 def candidates(corpus: DescribedCorpus, old: Api, release: str) -> dict[str, list[Question]]:
     """Return each stratum's questions. Four share one wording, so that none stands out."""
-    new = Api(corpus.parsed, corpus.similar.trees)
+    new = Api(corpus.parsed, trees_of(corpus.parsed))
     groups: dict[str, list[Question]] = {stratum: [] for stratum in _STRATA}
 
     def by_name(stratum: str, name: str, path: str, gold: list[Label]) -> None:

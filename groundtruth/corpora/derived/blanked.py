@@ -1,12 +1,6 @@
-"""This transform removes a corpus's docstrings, and keeps every definition on its lines."""
+"""This transform removes a corpus's docstrings or doc comments, and moves no line of code."""
 
-import ast
-import io
-import re
-import tokenize
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import accumulate
 from pathlib import Path
 
 from groundtruth.corpora.checkout import open_checkout
@@ -14,63 +8,27 @@ from groundtruth.corpora.derived import side_by_side
 from groundtruth.corpora.deriving import transformed
 from groundtruth.corpora.pins import pinned_corpus
 from groundtruth.dataset.corpus import EDITION, Corpus
-from groundtruth.languages.python.docstrings import parse
+from groundtruth.languages import DEFAULT_LANGUAGE, LANGUAGES
 
 
 def derive(*sources: str, edition: int = EDITION) -> Corpus:
     source = original(*sources, edition=edition)
-    files = {p: blank(d, edition) if p.endswith(".py") else d for p, d in source.files.items()}
+    language = LANGUAGES[source.language].in_edition(edition)
+    files = {
+        path: language.docs.blank(data, edition) if path.endswith(language.suffixes) else data
+        for path, data in source.files.items()
+    }
     return transformed(source, files, "blanked", *sources)
 
 
 def original(*sources: str, edition: int = EDITION) -> Corpus:
-    """Return the corpus with its docstrings: a pin, a folder's absolute path, or several pins."""
+    """Return the corpus as it was written.
+
+    The sources are a pin, several pins, or a folder's absolute path, which its language may follow.
+    """
     first, *others = sources
     if Path(first).is_absolute():
-        return open_checkout(Path(first), edition=edition).corpus("python")
+        language = others[0] if others else DEFAULT_LANGUAGE
+        return open_checkout(Path(first), edition=edition).corpus(language)
     corpus = side_by_side.derive(*sources) if others else pinned_corpus(first)
     return replace(corpus, edition=edition)
-
-
-def blank(data: bytes, edition: int = EDITION) -> bytes:
-    """Remove every string that is a statement. A file that Python cannot parse is left alone."""
-    if (tree := parse(data, edition)) is None:
-        return data
-    encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
-    try:
-        text = data.decode(encoding).encode()  # ast counts columns in bytes of UTF-8.
-    except UnicodeError:
-        return data
-    lines = text.splitlines(keepends=True)
-    starts = [0, *accumulate(map(len, lines))]
-    pieces, done = [], 0
-    for node, ends_block in sorted(_strings(tree), key=lambda s: (s[0].lineno, s[0].col_offset)):
-        last = node.end_lineno or node.lineno
-        line_start = starts[node.lineno - 1]
-        start, end = line_start + node.col_offset, starts[last - 1] + (node.end_col_offset or 0)
-        before, after = text[line_start:start], text[end : starts[last]]
-        breaks = b"".join(re.findall(rb"\r\n?|\n", text[start:end]))
-        is_continued = node.lineno > 1 and lines[node.lineno - 2].rstrip().endswith(b"\\")
-        if before.strip() or is_continued or after.strip()[:1] not in (b"", b"#"):
-            pieces += [text[done:start], b"(" + breaks + b"...)" if breaks else b"..."]
-        elif ends_block or not after:
-            pieces += [text[done:line_start], breaks, before, b"..."]
-        else:
-            pieces += [text[done:line_start], breaks]
-        done = end
-    blanked = b"".join([*pieces, text[done:]]).decode(errors="replace").encode(encoding, "replace")
-    # On a line with an f-string that is newer than this Python, ast's columns are not the file's.
-    return blanked if edition == 1 or parse(blanked) else data
-
-
-def _strings(tree: ast.Module) -> Iterator[tuple[ast.stmt, bool]]:
-    """Yield each string statement, and whether it is the last of an indented block."""
-    pending: list[ast.AST] = [tree]
-    while pending:
-        holder = pending.pop()
-        pending += [c for c in ast.iter_child_nodes(holder) if not isinstance(c, ast.expr)]
-        for block in (getattr(holder, field, []) for field in ("body", "orelse", "finalbody")):
-            for statement in block:
-                match statement:
-                    case ast.Expr(value=ast.Constant(value=str())):
-                        yield statement, statement is block[-1] and holder is not tree

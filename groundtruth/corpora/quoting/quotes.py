@@ -1,7 +1,8 @@
 """A query that quotes a corpus's authors is released as a reference, and filled in when read.
 
 A reference is a JSON list: a frame in our own words, then a `path:line` for each `{}` in it.
-The line is that of a `def` or `class` with a docstring, or of a directive in the reference docs.
+The line is that of a `def` or `class` with a docstring, the first line of code below a doc comment,
+or that of a directive in the reference docs.
 A `path:first-last` stands for those lines of the corpus itself.
 """
 
@@ -18,7 +19,7 @@ from groundtruth.corpora.quoting.prose import first_sentence
 from groundtruth.corpora.quoting.reference_docs import docs_of, entries
 from groundtruth.dataset.manifest import CorpusRecord
 from groundtruth.errors import InputError
-from groundtruth.languages.python.docstrings import docstrings
+from groundtruth.languages import language_of
 
 
 def reference(frame: str, places: Sequence[str]) -> str:
@@ -54,8 +55,9 @@ def fill(record: CorpusRecord, references: list[str]) -> list[str]:
 
     @cache
     def sentences(path: str) -> dict[int, str]:
-        if path.endswith(".py"):
-            return {line: first_sentence(text) for line, text in docstrings(files()[path]).items()}
+        if language := language_of(path):
+            described = language.docs.read(files()[path])
+            return {line: first_sentence(text) for line, text in described.items()}
         return {entry.line: entry.sentence for entry in entries(files()[path])}
 
     def words_at(place: str) -> str:

@@ -2,8 +2,9 @@
 
 import ast
 
-from groundtruth.languages.protocol import Language
-from groundtruth.languages.python.docstrings import parse
+from groundtruth.languages.protocol import Docs, Language
+from groundtruth.languages.python.blanking import blank
+from groundtruth.languages.python.docstrings import docstrings, parse
 from groundtruth.languages.python.new_syntax import type_parameters
 
 
@@ -20,6 +21,7 @@ LANGUAGE = Language(
     tasks=None,
     own_receiver=r"self|cls|super\(.*\)",
     normalise=_normalise,
+    docs=Docs("docstrings", docstrings, blank),
     constructors=("__init__", "__new__"),
     project_files=("pyproject.toml",),
     # Its settings for a linter or a type checker would hide files from some tools.

@@ -46,6 +46,6 @@ def docstrings(data: bytes) -> dict[int, str]:
     tree = parse(data)
     return {
         node.lineno: text
-        for node in (ast.walk(tree) if tree else [])
-        if isinstance(node, ast.ClassDef | Function) and (text := ast.get_docstring(node))
+        for _, node in (definitions(tree) if tree else [])
+        if (text := ast.get_docstring(node))
     }

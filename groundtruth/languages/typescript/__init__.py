@@ -1,5 +1,6 @@
 """TypeScript and JavaScript are one language here, whose calls the TypeScript compiler resolves."""
 
+from groundtruth.languages.doc_comments import JAVADOC, doc_comments
 from groundtruth.languages.protocol import Language
 
 
@@ -14,9 +15,10 @@ LANGUAGE = Language(
     title="TypeScript",
     suffixes=(".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"),
     oracle="tsc",
-    tasks=("symbol", "definition", "read", "callers", "impact"),
+    tasks=("symbol", "definition", "read", "callers", "callees", "impact", "search"),
     own_receiver="this|super",
     normalise=_normalise,
+    docs=doc_comments(JAVADOC),
     constructors=("constructor",),
     project_files=("*.json",),  # selection.py keeps those that hold settings.
     folder_modules=("index",),

@@ -5,8 +5,9 @@ import random
 
 import pytest
 
-from groundtruth.corpora.derived.blanked import blank, derive
+from groundtruth.corpora.derived.blanked import derive
 from groundtruth.corpora.pins import pinned_corpus
+from groundtruth.languages.python.blanking import blank
 
 CASES = {
     "first of several": ('def f():\n    """A\n    b."""\n    go()\n', "def f():\n\n\n    go()\n"),

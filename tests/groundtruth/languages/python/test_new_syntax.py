@@ -7,8 +7,8 @@ import pytest
 
 from groundtruth.builders.structure import importers, returns, subclasses
 from groundtruth.building.build import build_from_folder
-from groundtruth.corpora.derived.blanked import blank
 from groundtruth.languages import LANGUAGES
+from groundtruth.languages.python.blanking import blank
 from groundtruth.languages.python.new_syntax import lowered
 from groundtruth.languages.python.trees import trees_of
 from tests.groundtruth.samples import parse_corpus, write_folder

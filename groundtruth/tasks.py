@@ -1,6 +1,7 @@
 """This module lists the tasks: what each asks, who builds it, and how its answers are scored."""
 
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 
@@ -31,6 +32,8 @@ class Task:
     """If true, each query records how many tokens grep and cat would read to answer it."""
     pooled: bool = False
     """If true, each query weighs the same, since the corpora are too small for a mean each."""
+    timed: bool = False
+    """If true, every probe of a script counts, and the headline asks how soon it was right."""
     takes_cases: bool = False
     """If true, the builder reads its queries from the file that is given with --cases."""
 
@@ -267,35 +270,54 @@ TASKS = {
             question="Is it right after an edit, and how soon?",
             operation="refresh",
             scored_as="script",
-            headline="correctness",
+            headline="right_in_1s",
             strata={
                 "added": "a function that was just added",
                 "renamed": "the new name of a function, or its old one",
                 "moved": "a function that is now in another file",
                 "deleted": "a function that was just deleted",
                 "shifted": "a function that is now 60 lines lower",
-                "call_added": "the callers of a function that another file now calls once more",
-                "call_removed": "the callers of a function that has lost one in another file",
-                "bystander": "a function beside the edit that stayed where it was",
-                "bystander_callers": "its callers in files that the edit did not touch",
+                "bystander": "a function that stayed where it was",
             },
             has_grep_tokens=False,
+            pooled=True,
+            timed=True,
+        ),
+        Task(
+            name="freshness-callers",
+            builder="edits.freshness",
+            question="Are its callers right after an edit, and how soon?",
+            operation="refresh",
+            scored_as="script",
+            headline="right_in_1s",
+            strata={
+                "call_added": "the callers of a function that another file now calls once more",
+                "call_removed": "the callers of a function that has lost one in another file",
+                "bystander_callers": "another function's callers, in files that were not touched",
+            },
+            stratum_operations=dict.fromkeys(
+                ["call_added", "call_removed", "bystander_callers"], "callers"
+            ),
+            has_grep_tokens=False,
+            pooled=True,
+            timed=True,
         ),
         Task(
             name="upgrade",
             builder="edits.upgrade",
-            question="Is it right after the code moves to its next release?",
+            question="Is it right after the code moves to a later release, and how soon?",
             operation="refresh",
             scored_as="script",
-            headline="correctness",
+            headline="right_in_1s",
             strata={
                 "removed": "a name that the new release no longer defines",
                 "added": "a name that only the new release defines",
+                "moved": "a definition that is now in another file, or 60 lines or more away",
                 "unchanged": "a definition with the same text and place in both",
             },
-            balanced=True,
             has_grep_tokens=False,
             pooled=True,
+            timed=True,
         ),
         Task(
             name="gate",
@@ -373,3 +395,37 @@ TASKS = {
         ),
     ]
 }
+
+_FIRST_RULES = {
+    "freshness": replace(
+        TASKS["freshness"],
+        headline="correctness",
+        strata={
+            name: asks
+            for task in ("freshness", "freshness-callers")
+            for name, asks in TASKS[task].strata.items()
+            if not name.startswith("bystander")
+        }
+        | {
+            "bystander": "a function beside the edit that stayed where it was",
+            "bystander_callers": "its callers in files that the edit did not touch",
+        },
+        pooled=False,
+        timed=False,
+    ),
+    "upgrade": replace(
+        TASKS["upgrade"],
+        question="Is it right after the code moves to its next release?",
+        headline="correctness",
+        strata={name: asks for name, asks in TASKS["upgrade"].strata.items() if name != "moved"},
+        balanced=True,
+        timed=False,
+    ),
+}
+"""These tasks were first scored by other rules, which their datasets of that time keep."""
+
+
+def task_of(name: str, strata: Collection[str]) -> Task:
+    """Return a dataset's task. The strata in its manifest say which rules it was built for."""
+    first = _FIRST_RULES.get(name)
+    return first if first and set(strata) == set(first.strata) else TASKS[name]

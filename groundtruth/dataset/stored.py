@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Self
 from groundtruth.dataset.manifest import Manifest, read_manifest
 from groundtruth.errors import InputError
 from groundtruth.host.cache import cache_dir
-from groundtruth.tasks import TASKS, Task
+from groundtruth.tasks import Task, task_of
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -51,7 +51,7 @@ class StoredDataset:
 
     @property
     def task(self) -> Task:
-        return TASKS[self.manifest.task]
+        return task_of(self.manifest.task, next(iter(self.manifest.counts.values()), {}))
 
     @property
     def ranks_predictions(self) -> bool:

@@ -13,9 +13,9 @@ from evaluator.reading.observed import Observed, ObservedAnswer
 from submissions.formats import runfiles
 
 _CAUSES = {
-    **dict.fromkeys(["stale", "not fresh", "lost"], "missing_index_coverage"),
+    **dict.fromkeys(["stale", "not fresh", "lost", "unproven"], "missing_index_coverage"),
     **dict.fromkeys(["failed", "let through", "blocked"], "tool_ergonomics"),
-    **dict.fromkeys(["forgotten", "outlived"], "bad_retrieval"),
+    **dict.fromkeys(["forgotten", "outlived", "missed", "never given"], "bad_retrieval"),
 }
 
 

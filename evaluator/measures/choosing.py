@@ -25,7 +25,10 @@ def usual_measures(graded: Graded) -> list[Measure]:
     if graded.dataset is None:
         return [parse_measure(name) for name in _FOR_QRELS]
     if graded.scored_as == "script":
-        own = (d.name for d in DEFINITIONS if graded.dataset.task.operation in d.operations)
+        task = graded.dataset.task
+        own = [d.name for d in DEFINITIONS if task.operation in d.operations]
+        if task.timed:
+            own = dict.fromkeys([graded.headline, *(n for n in own if n != "failed_before")])
         return [parse_measure(name) for name in (*own, "tokens", "latency_p50")]
     quality = dict.fromkeys([graded.headline, *_reported(graded.scored_as, graded)])
     forms = [form + name for form in FORMS_OF[graded.scored_as] for name in quality]

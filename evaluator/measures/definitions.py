@@ -53,6 +53,11 @@ class Definition:
     def is_time(self) -> bool:
         return self.unit == "ms"
 
+    @property
+    def is_timed(self) -> bool:
+        """Whether it depends on the speed of the machine, as a time or a share in time does."""
+        return self.is_time or any(column.timed for column in self.shown)
+
 
 DEFINITIONS: list[Definition] = []
 ALIASES = {"acc": "success"}
@@ -262,8 +267,8 @@ def _time_at(quantile: float) -> Compute:
 _script(
     "correctness",
     _correctness,
-    "The share of queries that are right at the deadline. For upgrade, the mean of not `stale`, "
-    "`fresh` and `stable`.",
+    "The share of queries that are right at the deadline. For version 1 of upgrade, the mean of "
+    "not `stale`, `fresh` and `stable`.",
     operations=("refresh", "recall"),
 )
 _script(
@@ -289,8 +294,8 @@ _script(
 _script(
     "failed_before",
     _rate("failed_before"),
-    "The share of queries that the system could not answer before the change. No other script "
-    "measure counts them.",
+    "In version 1, the share of queries that the system could not answer before the change, which "
+    "no other script measure counts. Version 2 leaves none out.",
     Shown(
         "failed before",
         "the share that it could not answer before the edit, which the score leaves out",
@@ -301,19 +306,19 @@ _script(
 _script(
     "right_in_1s",
     _right_within(1000),
-    "Of the answers that had to change, the share right for good within 1 s of the write.",
+    "The share of probes that are right for good within 1 s of the write, the refresh included.",
     Shown("in 1 s", "the share right within 1 s of the write", timed=True),
 )
 _script(
     "right_in_5s",
     _right_within(5000),
-    "Of the answers that had to change, the share right for good within 5 s of the write.",
+    "The share of probes that are right for good within 5 s of the write.",
     Shown("in 5 s", "the same, within 5 s", timed=True),
 )
 _script(
     "right_at_deadline",
     _right_within(np.inf),
-    "Of the answers that had to change, the share right at the deadline.",
+    "The share of probes that are right at the deadline.",
     Shown("in the end", "the same, by the deadline"),
 )
 _script(

@@ -52,6 +52,7 @@ _FAMILIES = {
         "Script",
         "These are for [code that changes](changes.md), and have no other form. Each is taken over "
         "the queries where its case can arise. A missing or failed query takes the worst value. "
+        "In version 1, the shares in time and the times cover only answers that had to change. "
         "Times pool the corpora, and are comparable only between runs on one machine.",
     ),
     "reach": ("Reach", "These tell a system that answers little from one that answers badly."),

@@ -48,7 +48,7 @@ def replacement(step: Step, files: Mapping[str, bytes]) -> bytes:
 
 
 def _upgrade(step: Step, files: Mapping[str, bytes]) -> Changes:
-    release = subpackage.derive(step.source or "", "new")
+    release = subpackage.derive(step.source or "", step.name or "new")
     if release.digest != step.text:
         raise InputError(
             f"{release.name}: is not the release that the dataset was built with. "

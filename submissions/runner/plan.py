@@ -32,11 +32,13 @@ def can_answer(config: SystemConfig, dataset: Dataset) -> bool:
     operation, offered = dataset.task.operation, config.operations.keys()
     if not config.takes(dataset.manifest.language):
         return False
+    if operation == "refresh" and operation not in offered:
+        return False
     if by_stratum := dataset.task.stratum_operations:
         strata = {s for counts in dataset.manifest.counts.values() for s, n in counts.items() if n}
         return not offered.isdisjoint(by_stratum.get(stratum, operation) for stratum in strata)
-    # After a refresh, it is `find` that shows what a tool knows.
-    return offered >= ({operation, "find"} if operation == "refresh" else {operation})
+    # After a refresh, it is `find` that shows what a tool knows, unless the strata say otherwise.
+    return ("find" if operation == "refresh" else operation) in offered
 
 
 def is_offered(query: Query, config: SystemConfig, dataset: Dataset) -> bool:

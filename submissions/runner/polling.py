@@ -10,6 +10,7 @@ from submissions.formats.system import Request
 from submissions.runner.session import QueryResult
 
 HOLD_SECONDS = 2
+_SHORTEST_HOLD = 0.25
 _SHORTEST_PAUSE = 0.05
 
 Observation = dict[str, Any]
@@ -21,8 +22,8 @@ class ScriptQuery:
     """This is one query of a scene, with the answers that it has had so far."""
 
     request: Request
-    awaited: bool = False
-    """Whether the scene is not over until its answer has changed."""
+    action: str = "watch"
+    """The step that polls it. `await` waits for a change, and `expect` for one that has hits."""
     before: Observation | None = None
     answers: list[Observation] = field(default_factory=list)
     """The first answer, and each that differed from the one before it, with their times."""
@@ -45,7 +46,9 @@ class ScriptQuery:
         before = self.before or {}
         if "status" in self.last:
             return True
-        if self.awaited:
+        if self.action == "expect" and not self.last.get("hits"):
+            return True
+        if self.action != "watch":
             return _unordered(self.last) == _unordered(before)
         return len(self.last.get("hits", ())) < len(before.get("hits", ()))
 
@@ -55,9 +58,15 @@ def poll(
     ask: Callable[[Request], tuple[QueryResult, Observation]],
     written: float,
     stop_early: bool,
+    paced: bool = False,
 ) -> float | None:
-    """Repeat the queries. Return when the answers settled, in ms from the edit, if they did."""
+    """Repeat the queries. Return when the answers settled, in ms from the edit, if they did.
+
+    If `paced`, the answers must hold for twice as long as the tool was seen to take over changing
+    one, up to the usual hold. So a tool whose first answers are final is hardly kept waiting.
+    """
     changed = refreshed = time.monotonic()
+    hold = min(_SHORTEST_HOLD, HOLD_SECONDS) if paced else HOLD_SECONDS
     deadline, settled = refreshed + DEADLINE_SECONDS, None
     while True:
         began = time.monotonic()
@@ -68,8 +77,10 @@ def poll(
             now = time.monotonic()
             if query.record(answer, seen, asked_ms=ms(asked - written), ms=ms(now - written)):
                 changed = now
+                if len(query.answers) > 1:
+                    hold = min(max(hold, 2 * (now - refreshed)), HOLD_SECONDS)
         now = time.monotonic()
-        if began >= changed + HOLD_SECONDS and not any(query.is_pending for query in queries):
+        if began >= changed + hold and not any(query.is_pending for query in queries):
             settled = settled or ms(now - written)
             if stop_early:
                 return settled

@@ -50,10 +50,10 @@ class ScriptRunner:
         script = [Step(**row) for row in dataset.steps.to_pylist() if row["query_id"] in here]
         script.sort(key=attrgetter("scene", "position"))
         for _, scene in groupby(script, attrgetter("scene")):
-            yield from self._scene(list(scene), requests)
+            yield from self._scene(list(scene), requests, dataset.task.timed)
 
     def _scene(
-        self, scene: list[Step], requests: dict[str, Request]
+        self, scene: list[Step], requests: dict[str, Request], paced: bool
     ) -> Iterator[tuple[str, QueryResult]]:
         own = dict.fromkeys(step.query_id for step in scene if step.query_id in requests)
         queries = {query_id: ScriptQuery(requests[query_id]) for query_id in own}
@@ -82,10 +82,10 @@ class ScriptRunner:
                     query.record(*self._ask(query.request))
                 case "edit" if query:
                     query.record(*self._edit(step, query.request))
-                case "await" | "watch" if query:
-                    query.awaited = step.action == "await"
+                case "await" | "expect" | "watch" if query:
+                    query.action = step.action
                     polled.append(query)
-                case "before" | "ask" | "edit" | "await" | "watch":
+                case "before" | "ask" | "edit" | "await" | "expect" | "watch":
                     pass
                 case _:
                     raise InputError(
@@ -94,7 +94,7 @@ class ScriptRunner:
                     )
         if polled and not fault:
             early = self._config.limits.stop_early
-            if settled := poll(polled, self._ask, written or time.monotonic(), early):
+            if settled := poll(polled, self._ask, written or time.monotonic(), early, paced):
                 times["settled_ms"] = settled
         for query_id, query in queries.items():
             before = {} if query.before is None else {"before": query.before}

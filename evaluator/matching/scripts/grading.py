@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import product
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from evaluator.matching.loading import Attempt, LoadedRuns
 from evaluator.matching.outcomes import Outcomes, Ranking, RightHits, ScriptVerdict
 from evaluator.matching.scripts.states import Pair, States, pairs_shown
-from evaluator.matching.scripts.verdicts import judge_change, judge_edit, judge_note
+from evaluator.matching.scripts.verdicts import judge_change, judge_edit, judge_note, proven
 from groundtruth.errors import InputError
 from groundtruth.loading import Gold, Query, Symbol
 
@@ -69,20 +69,21 @@ class Script:
         )
 
     def _verdicts(self, attempt: Attempt, shown: set[Pair]) -> list[ScriptVerdict]:
+        timed = self._dataset.task.timed
         judge = {
-            "refresh": partial(judge_change, states=self.states, shown=shown),
+            "refresh": partial(judge_change, states=self.states, shown=shown, counts_all=timed),
             "edit": judge_edit,
             "recall": judge_note,
         }[self._dataset.task.operation]
         statuses = defaultdict(set)
         for number, reply in attempt.replies.items():
             statuses[self.queries[number].operation].add(reply.status)
-        # A tool with no call for callers had none before the edit either. A stray refusal scores 0.
+        # Version 1 leaves out the probes of a call that a tool lacks. A stray refusal scores 0.
         lacking = {operation for operation, seen in statuses.items() if seen == {"unsupported"}}
         verdicts = []
         for number, query in enumerate(self.queries):
             reply = attempt.replies.get(number)
-            if reply and query.operation in lacking and len(lacking) < len(statuses):
+            if not timed and reply and query.operation in lacking and len(lacking) < len(statuses):
                 verdicts.append(ScriptVerdict("failed before"))
                 continue
             gold = self.gold[query.query_id]
@@ -94,4 +95,17 @@ class Script:
                     f"{self._dataset.folder}: the gold of {query.query_id} is missing, or is not "
                     "among the symbols. Build or export the dataset again."
                 ) from error
+        for numbers in self._edits.values() if timed else ():
+            for number, verdict in zip(
+                numbers, proven([verdicts[n] for n in numbers]), strict=True
+            ):
+                verdicts[number] = verdict
         return verdicts
+
+    @cached_property
+    def _edits(self) -> dict[tuple[str, int], list[int]]:
+        """List each edit's probes, by corpus and by the state that the edit leads to."""
+        edits = defaultdict(list)
+        for number, query in enumerate(self.queries):
+            edits[query.corpus, max(row.state for row in self.gold[query.query_id])].append(number)
+        return edits

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import takewhile
 
 from evaluator.matching.outcomes import ScriptVerdict
@@ -16,6 +17,9 @@ MEANINGS = {
     "not fresh": "at the deadline it did not give what the change had brought",
     "lost": "it no longer gave what it had given before, and the change had left alone",
     "failed before": "it could not answer this before the change either, so it is counted apart",
+    "missed": "neither before the change nor after it did it give all that was left alone",
+    "never given": "it had not given what the change took away, so its absence shows nothing",
+    "unproven": "an index that is empty, or was never refreshed, would answer this edit as it did",
     "let through": "a breaking edit reached the disk",
     "blocked": "a harmless edit did not reach the disk as it was asked for",
     "forgotten": "the note did not come first, or was flagged while it still held",
@@ -25,9 +29,17 @@ MEANINGS = {
 
 
 def judge_change(
-    query: Query, gold: Sequence[Gold], observed: Observed | None, states: States, shown: set[Pair]
+    query: Query,
+    gold: Sequence[Gold],
+    observed: Observed | None,
+    states: States,
+    shown: set[Pair],
+    counts_all: bool,
 ) -> ScriptVerdict:
-    """Judge a query that follows an edit. With nothing observed, it fails in every way it can."""
+    """Judge a query that follows an edit. With nothing observed, it fails in every way it can.
+
+    Unless it `counts_all`, a tool owes only what it gave before, and a bystander has no time.
+    """
     state, is_find = max(row.state for row in gold), query.operation == "find"
     was, now = (
         [
@@ -50,12 +62,17 @@ def judge_change(
     gone = [place for place in was if identity(place) not in map(identity, now)]
     new = [place for place in now if identity(place) not in map(identity, was)]
     is_bystander = not (gone or new)
+    is_timed = counts_all or not is_bystander
+    has_kept = len(now) > len(new) if counts_all else is_bystander
     if observed is None or (before := observed.before) is None:
-        can = (False if possible else None for possible in (gone, new, is_bystander))
-        return ScriptVerdict("failed", *can, ms=None if is_bystander else math.inf)
+        can = (False if possible else None for possible in (gone, new, has_kept))
+        return ScriptVerdict("failed", *can, ms=math.inf if is_timed else None)
     known = {place.symbol_id for place in was if gives(before, place)}
-    if was and not known:
+    if was and not known and not counts_all:
         return ScriptVerdict("failed before")
+    kept = [
+        place for place in now if (place not in new if counts_all else place.symbol_id in known)
+    ]
 
     def lingers(seen: ObservedAnswer) -> bool:
         hits = [h for h in seen.hits if not any(shows(h, place) for place in now)]
@@ -65,11 +82,10 @@ def judge_change(
         return any(shows(hit, place) for hit in hits for place in gone)
 
     def rates(seen: ObservedAnswer) -> tuple[bool | None, bool | None, bool | None]:
-        kept = (place for place in now if place.symbol_id in known)
         return (
             seen.ok and not lingers(seen) if gone else None,
             all(gives(seen, place) for place in new) if new else None,
-            all(gives(seen, place) for place in kept) if is_bystander else None,
+            all(gives(seen, place) for place in kept) if has_kept else None,
         )
 
     answers = in_time(observed)
@@ -77,9 +93,34 @@ def judge_change(
     last = rates(answers[-1])
     name = "right" if right else ("stale", "not fresh", "lost")[last.index(False)]
     ms = right[-1].ms if right else math.inf
-    return ScriptVerdict(
-        name if answers[-1].ok else "failed", *last, ms=None if is_bystander else ms
-    )
+    if name == "lost" and any(place.symbol_id not in known for place in kept):
+        name = "missed"
+    if counts_all and right and any(place.symbol_id not in known for place in gone):
+        name, ms = "never given", math.inf
+    return ScriptVerdict(name if answers[-1].ok else "failed", *last, ms=ms if is_timed else None)
+
+
+def proven(verdicts: Sequence[ScriptVerdict]) -> list[ScriptVerdict]:
+    """Count the probes of one edit as right only from when chance cannot explain them.
+
+    An empty index is right about what was removed, and an old one about what was left alone. So
+    some probe must have shown the change, and some probe a definition.
+    """
+    changes = (v for v in verdicts if v.not_stale is not None or v.fresh is not None)
+    definitions = (v for v in verdicts if v.fresh is not None or v.stable is not None)
+    since = max(min(map(_time, some), default=math.inf) for some in (changes, definitions))
+    return [
+        replace(
+            verdict,
+            name="unproven" if verdict.right and since == math.inf else verdict.name,
+            ms=max(_time(verdict), since),
+        )
+        for verdict in verdicts
+    ]
+
+
+def _time(verdict: ScriptVerdict) -> float:
+    return math.inf if verdict.ms is None else verdict.ms
 
 
 def judge_edit(query: Query, gold: Sequence[Gold], observed: Observed | None) -> ScriptVerdict:

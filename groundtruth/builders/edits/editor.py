@@ -1,8 +1,8 @@
-"""The editor proposes the seven kinds of edit of the freshness task, and applies those chosen."""
+"""The editor proposes the seven kinds of edit of the freshness tasks, and applies those chosen."""
 
 import ast
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
@@ -15,9 +15,8 @@ from groundtruth.dataset.steps import Step
 from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.source import Definition, Import, Site
 
-_SHIFT_LINES = 60
-_LONGEST = 40
-"""Neither the old span of a shifted function nor a window on its def line reaches its new place."""
+_MOST_CALLERS = 8
+"""A tool may cut a longer list short, which would say nothing of its freshness."""
 _SIMPLE_STATEMENTS = (
     ast.Expr,
     ast.Assign,
@@ -59,16 +58,21 @@ class Editor:
         self.code, self._rng = code, rng
         parsed = code.parsed
         self._functions = {d.name: d for d in scripts.unambiguous(parsed, "function", "method")}
+        self.functions = list(self._functions.values())
         self._new_names = list(scripts.new_names(parsed, rng))
         self._calling_files: dict[str, set[str]] = defaultdict(set)
         self._calls: dict[tuple[str, bytes], list[Site]] = {}
         for path in (path for path, file in parsed.files.items() if not file.problem):
             for site in self._plain_calls(path):
                 target = self._functions[site.name]
-                if target.path != path and parsed.resolver.resolve(site.name, site.owner) is target:
+                binding = parsed.files[path].module.bindings.get(site.name, [None])[0]
+                is_imported = target.path != path and isinstance(binding, Import)
+                if is_imported and parsed.resolver.resolve(site.name, site.owner) is target:
                     self._calling_files[site.name].add(path)
-        self.called_elsewhere = [self._functions[name] for name in sorted(self._calling_files)]
-        """Another file imports each of these functions, and calls it by its bare name."""
+        called = (self._functions[name] for name in sorted(self._calling_files))
+        self.called_elsewhere = [d for d in called if len(self.callers(d)) <= _MOST_CALLERS]
+        """Another file imports each of these at its top, and calls it by its bare name."""
+        self._times_asked: Counter[str] = Counter()
         self.used_names: set[str] = set()
         self._bystanders: set[str] = set()
         self._moves = 0
@@ -79,9 +83,10 @@ class Editor:
         sites = (site for path in paths for site in self._plain_calls(path))
         return list(dict.fromkeys(site.owner for site in sites if site.name == target.name))
 
-    def commit(self, edit: Edit, bystander: Definition) -> None:
+    def commit(self, edit: Edit, bystanders: Sequence[Definition]) -> None:
         self.code.apply(edit.steps)
-        self._bystanders.add(bystander.name)
+        self._bystanders.update(d.name for d in bystanders)
+        self._times_asked.update(effect.name for effect in edit.effects)
         self._moves += any(step.action == "copy" for step in edit.steps)
         self.used_names.update(edit.uses_names, (e.name for e in edit.effects if not edit.callee))
         self._new_names = [name for name in self._new_names if name not in self.used_names]
@@ -124,9 +129,9 @@ class Editor:
 
     def shift(self, region: Region) -> Iterator[Edit]:
         for d in self._removable(region):
-            if d.end_line - d.start_line < _LONGEST:
+            if d.end_line - d.start_line < scripts.LONGEST:
                 indent = _indent(self.code.files[d.path].lines[d.start_line - 1])
-                text = "".join(f"{indent}# remark {n}\n" for n in range(1, _SHIFT_LINES + 1))
+                text = "".join(f"{indent}# remark {n + 1}\n" for n in range(scripts.SHIFT_LINES))
                 step = Step(action="write", path=d.path, line=d.start_line, text=text)
                 yield Edit([step], [Effect(d.name, [d], [d])])
 
@@ -134,8 +139,6 @@ class Editor:
         """Add a call to a file that has one like it, which shows whether a tool sees such calls."""
         file = self.code.files[region.path]
         for callee, known in self._callees(region):
-            if not isinstance(file.module.bindings.get(callee.name, [None])[0], Import):
-                continue
             for caller in self._functions_in(region):
                 last = self.code.node(caller).body[-1]
                 is_decorated = getattr(last, "decorator_list", ())
@@ -163,7 +166,8 @@ class Editor:
                             action="write", path=caller.path, line=first, end_line=last, text=text
                         )
                         if len(indent) == node.col_offset:
-                            effect = Effect(callee.name, [caller], [])
+                            left = [d for d in known if d is not caller]
+                            effect = Effect(callee.name, known, left)
                             yield Edit([step], [effect], callee, [caller.name])
 
     def _removable(self, region: Region) -> list[Definition]:
@@ -185,7 +189,8 @@ class Editor:
 
     def _callees(self, region: Region) -> Iterator[tuple[Definition, list[Definition]]]:
         """Yield functions of other files, each with its callers in the region's file."""
-        for original in self._rng.shuffled(self.called_elsewhere, symbol_id):
+        shuffled = self._rng.shuffled(self.called_elsewhere, symbol_id)
+        for original in sorted(shuffled, key=lambda d: self._times_asked[d.name]):
             if original.name not in self.used_names:
                 known = [d for d in self.callers(original) if d.path == region.path]
                 if known:

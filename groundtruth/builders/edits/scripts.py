@@ -5,6 +5,7 @@ Such a query is called a probe. The steps table numbers each edit, with its prob
 """
 
 import ast
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -20,12 +21,15 @@ from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.python.docstrings import Function, parse, syntax_tree
 from groundtruth.languages.source import Definition, SourceFile
 
+SHIFT_LINES = 60
+LONGEST = 40
+"""Neither the old span of a shifted function nor a window on its def line reaches its new place."""
 _VERBS = ("tally", "winnow", "stitch", "ferry", "braid", "hoist", "knead", "polish", "harvest")
 _NOUNS = ("ledger", "parcel", "lantern", "orchard", "voucher", "saddle", "pebble", "quiver")
 _parse = lru_cache(maxsize=1)(syntax_tree)
 
 Probe = tuple[str, Question]
-"""A probe is an action (`await`, `watch` or `ask`) and the question that it asks after an edit."""
+"""A probe is an action (`await`, `expect`, `watch` or `ask`) and its question after an edit."""
 
 
 class EditedCorpus:
@@ -84,6 +88,11 @@ def unambiguous(parsed: ParsedCorpus, *kinds: str) -> list[Definition]:
     ]
 
 
+def is_hard_to_find(d: Definition) -> bool:
+    """A search may miss a long definition or a one-word name, however fresh its index is."""
+    return d.end_line - d.start_line >= LONGEST or not re.search(r"[a-z0-9][_A-Z][a-z]", d.name)
+
+
 def is_outermost(definition: Definition) -> bool:
     """Say whether the definition stands at the top of its file, or in a class that does."""
     parent = definition.parent
@@ -131,7 +140,7 @@ def probe_around(
     """
     shuffled = rng.shuffled(range(len(probes)), lambda place: f"{number} {place}")
     # What should change is polled first, so that its time does not include the others'.
-    asked = sorted(shuffled, key=lambda place: probes[place][0] != "await")
+    asked = sorted(shuffled, key=lambda place: probes[place][0] not in ("await", "expect"))
     script = [(place, Step(action="before")) for place in asked if ask_before]
     script += [(shuffled[0], step) for step in steps]
     script += [(place, Step(action=probes[place][0])) for place in asked]

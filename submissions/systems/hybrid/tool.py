@@ -13,7 +13,9 @@ from stems import PART, stems
 from vectors import Chunk, Model, embed_corpus
 
 INDEX = Path.home() / "hybrid"
-TEST_FILE = re.compile(r"(^|/)(tests?/|test_|conftest)")
+TEST_FILE = re.compile(
+    r"(^|/)(tests?/|test_|conftest|__tests__/|benches/|tests\.rs)|\.(test|spec)\.\w+$"
+)
 NAME_WEIGHT = 3
 KEYWORD_SHARE = 0.4
 TEST_WEIGHT = 0.8

@@ -29,13 +29,16 @@ _PYTHON = Syntax(
 _WORDS = r"(?:(?:export|default|declare|abstract|async|const)\s+)*"
 _MEMBER = r"\s+(?:(?:public|private|protected|static|async|abstract|override|readonly|get|set)\s+)*"
 _FUNCTION = r"\s*(?::.*)?=\s*(?:async\s*)?(?:function\b|<|\(.*=>|\(\{?\s*$|\w+\s*=>)"
+_VALUE = r"(?:async\s*)?(?:function\b|(?:\w+|(?:<.*>)?\(.*\)(?::.*)?)\s*=>\s*(?:[{(]\s*$|$|.*\),$))"
 _TYPESCRIPT = Syntax(
     ["*.ts", "*.tsx", "*.mts", "*.cts", "*.js", "*.jsx", "*.mjs", "*.cjs"],
     [
         rf"\s*{_WORDS}(?:function\s*\*\s*|(?:function|class|interface|enum)\s+)NAME",
         rf"\s*{_WORDS}type\s+NAME\s*[=<]",
         rf"(?:\s*(?:export\s+)?(?:const|let)\s+|{_MEMBER})NAME{_FUNCTION}",
-        rf"{_MEMBER}\*?NAME\??(?:<.*>)?\((?:.*\)\s*:.*|[^()]*\)\s*\{{.*|\s*)$",
+        rf"{_MEMBER}\*?#?NAME\??(?:<|(?:<.*>)?\((?:.*\)\s*:.*|[^()]*\)\s*\{{.*|\s*))$",
+        rf"(?:\s+NAME:|\s*(?:\w+\.)*(?:exports|prototype)\.NAME\s*=)\s*{_VALUE}",
+        r"\s*(?:export\s+)?const\s+NAME\s*=\s*(?:React\.)?(?:memo|forwardRef|useCallback)\b",
     ],
     ["function", "class", "interface", "type", "enum", "const"],
 )

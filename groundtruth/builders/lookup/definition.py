@@ -1,21 +1,25 @@
-"""The definition task asks which of the definitions of a name a call means.
+"""The definition task asks which definition a call means.
 
-Each stratum has a quota.
+Each stratum is a group of `across_files`, with a quota. A corpus with under `fewest` questions is
+left out: a board weighs its corpora equally, so it would widen the interval.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from groundtruth.builders.call_gold import with_constructors
 from groundtruth.builders.question import Question, Quotas
-from groundtruth.builders.selection import defined_once, final_order, first_of, symbol_id
+from groundtruth.builders.selection import across_files, defined_once, symbol_id
 from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.calls.call_graph import call_graph
 from groundtruth.languages.calls.resolutions import Resolution
 from groundtruth.languages.parsed import ParsedCorpus
-from groundtruth.languages.source import TYPES, Definition, Site
+from groundtruth.languages.source import TYPES, Definition
 from groundtruth.tasks import TASKS
+
+_MOST_CALLS = 2
+"""A stratum asks about at most this many calls of one definition, each in another file."""
 
 
 def questions(parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas) -> list[Question]:
@@ -23,18 +27,16 @@ def questions(parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas) -> list[Q
     calls: dict[str, dict[Definition, list[Resolution]]] = defaultdict(lambda: defaultdict(list))
     for r in call_graph(parsed).resolutions.calls:
         if r.site.owner in functions and _is_askable(parsed, r):
-            calls[_stratum(parsed, r.site)][r.targets[0]].append(r)
-    sample = []
-    for stratum in TASKS["definition"].strata:
-        sample += first_of(_one_each(parsed, stratum, calls[stratum], rng), quotas[stratum])
-    return final_order(sample, rng, lambda q: f"{q.path} {q.line} {q.name}")
+            calls[_stratum(parsed, r)][r.targets[0]].append(r)
+    groups = {name: _asked(parsed, name, calls[name], rng) for name in TASKS["definition"].strata}
+    sample = across_files(groups, quotas, rng)
+    return sample if len(sample) >= quotas["fewest"] else []
 
 
 def _is_askable(parsed: ParsedCorpus, r: Resolution) -> bool:
     site = r.site
     return (
         [target.name for target in r.targets] == [site.name]
-        and len(parsed.by_name[site.name]) > 1
         and not (r.variables or r.external or site.in_header or parsed.is_implicit(r.targets[0]))
         and r.targets[0].has_body
         and site.name not in parsed.doubtful
@@ -43,37 +45,47 @@ def _is_askable(parsed: ParsedCorpus, r: Resolution) -> bool:
     )
 
 
-def _stratum(parsed: ParsedCorpus, site: Site) -> str:
+def _stratum(parsed: ParsedCorpus, resolution: Resolution) -> str:
+    site = resolution.site
+    if len(parsed.by_name[site.name]) == 1:
+        return "unique"
     if site.receiver is None:
-        return "name"
-    if re.fullmatch(parsed.language.own_receiver, site.receiver, re.DOTALL):
-        return "self"
-    return "qualified" if call_graph(parsed).linker.is_qualified(site) else "receiver"
+        form = "name"
+    elif re.fullmatch(parsed.language.own_receiver, site.receiver, re.DOTALL):
+        form = "self"
+    elif call_graph(parsed).linker.is_qualified(site):
+        form = "qualified"
+    else:
+        return "receiver"
+    return "nearby" if resolution.targets[0].path == site.path else form
 
 
-def _one_each(
+def _asked(
     parsed: ParsedCorpus, stratum: str, calls: dict[Definition, list[Resolution]], rng: SeededRandom
 ) -> Iterator[Question]:
-    """Ask about one call of each definition, so that a popular one does not fill the stratum."""
+    """Take the definitions in turn, and ask about each from the calling file that is least used."""
     rng = rng.branch(stratum)
-    for target in rng.shuffled(calls, symbol_id):
-        shuffled = rng.shuffled(calls[target], lambda r: f"{r.site.path} {r.site.line}")
-        shuffled.sort(key=lambda r: parsed.is_test(r.site.owner))
-        if question := next(filter(None, (_ask(parsed, stratum, r) for r in shuffled)), None):
+    used: Counter[str] = Counter()
+    for target in rng.shuffled(calls, symbol_id) * _MOST_CALLS:
+        waiting = rng.shuffled(calls[target], lambda r: f"{r.site.path} {r.site.line}")
+        waiting.sort(key=lambda r: (parsed.is_test(r.site.owner), used[r.site.path]))
+        if question := next(filter(None, (_ask(parsed, stratum, r) for r in waiting)), None):
+            calls[target] = [r for r in waiting if r.site.path != question.path]
+            used[question.cluster] += 1
             yield question
 
 
 def _ask(parsed: ParsedCorpus, stratum: str, resolution: Resolution) -> Question | None:
-    """Return the question, unless no definition of the name is provably wrong."""
-    site, target = resolution.site, resolution.targets[0]
+    """Return the question, unless the name has other definitions and none is provably wrong."""
+    site = resolution.site
     links = call_graph(parsed).linker.links(resolution)
-    if all(link.label != "decoy" for link in links):
+    if stratum != "unique" and all(link.label != "decoy" for link in links):
         return None
     is_special = parsed.reader.is_special_name
     answers = [link.callee for link in links if link.label == "right"]
     return Question(
         stratum=stratum,
-        cluster=target.path,
+        cluster=site.path,
         name=site.name,
         scope=site.owner.qualname,
         labels=[

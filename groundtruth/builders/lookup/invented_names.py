@@ -1,4 +1,4 @@
-"""These functions make names that a corpus lacks: misspellings, and plausible inventions."""
+"""These functions make names that a corpus lacks: misspelt, restyled or invented."""
 
 import re
 import string
@@ -16,6 +16,8 @@ with needs_extra("build"):
 
 _SHORTEST_TO_MISSPELL = 6
 _LAST_WORD = re.compile(r"(?<=[a-z]_)[a-z]{3,}$|(?<=[a-z])[A-Z][a-z]{2,}$")
+_SNAKE_CASE = re.compile(r"[a-z]{2,}(_[a-z]{2,})+")
+_CAMEL_CASE = re.compile(r"[A-Za-z][a-z]+([A-Z][a-z]+)+")
 
 
 def near(name: str, others: list[str], edits: int) -> list[str]:
@@ -42,6 +44,20 @@ def typos(
         typo = name[:place] + mistake + name[place + 1 :]
         if typo not in name and near(typo.lower(), words, 1) == [name.lower()]:
             yield typo, target
+
+
+def restylings(parsed: ParsedCorpus, targets: list[Definition]) -> Iterator[tuple[str, Definition]]:
+    """Yield `get_user` as `getUser` and the reverse, if no other word of the corpus is as like."""
+    spellings = Counter(map(_folded, parsed.words))
+    folded = list({_folded(name) for name in parsed.variables | parsed.by_name.keys()})
+    for target in targets:
+        name = target.name
+        if spellings[_folded(name)] > 1 or len(near(_folded(name), folded, 1)) > 1:
+            continue
+        if _SNAKE_CASE.fullmatch(name):
+            yield re.sub(r"_(.)", lambda letter: letter[1].upper(), name), target
+        elif _CAMEL_CASE.fullmatch(name):
+            yield re.sub(r"\B(?=[A-Z])", "_", name).lower(), target
 
 
 def inventions(parsed: ParsedCorpus, rng: SeededRandom) -> Iterator[tuple[str, Definition]]:

@@ -1,30 +1,35 @@
 """The symbol task asks where a name is defined.
 
-Each method of `Strata` that `questions` names has a quota. Wherever the source leaves room for an
-answer that the gold could not list, the question is not asked.
+Each method of `Strata` is a group of `across_files`, with a quota. Wherever the source leaves room
+for an answer that the gold could not list, the question is not asked.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from groundtruth.builders.labels import answer, decoys, neutral
-from groundtruth.builders.lookup.invented_names import inventions, near, typos
+from groundtruth.builders.lookup.invented_names import inventions, near, restylings, typos
 from groundtruth.builders.question import Label, Question, Quotas
-from groundtruth.builders.selection import first_of, symbol_id, within_limits
-from groundtruth.host.sampling import SeededRandom
+from groundtruth.builders.selection import across_files, symbol_id
+from groundtruth.host.sampling import SeededRandom, in_turn
 from groundtruth.languages.members import member_rules
 from groundtruth.languages.parsed import ParsedCorpus
-from groundtruth.languages.source import Definition
+from groundtruth.languages.source import TYPES, Definition
 
-_WITH_ANSWER = ("unique", "ambiguous", "qualified", "inherited", "reexported", "typo")
+_KINDS = (
+    *("unique", "nested", "type", "ambiguous", "qualified", "crowded", "inherited", "reexported"),
+    *("typo", "restyled", "absent_name", "absent_method"),
+)
+_CROWD = 6
+"""A name with at least this many definitions is crowded."""
+_MOST_OF_A_NAME = 5
+"""A name is asked with at most this many of its scopes."""
 
 
 def questions(parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas) -> list[Question]:
-    strata, sample = Strata(parsed), []
-    for kind in (*_WITH_ANSWER, "absent_name", "absent_method"):
-        candidates = getattr(strata, kind)(rng.branch(kind.replace("_", " ")))
-        sample += first_of(candidates, quotas[kind])
-    return within_limits(rng.shuffled(sample, lambda q: f"{q.scope} {q.name}"))
+    strata = Strata(parsed)
+    groups = {kind: getattr(strata, kind)(rng.branch(kind)) for kind in _KINDS}
+    return across_files(groups, quotas, rng)
 
 
 class Strata:
@@ -40,10 +45,17 @@ class Strata:
             and not self.rules.with_body.isdisjoint(map(symbol_id, found))
         ]
         self._unique = [found[0] for found in self._needing_no_scope if len(found) == 1]
+        self._type_names = {d.name for d in parsed.definitions if d.kind in TYPES}
 
     def unique(self, rng: SeededRandom) -> Iterator[Question]:
-        for target in rng.shuffled(self._unique, symbol_id):
-            yield self._ask("unique", target.name, [target], "the only definition of the name")
+        return self._defined_once("unique", rng)
+
+    def nested(self, rng: SeededRandom) -> Iterator[Question]:
+        """Tests are left out, since many stand in a namespace and they would fill the stratum."""
+        return (q for q in self._defined_once("nested", rng) if not q.about_tests)
+
+    def type(self, rng: SeededRandom) -> Iterator[Question]:
+        return self._defined_once("type", rng)
 
     def ambiguous(self, rng: SeededRandom) -> Iterator[Question]:
         shared = [found for found in self._needing_no_scope if len(found) > 1]
@@ -51,10 +63,12 @@ class Strata:
             yield self._ask("ambiguous", targets[0].name, targets, "one of the name's definitions")
 
     def qualified(self, rng: SeededRandom) -> Iterator[Question]:
-        targets = [d for found in self.rules.by_name.values() if len(found) > 1 for d in found]
-        for target in rng.shuffled(targets, symbol_id):
-            if scope := self.rules.scope_of(target):
-                yield from self._ask_in(scope, "qualified", target, "defined in the scope")
+        shared = [found for found in self.rules.by_name.values() if 1 < len(found) < _CROWD]
+        return self._in_own_scope("qualified", shared, rng)
+
+    def crowded(self, rng: SeededRandom) -> Iterator[Question]:
+        shared = [found for found in self.rules.by_name.values() if len(found) >= _CROWD]
+        return self._in_own_scope("crowded", shared, rng)
 
     def inherited(self, rng: SeededRandom) -> Iterator[Question]:
         subclasses: dict[Definition, list[Definition]] = defaultdict(list)
@@ -67,12 +81,18 @@ class Strata:
         packages: dict[Definition, list[Definition]] = defaultdict(list)
         for path in self.rules.modules:
             for target in self.rules.reexports(path):
-                packages[target].append(self.parsed.files[path].module)
+                # The runner drops a hit outside the package, so no system could score it.
+                if target.path.startswith(f"{path.rpartition('/')[0]}/"):
+                    packages[target].append(self.parsed.files[path].module)
         return self._ask_each_once(packages, "reexported", "what the scope imports", rng)
 
     def typo(self, rng: SeededRandom) -> Iterator[Question]:
         for typo, target in typos(self.parsed, rng.shuffled(self._unique, symbol_id), rng):
             yield self._ask("typo", typo, [target], "the only name one edit away")
+
+    def restyled(self, rng: SeededRandom) -> Iterator[Question]:
+        for name, target in restylings(self.parsed, rng.shuffled(self._unique, symbol_id)):
+            yield self._ask("restyled", name, [target], "the only name with these words")
 
     def absent_name(self, rng: SeededRandom) -> Iterator[Question]:
         for name, original in inventions(self.parsed, rng):
@@ -90,6 +110,29 @@ class Strata:
                 gold = decoys(rules.by_name[name], "not in the scope or its bases")
                 yield Question("absent", cls.path, gold, name, cls.name, self.parsed.is_test(cls))
                 break
+
+    def _defined_once(self, stratum: str, rng: SeededRandom) -> Iterator[Question]:
+        for target in rng.shuffled(self._unique, symbol_id):
+            if self._form(target) == stratum:
+                yield self._ask(stratum, target.name, [target], "the only definition of the name")
+
+    def _form(self, target: Definition) -> str:
+        """Return the stratum of a name that is defined once."""
+        around = target.qualname.rpartition(".")[0]
+        if around and not (target.kind == "method" and around in self._type_names):
+            return "nested"
+        return "type" if target.kind in ("interface", "type") else "unique"
+
+    def _in_own_scope(
+        self, stratum: str, namesakes: list[list[Definition]], rng: SeededRandom
+    ) -> Iterator[Question]:
+        """Take the names in turn, so that a much-overridden method does not fill the stratum."""
+        names = rng.shuffled(namesakes, lambda found: found[0].name)
+        asked: Counter[str] = Counter()
+        for target in in_turn(rng.shuffled(found, symbol_id) for found in names):
+            if asked[target.name] < _MOST_OF_A_NAME and (scope := self.rules.scope_of(target)):
+                asked[target.name] += 1
+                yield from self._ask_in(scope, stratum, target, "defined in the scope")
 
     def _ask(self, stratum: str, name: str, targets: list[Definition], why: str) -> Question:
         gold, is_test = self._answer(targets, why), any(map(self.parsed.is_test, targets))

@@ -22,8 +22,9 @@ def strata(task, **quotas):
 
 
 def test_the_quotas_decide_how_many_questions_are_asked():
-    assert strata("symbol", unique=7) == {"unique": 7}
-    assert strata("read", by_name=3, by_location=1) == {"name_short": 3, "location_short": 1}
+    assert strata("symbol", unique=7, total=9, per_file=9) == {"unique": 7}
+    read = strata("read", by_name=3, by_location=1, total=9, per_file=9)
+    assert read == {"name_short": 3, "location_short": 1}
 
 
 def test_a_corpus_of_locate_must_name_its_repository(tmp_path):

@@ -1,7 +1,7 @@
 import pytest
 
 from groundtruth.builders.lookup import symbol
-from groundtruth.builders.lookup.invented_names import inventions, typos
+from groundtruth.builders.lookup.invented_names import inventions, restylings, typos
 from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.members import class_scopes, module_scopes
 from tests.groundtruth.builders.asking import questions_of
@@ -86,6 +86,40 @@ def test_in_a_package_scope_a_submodules_function_is_neutral_and_its_method_a_de
             "shop/tills.py::Till.checkout": "decoy",
         }
     }
+
+
+def test_a_reexport_from_outside_the_package_is_not_asked():
+    files = {"shop/__init__.py": "from till import save", "till.py": "def save(): ...\n" + RIVAL}
+    assert asked(files, "reexported") == {}
+
+
+def test_a_name_defined_once_is_put_in_a_stratum_by_where_it_stands():
+    source = BASE + "def outer():\n    def inner(): ...\n    class Local:\n        def ring(s): ..."
+    assert {name for _, name in asked(source, "unique")} == {"Base", "save", "outer"}
+    assert {name for _, name in asked(source, "nested")} == {"inner", "Local", "ring"}
+
+
+@pytest.mark.parametrize(("classes", "qualified", "crowded"), [(5, 5, 0), (6, 0, 5)])
+def test_a_name_with_six_definitions_is_crowded_and_is_asked_five_times(
+    classes, qualified, crowded
+):
+    source = "".join(BASE.replace("Base", f"Base{number}") for number in range(classes))
+    assert (len(asked(source, "qualified")), len(asked(source, "crowded"))) == (qualified, crowded)
+
+
+@pytest.mark.parametrize(
+    ("source", "restyled"),
+    [
+        ("def print_receipt(): ...", ["printReceipt"]),
+        ("class CardReader: ...", ["card_reader"]),
+        ("def checkout(): ...", []),
+        ("class CardReader: ...\n# CARD_READER", []),
+        ("class CardReader: ...\ncard_readers = []", []),
+    ],
+)
+def test_a_restyled_name_has_the_words_of_one_name_alone(source, restyled):
+    parsed = parse_corpus({"a.py": source})
+    assert [name for name, _ in restylings(parsed, parsed.definitions)] == restyled
 
 
 def test_a_reexport_under_another_name_is_not_asked():

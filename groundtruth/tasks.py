@@ -109,8 +109,10 @@ TASKS = {
             headline="f1",
             strata={
                 "plain": "no call of its name goes elsewhere",
+                "other_files": "no call of its name goes elsewhere, and another file calls it",
                 "decoys": "some calls of its name provably go elsewhere",
                 "unresolved": "decoys, and calls of its name that the oracle cannot resolve",
+                "traced": "it has a caller that the tests' trace saw, and the oracle did not",
                 "uncalled": "nothing calls it",
             },
             uses_call_graph=True,

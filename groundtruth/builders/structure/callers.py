@@ -1,45 +1,68 @@
 """The callers task asks who calls a function.
 
-The quota `with_decoys` limits the targets that have decoys, which make half of the sample. Where
-a corpus has hardly any, the others are sampled as if there were `total` questions.
+Each stratum has a quota, beside those of `across_files`, but `decoys` and `unresolved` share
+`with_decoys`.
 """
 
 from collections.abc import Iterator, Sequence
 
 from groundtruth.builders import call_gold
-from groundtruth.builders.call_gold import MOST_ANSWERS, ask_with_edges, count_callers, labelled
+from groundtruth.builders.call_gold import MOST_ANSWERS, ask_for_callers, count_callers, labelled
 from groundtruth.builders.question import Question, Quotas
-from groundtruth.builders.selection import final_order, first_of
+from groundtruth.builders.selection import across_files
 from groundtruth.host.sampling import SeededRandom
-from groundtruth.languages.calls.call_graph import call_graph
+from groundtruth.languages.calls.call_graph import CallGraph, call_graph
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.source import Definition
 
 _MANY_CALLERS = 5
-_FEWEST_FOR_A_MIX = 10
 
 
 def questions(parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas) -> list[Question]:
     graph = call_graph(parsed)
-    targets = call_gold.call_targets(parsed, rng)
-    called = [d for d in targets if 0 < count_callers(parsed, d) <= MOST_ANSWERS]
-    has_decoys = {d for d in called if {*labelled(graph.callers[d], "decoy")} - {d}}
+    targets = [
+        d
+        for d in call_gold.call_targets(parsed, rng)
+        if call_gold.is_mostly_settled(parsed, [d.name], graph.callers[d])
+    ]
+    traced = {callee for caller, callee in _only_traced(graph) if caller is not callee}
     unresolved = {r.site.name for r in graph.resolutions.calls if r.outcome == "unresolved"}
+    groups: dict[str, list[Definition]] = {
+        name: [] for name in ("traced", "with_decoys", "other_files", "plain")
+    }
+    for d in (d for d in targets if 0 < count_callers(parsed, d) <= MOST_ANSWERS):
+        if d in traced:
+            groups["traced"].append(d)
+        elif {*labelled(graph.callers[d], "decoy")} - {d}:
+            groups["with_decoys"].append(d)
+        elif any(caller.path != d.path for caller in labelled(graph.callers[d], "right")):
+            groups["other_files"].append(d)
+        else:
+            groups["plain"].append(d)
 
-    def asked(group: Sequence[Definition]) -> Iterator[Question]:
-        for d in _rare_kinds_first(parsed, group):
+    def asked(group: str) -> Iterator[Question]:
+        for d in _rare_kinds_first(parsed, groups[group]):
             kind = "unresolved" if d.name in unresolved else "decoys"
-            yield ask_with_edges(parsed, d, kind if d in has_decoys else "plain", graph.callers[d])
+            stratum = kind if group == "with_decoys" else group
+            yield ask_for_callers(parsed, d, stratum, graph.callers[d])
 
-    hard = first_of(asked([d for d in called if d in has_decoys]), quotas["with_decoys"])
-    # The share of targets with decoys decides the board, so too few of them shorten the rest.
-    size = 2 * len(hard) if len(hard) >= _FEWEST_FOR_A_MIX else quotas["total"]
-    plain = first_of(asked([d for d in called if d not in has_decoys]), size // 2 - size // 20)
     uncalled = (
-        ask_with_edges(parsed, d, "uncalled", graph.callers[d])
+        ask_for_callers(parsed, d, "uncalled", graph.callers[d])
         for d in call_gold.uncalled_functions(parsed, targets)
     )
-    return final_order([*hard, *plain, *first_of(uncalled, size // 20)], rng)
+    pools = {group: asked(group) for group in groups} | {"uncalled": uncalled}
+    return across_files(pools, quotas, rng)
+
+
+def _only_traced(graph: CallGraph) -> set[tuple[Definition, Definition]]:
+    """Return each caller and callee that a trace proves, and the oracle joins at no site."""
+    answer_of = graph.linker.answer_of
+    traced, resolved = set(), set()
+    for r in graph.resolutions.calls:
+        caller = answer_of(r.site.owner)
+        traced.update((caller, answer_of(d)) for d in graph.linker.ran_by_name(r))
+        resolved.update((caller, answer_of(d)) for d in r.targets)
+    return traced - resolved
 
 
 def _rare_kinds_first(parsed: ParsedCorpus, group: Sequence[Definition]) -> list[Definition]:

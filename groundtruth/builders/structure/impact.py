@@ -1,11 +1,20 @@
-"""The impact task asks what reaches a function within two calls. Each stratum has a quota."""
+"""The impact task asks what reaches a function within two calls.
+
+Each stratum has a quota, beside those of `across_files`.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from groundtruth.builders.call_gold import MOST_ANSWERS, ask_with_edges, call_targets, labelled
+from groundtruth.builders.call_gold import (
+    MOST_ANSWERS,
+    ask_for_callers,
+    call_targets,
+    is_mostly_settled,
+    labelled,
+)
 from groundtruth.builders.question import Question, Quotas
-from groundtruth.builders.selection import final_order, first_of
+from groundtruth.builders.selection import across_files
 from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.calls.call_graph import CallGraph, Edge, call_graph
 from groundtruth.languages.parsed import ParsedCorpus
@@ -22,17 +31,21 @@ def questions(parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas) -> list[Q
         for target in targets:
             if not (direct := labelled(graph.callers[target], "right")):
                 continue
-            if parsed.corpus.edition > 1 and _has_unseen_callers(parsed, graph.callers[target]):
+            if _has_unseen_callers(parsed, graph.callers[target]):
                 continue
             edges = reach(graph, target)
             has_decoys = bool({*labelled(edges, "decoy")} - {target})
             # With no answer two calls away, this would be the callers task again.
             is_deep = len(direct) < len(labelled(edges, "right")) <= MOST_ANSWERS
-            if is_deep and stratum == ("decoys" if has_decoys else "plain"):
-                yield replace(ask_with_edges(parsed, target, stratum, edges), depth=_DEPTH)
+            if not is_deep or stratum != ("decoys" if has_decoys else "plain"):
+                continue
+            on_the_way = [d for d, edge in graph.callers[target].items() if edge.label != "decoy"]
+            if is_mostly_settled(parsed, [target.name], graph.callers[target]) and (
+                is_mostly_settled(parsed, (d.name for d in [target, *on_the_way]), edges)
+            ):
+                yield replace(ask_for_callers(parsed, target, stratum, edges), depth=_DEPTH)
 
-    plain = first_of(asked("plain"), quotas["plain"])
-    return final_order(plain + first_of(asked("decoys"), quotas["decoys"]), rng)
+    return across_files({stratum: asked(stratum) for stratum in ("decoys", "plain")}, quotas, rng)
 
 
 def _has_unseen_callers(parsed: ParsedCorpus, direct: dict[Definition, Edge]) -> bool:

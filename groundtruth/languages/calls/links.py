@@ -82,6 +82,7 @@ class Linker:
             # Not an inherited constructor, a callback under its own name, or a test's double.
             and not (is_construction or (r.variables and d.kind == "function") or d.is_accessor)
             and (r.site.path in tests or d.path not in tests)
+            and (self._parsed.corpus.edition == 1 or not _was_handed_over(d, r))
         ]
 
     def is_wrapped(self, function: Definition) -> bool:
@@ -177,3 +178,12 @@ class Linker:
     def _entered_implicitly(self, r: Resolution) -> Iterable[Definition]:
         """Return the methods that the language itself may call on the types that a site uses."""
         return []
+
+
+def _was_handed_over(function: Definition, r: Resolution) -> bool:
+    """Tell whether a call entered a function as a value, which only happens to bear its name."""
+    return bool(r.variables) or (
+        function.kind == "function"
+        and function.parent is not None
+        and function.parent.kind != "module"
+    )

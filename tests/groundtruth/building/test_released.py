@@ -125,6 +125,8 @@ def test_a_stratum_says_whether_a_query_has_decoys_and_an_answer(released):
     for q in released.queries:
         if q.stratum == "uncalled":
             assert "right" not in labels[q.query_id]
+        elif q.stratum == "traced":
+            assert "right" in labels[q.query_id]
         else:
-            expected = {"right"} if q.stratum == "plain" else {"right", "decoy"}
+            expected = {"right"} if q.stratum in ("plain", "other_files") else {"right", "decoy"}
             assert labels[q.query_id] - {"neutral"} == expected

@@ -144,7 +144,7 @@ def gold(parsed):
         "impact": lambda target: impact.reach(graph, target),
     }
     return lambda task, name: labels(
-        ask_with_edges(parsed, symbols[name], "", edges[task](symbols[name]))
+        ask_with_edges(parsed, symbols[name], "", edges[task](symbols[name]), {})
     )
 
 
@@ -188,7 +188,7 @@ def test_a_class_and_its_constructor_are_one_answer_as_callee_and_as_caller(pars
         (target,) = parsed.by_name[name]
         answers = {
             short(r.symbol_id): r.answer
-            for r in ask_with_edges(parsed, target, "", edges[target]).labels
+            for r in ask_with_edges(parsed, target, "", edges[target], {}).labels
         }
         assert answers["Till"] == answers["Till.__init__"] is not None
 
@@ -240,6 +240,11 @@ def test_callers_are_put_in_strata_by_their_decoys(parsed):
     strata = {(q.scope, q.name): q.stratum for q in questions_of(callers, parsed)}
     assert [strata[None, name] for name in ("pay", "direct")] == ["unresolved", "plain"]
     assert strata.keys().isdisjoint([("Till", "total"), ("Till", "__init__"), ("Express", "ring")])
+
+
+def test_a_target_with_a_caller_that_only_the_trace_saw_is_asked_as_traced(parsed):
+    traced = [q for q in questions_of(callers, parsed, traced=10) if q.stratum == "traced"]
+    assert [(q.scope, q.name, labels(q)["strike"]) for q in traced] == [("Bell", "ring", "right")]
 
 
 def test_a_function_that_calls_only_builtins_has_no_callees(parsed):

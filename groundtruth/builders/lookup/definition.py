@@ -15,7 +15,7 @@ from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.calls.call_graph import call_graph
 from groundtruth.languages.calls.resolutions import Resolution
 from groundtruth.languages.parsed import ParsedCorpus
-from groundtruth.languages.source import TYPES, Definition
+from groundtruth.languages.source import TYPES, Definition, Site, Variable
 from groundtruth.tasks import TASKS
 
 _MOST_CALLS = 2
@@ -25,9 +25,15 @@ _MOST_CALLS = 2
 def questions(parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas) -> list[Question]:
     functions = {d for d in defined_once(parsed) if d.kind not in TYPES}
     calls: dict[str, dict[Definition, list[Resolution]]] = defaultdict(lambda: defaultdict(list))
-    for r in call_graph(parsed).resolutions.calls:
+    resolutions = call_graph(parsed).resolutions
+    rebound = {d for r in resolutions.all if _rebinds(r.site) for d in r.targets}
+    for r in resolutions.calls:
         if r.site.owner in functions and _is_askable(parsed, r):
-            calls[_stratum(parsed, r)][r.targets[0]].append(r)
+            target = r.targets[0]
+            # The oracle follows a constant or a key to its function, but a tool may fairly stop.
+            is_a_key = target.qualname == target.name and _form(parsed, r.site) == "receiver"
+            if not (is_a_key or (target in rebound and target.path != r.site.path)):
+                calls[_stratum(parsed, r)][target].append(r)
     groups = {name: _asked(parsed, name, calls[name], rng) for name in TASKS["definition"].strata}
     sample = across_files(groups, quotas, rng)
     return sample if len(sample) >= quotas["fewest"] else []
@@ -45,19 +51,29 @@ def _is_askable(parsed: ParsedCorpus, r: Resolution) -> bool:
     )
 
 
+def _rebinds(site: Site) -> bool:
+    """Tell whether a mention may give a module's variable its value, as in `f = inner.f`."""
+    return (
+        site.role == "reference"
+        and site.owner.kind == "module"
+        and Variable() in site.owner.bindings.get(site.name, [])
+    )
+
+
 def _stratum(parsed: ParsedCorpus, resolution: Resolution) -> str:
     site = resolution.site
     if len(parsed.by_name[site.name]) == 1:
         return "unique"
+    form = _form(parsed, site)
+    return "nearby" if form != "receiver" and resolution.targets[0].path == site.path else form
+
+
+def _form(parsed: ParsedCorpus, site: Site) -> str:
     if site.receiver is None:
-        form = "name"
-    elif re.fullmatch(parsed.language.own_receiver, site.receiver, re.DOTALL):
-        form = "self"
-    elif call_graph(parsed).linker.is_qualified(site):
-        form = "qualified"
-    else:
-        return "receiver"
-    return "nearby" if resolution.targets[0].path == site.path else form
+        return "name"
+    if re.fullmatch(parsed.language.own_receiver, site.receiver, re.DOTALL):
+        return "self"
+    return "qualified" if call_graph(parsed).linker.is_qualified(site) else "receiver"
 
 
 def _asked(

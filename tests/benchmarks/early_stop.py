@@ -27,7 +27,7 @@ def stopped_early(line):
 
 def main():
     differing = 0
-    for file in (file for run in sys.argv[1:] for file in sorted(Path(run).glob("*@1.jsonl"))):
+    for file in (file for run in sys.argv[1:] for file in sorted(Path(run).glob("*@?.jsonl"))):
         record = json.loads(file.with_suffix(".run.json").read_text())
         if record["system"].get("limits", {}).get("stop_early", True):
             sys.exit(f"{file}: stopped early. Run it with --set limits.stop_early=false.")

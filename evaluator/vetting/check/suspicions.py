@@ -50,6 +50,8 @@ class Suspicions:
             yield from suspicion(entry)
         yield from _impossible_latencies(entry)
         yield from self._impossible_tokens(entry)
+        if self.dataset.task.timed:
+            yield from self._impossible_times(entry)
 
     def of_cheating(self, entry: GradedRun, shares_oracle: bool) -> Iterator[str]:
         """List the signs of cheating, which only a rerun can settle."""
@@ -57,7 +59,7 @@ class Suspicions:
             if other.run.system != entry.run.system and (sign := self._copying(entry, other)):
                 yield f"it looks like a copy of {other.run.system}: {sign}. Submit your own run."
         if self.dataset.task.operation == "refresh":
-            # Most real tools do keep up with every edit, so a perfect score is no sign here.
+            # Many real tools do keep up with every edit, so a perfect score is no sign here.
             yield from _left_out(entry)
         else:
             yield from self._gold(entry, shares_oracle)
@@ -151,6 +153,18 @@ class Suspicions:
         if ok.sum() >= _ENOUGH and alike[ok].all() and np.ptp(own.tokens[ok]):
             return "every verdict and every count of tokens is the same"
         return None
+
+    def _impossible_times(self, entry: GradedRun) -> Iterator[str]:
+        """A probe's answer comes after its query has run, and the headline rests on that time."""
+        timed = self._of_last_answers(entry, lambda seen: seen.ms)
+        latencies = np.fmax(entry.first.latency_ms, _FASTEST_MS)
+        # The latency is that of the last poll, which may by chance be slower than the first.
+        early = int((4 * timed < latencies).sum())
+        if 2 * early > (entry.first.status == OK).sum():
+            yield (
+                f"impossible times: {early:,} answers came sooner after the write than their "
+                "queries take. Keep `observed` as the runner wrote it."
+            )
 
     def _impossible_tokens(self, entry: GradedRun) -> Iterator[str]:
         outcomes, hits = entry.first, entry.first.hits

@@ -4,7 +4,13 @@ from evaluator.measures import parse_measure
 from evaluator.scoring.board import order
 from evaluator.scoring.summary import Summary
 from evaluator.vetting.check.checking import check
-from tests.evaluator.edited_runs import graded_lines, stored_lines, submission, with_nothing_before
+from tests.evaluator.edited_runs import (
+    drawn_lines,
+    graded_lines,
+    stored_lines,
+    submission,
+    with_nothing_before,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -56,7 +62,22 @@ def test_a_gate_run_that_is_rewritten_to_the_gold_is_told(tmp_path):
     assert "its outcomes equal the gold on 64 of 64" in findings(tmp_path, GATE, lines)[1]
 
 
-def test_leaving_out_stale_probes_does_raise_freshness_and_the_check_warns(tmp_path):
+def test_a_timed_run_draws_no_warning_for_being_perfect_or_for_failing_before_the_edit(tmp_path):
+    board = "freshness-callers-python@2"
+    perfect = drawn_lines(board, seed=0, faults=0)
+    unknown = list(map(with_nothing_before, perfect))
+    assert headlines(graded_lines(tmp_path, {"perfect": perfect})) == [1.0]
+    for lines in (perfect, unknown):
+        assert findings(tmp_path, board, lines) == ["", ""]
+
+
+def test_answers_cannot_come_sooner_after_the_write_than_their_queries_take(tmp_path):
+    board = "upgrade-python@2"
+    lines = [x | {"latency_ms": 1000 * x["latency_ms"]} for x in drawn_lines(board, seed=0)]
+    assert "impossible times: 52 answers" in findings(tmp_path, board, lines)[1]
+
+
+def test_leaving_out_stale_probes_does_raise_version_1_and_the_check_warns(tmp_path):
     """This pins the limit that scoring.md states. To close it would change released figures."""
     real = stored_lines("codegraphcontext", FRESHNESS)
     verdicts = by_id(graded_lines(tmp_path, {"real": real}))

@@ -26,9 +26,9 @@ def write(folder, files):
     return folder
 
 
-def built(task, corpus, folder):
+def built(task, corpus, folder, **changes):
     """With a dev twin's quotas, so that freshness has one edit of each kind; but ranked."""
-    row = replace(declared(f"{task}-python-dev"), name=f"{task}-toy", corpora=["p-1"])
+    row = replace(declared(f"{task}-python-dev"), name=f"{task}-toy", corpora=["p-1"], **changes)
     write_contents(build_row(row, repo=corpus), folder)
     return groundtruth.load(folder)
 
@@ -57,6 +57,11 @@ def edits(house, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def calls(house, tmp_path_factory):
+    return built("freshness-callers", house, tmp_path_factory.mktemp("calls"))
+
+
+@pytest.fixture(scope="session")
 def gate(house, tmp_path_factory):
     return built("gate", house, tmp_path_factory.mktemp("gate"))
 
@@ -68,8 +73,8 @@ def memory(house, tmp_path_factory):
 
 @pytest.fixture
 def release(tmp_path, monkeypatch):
-    """One function is removed with its file, two are added, and four stay."""
-    kept = "".join(function(f"kept_{n}") for n in range(4))
+    """One function is removed with its file, two are added, and one of the rest is watched."""
+    kept = "".join(function(f"kept_{n}") for n in "abcd")
     sides = {
         "old": {"p/core.py": kept, "p/legacy.py": function("retired")},
         "new": {"p/core.py": kept + function("young"), "p/extra.py": function("younger")},

@@ -72,13 +72,8 @@ def test_a_missing_line_or_a_stray_refusal_fails_and_is_past_the_deadline(play, 
     lines.remove(line_of(lines, release, "retired"))
     line_of(lines, release, "young")["status"] = "unsupported"
     scores = figures(saved(lines, tmp_path), release)
-    assert [scores[m] for m in ("correctness", "stale", "fresh", "failed_before")] == [
-        0.5,
-        1,
-        0.5,
-        0,
-    ]
-    assert (scores["right_at_deadline"], scores["time_p50"]) == (approx(1 / 3), math.inf)
+    assert [scores[m] for m in ("right_in_1s", "stale", "fresh")] == [0.5, 1, 0.5]
+    assert (scores["right_at_deadline"], scores["time_p95"]) == (0.5, math.inf)
 
 
 @pytest.mark.parametrize(
@@ -102,21 +97,21 @@ def test_a_spoilt_record_is_refused_with_its_line(play, release, tmp_path, spoil
         figures(saved(lines, tmp_path), release)
 
 
-def test_a_time_past_the_deadline_is_said_so_in_tables_and_in_strict_json(play, release, tmp_path):
-    file = saved(play(Indexer(delay=math.inf), release), tmp_path)
-    scores = evaluator.score(file, dataset=release.folder)
+def test_a_time_past_the_deadline_is_said_so_in_tables_and_in_strict_json(play, edits, tmp_path):
+    file = saved(play(Indexer(delay=math.inf), edits), tmp_path)
+    scores = evaluator.score(file, dataset=edits.folder)
     assert "past deadline" in render_scores(scores, "table", None, chosen=False)
     [record] = json.loads(render_scores(scores, "json", None, False), parse_constant=pytest.fail)
     parts = ["value", "low", "high"]
     assert record["measures"]["time_p50"] == dict.fromkeys(parts) | {"past_deadline": parts}
 
 
-def test_a_comparison_differs_by_the_balanced_scores(play, release, tmp_path):
+def test_a_comparison_of_one_edit_tells_no_tools_apart(play, release, tmp_path):
     tools = {"stale": Indexer(delay=math.inf), "sound": Indexer()}
     files = [saved(play(tool, release), tmp_path, name) for name, tool in tools.items()]
     [found] = evaluator.compare(*files, dataset=release.folder)
-    assert (found.value_a, found.value_b, found.difference.value) == approx((1 / 3, 1, 2 / 3))
-    assert (found.by_query.wins, found.by_query.ties, found.better) == (3, 4, None)
+    assert (found.value_a, found.value_b, found.difference.value) == approx((0, 1, 1))
+    assert (found.by_query.wins, found.by_query.ties, found.better) == (4, 0, None)
 
 
 def test_a_sound_gate_is_ranked_above_those_that_refuse_all_or_nothing(play, gate, tmp_path):
@@ -140,11 +135,13 @@ def test_a_measure_of_another_task_is_refused(play, gate, tmp_path):
 
 def test_explaining_names_each_failure_and_tells_its_answers(play, release, tmp_path):
     lines = play(Indexer(delay=math.inf), release)
+    [kept] = (q["name"] for q in release.queries.to_pylist() if q["stratum"] == "unchanged")
     runs, datasets = [saved(lines, tmp_path)], [release.folder]
     assert {f.question: f.reason.partition(":")[0] for f in failures(runs, datasets)} == {
         "find retired": "stale",
         "find young": "not fresh",
         "find younger": "not fresh",
+        f"find {kept}": "unproven",
     }
     told = query_details(runs, line_of(lines, release, "retired")["query_id"], datasets)
     assert "2. at 0 ms\n       p/legacy.py:1" in render_details(told, "table")

@@ -1,19 +1,17 @@
-"""Each fake tool gets the figures that its behaviour predicts.
+"""Each fake tool gets the figures that its behaviour predicts."""
 
-The toy's seven edits have 22 probes: 14 of bystanders, and 8 whose answers must change.
-"""
-
+from dataclasses import replace
 from math import inf
 
 import pytest
 from pytest import approx
 
+import groundtruth
 from tests.submissions.scripts.fakes import Amnesiac, Gate, Indexer, Memory
 
 pytestmark = [pytest.mark.slow, pytest.mark.network]
 
-RIGHT = {"correctness": 1, "stale": 0, "fresh": 1, "stable": 1, "failed_before": 0}
-STALE = {"stale": 1, "fresh": 0, "stable": 1, "failed_before": 0}
+RIGHT = {"correctness": 1, "stale": 0, "fresh": 1, "stable": 1}
 
 
 def timed(ms, in_1s, in_5s):
@@ -21,12 +19,25 @@ def timed(ms, in_1s, in_5s):
     return shares | {"time_p50": ms, "time_p95": ms}
 
 
-def test_an_always_stale_tool_is_right_about_bystanders_alone(score, edits):
-    assert score(Indexer(delay=inf), edits) == STALE | timed(inf, 0, 0) | {"correctness": 14 / 22}
+class Mute(Indexer):
+    def functions(self):
+        return []
 
 
-def test_a_tool_that_is_fresh_after_200_ms_is_timed_at_200_ms(score, edits):
-    assert score(Indexer(delay=0.2), edits) == RIGHT | timed(200, 1, 1)
+@pytest.mark.parametrize("dataset", ["edits", "calls", "release"])
+@pytest.mark.parametrize(
+    ("tool", "stale", "stable"),
+    [(lambda: Indexer(delay=inf), 1, 1), (Mute, 0, 0), (Amnesiac, 0, 0)],
+    ids=["never refreshes", "answers nothing", "is emptied by a refresh"],
+)
+def test_a_tool_that_does_no_work_scores_nothing(request, score, dataset, tool, stale, stable):
+    rates = {"correctness": 0, "stale": stale, "fresh": 0, "stable": stable}
+    assert score(tool(), request.getfixturevalue(dataset)) == rates | timed(inf, 0, 0)
+
+
+@pytest.mark.parametrize("dataset", ["edits", "calls", "release"])
+def test_a_tool_that_is_fresh_after_200_ms_is_timed_at_200_ms(request, score, dataset):
+    assert score(Indexer(delay=0.2), request.getfixturevalue(dataset)) == RIGHT | timed(200, 1, 1)
 
 
 def test_the_clock_starts_at_the_write_and_not_when_the_refresh_returns(score, edits):
@@ -42,23 +53,41 @@ def test_a_tool_has_15_seconds(score, release, delay, right):
     assert score(Indexer(delay=delay), release)["right_at_deadline"] == right
 
 
-def test_what_failed_before_the_edit_is_never_counted_as_not_stale(score, edits):
-    class Mute(Indexer):
-        def functions(self):
-            return []
+def test_a_removed_name_is_not_gone_while_the_whole_index_is(score, release):
+    class Rebuilds(Indexer):
+        def refresh(self):
+            super().refresh()
+            self.index = []
 
-    # Only the added function and the new name had nothing to be found before.
-    rates = {"correctness": 0, "stale": None, "fresh": 0, "stable": None}
-    assert score(Mute(), edits) == rates | timed(inf, 0, 0) | {"failed_before": approx(20 / 22)}
+    removed = score(Rebuilds(delay=3), release, by="stratum")["removed"]
+    assert (removed["right_in_1s"], removed["right_in_5s"]) == (0, 1)
 
 
-def test_a_tool_without_callers_is_judged_on_what_it_has(score, edits):
+def test_a_removed_name_that_was_never_given_counts_as_wrong(score, release):
+    class Late(Indexer):
+        def begin(self, root, clock):
+            super().begin(root, clock)
+            self.index = []
+
+    strata = score(Late(), release, by="stratum")
+    scores = {name: row["right_in_1s"] for name, row in strata.items()}
+    assert scores == {"removed": 0, "added": 1, "unchanged": 1}
+
+
+def test_a_tool_without_callers_loses_nothing_on_find(score, play, edits, calls):
     tool = Indexer()
     tool.operations = ("find", "refresh")
-    assert score(tool, edits) == RIGHT | timed(0, 1, 1) | {"failed_before": approx(9 / 22)}
+    assert score(tool, edits) == RIGHT | timed(0, 1, 1)
+    assert {line["status"] for line in play(tool, calls)} == {"unsupported"}
 
 
-def test_callers_lost_by_a_refresh_are_unstable(score, edits):
+def test_a_tool_without_a_refresh_is_not_asked_for_callers(play, calls):
+    tool = Indexer()
+    tool.operations = ("find", "callers")
+    assert {line["status"] for line in play(tool, calls)} == {"unsupported"}
+
+
+def test_callers_lost_by_a_refresh_are_unstable(score, calls):
     class LosesEdges(Indexer):
         """Drops the calls into a file when it reads that file again."""
 
@@ -70,33 +99,20 @@ def test_callers_lost_by_a_refresh_are_unstable(score, edits):
             [home] = (file for file, text in self.first.items() if f"def {name}(" in text)
             return super().callers(node, name) and home.read_text() == self.first[home]
 
-    strata = score(LosesEdges(), edits, by="stratum")
-    assert (strata["bystander"]["stable"], strata["bystander_callers"]["stable"]) == (1, 0)
+    # Of each edit's two bystanders, one is in the edited file.
+    assert score(LosesEdges(), calls, by="stratum")["bystander_callers"]["stable"] == 0.5
 
 
-def test_an_upgrade_weighs_its_three_rates_alike(score, release):
-    # As a share of the probes these would be 4/7 and 1/7.
-    assert score(Indexer(delay=inf), release) == STALE | timed(inf, 0, 0) | {
-        "correctness": approx(1 / 3)
-    }
-    emptied = score(Amnesiac(), release)
-    assert [emptied[m] for m in ("correctness", "stale", "fresh", "stable")] == [
-        approx(1 / 3),
-        0,
-        0,
-        0,
-    ]
-    assert score(Indexer(), release) == RIGHT | timed(0, 1, 1)
-
-
-def test_an_upgrade_earns_nothing_for_a_rate_that_could_not_be_seen(score, release):
-    class Late(Indexer):
-        def begin(self, root, clock):
-            super().begin(root, clock)
-            self.index = []
-
-    late = score(Late(), release)
-    assert (late["correctness"], late["stale"], late["fresh"]) == (approx(1 / 3), None, 1)
+def test_a_dataset_with_the_first_strata_keeps_the_first_rules(score, release):
+    manifest = release.manifest
+    counts = {c: {s: n for s, n in of.items() if s != "moved"} for c, of in manifest.counts.items()}
+    replace(manifest, counts=counts).write(release.folder / "dataset.json")
+    first = groundtruth.load(release.folder)
+    rates = {"correctness": approx(1 / 3), "stale": 1, "fresh": 0, "stable": 1, "failed_before": 0}
+    assert score(Indexer(delay=inf), first) == rates | timed(inf, 0, 0)
+    # The removed and the unchanged name are left out, and a rate with no probe adds 0.
+    mute = score(Mute(), first)
+    assert [mute[m] for m in ("correctness", "stale", "failed_before")] == [0, None, 0.5]
 
 
 @pytest.mark.parametrize(

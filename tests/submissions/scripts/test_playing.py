@@ -12,14 +12,44 @@ from submissions.formats.runfiles import SYSTEMS
 from submissions.registry.folder import open_system
 from submissions.runner import polling, scripts
 from submissions.runner.loop import run_system
-from tests.submissions.scripts.fakes import Amnesiac, Indexer, figures
+from tests.submissions.scripts.fakes import Amnesiac, Indexer, Memory, figures
 
 pytestmark = [pytest.mark.slow, pytest.mark.network]
 
 
-def test_polling_stops_once_the_answers_have_changed_and_held_for_two_seconds(play, release):
-    [settled] = {line["observed"]["settled_ms"] for line in play(Indexer(delay=0.2), release)}
-    assert 2200 <= settled < 2400
+@pytest.mark.parametrize(
+    ("tool", "soonest"),
+    [
+        (Indexer(), 250),
+        (Indexer(takes=9), 9250),
+        (Indexer(delay=0.2), 600),
+        (Indexer(delay=3), 5000),
+    ],
+    ids=["at once", "after a blocking refresh", "twice its delay", "two seconds at most"],
+)
+def test_answers_must_hold_for_as_long_as_the_tool_was_seen_to_work(play, release, tool, soonest):
+    [settled] = {line["observed"]["settled_ms"] for line in play(tool, release)}
+    assert soonest <= settled < soonest * 1.1 + 100
+
+
+def test_a_memory_s_answers_still_hold_for_two_seconds(play, memory):
+    lines = play(Memory(doubts=lambda exists: not exists), memory)
+    [settled] = {line["observed"].get("settled_ms") for line in lines if "observed" in line} - {
+        None
+    }
+    assert 2000 <= settled < 2200
+
+
+def test_an_answer_that_should_have_hits_is_awaited_while_it_is_empty(score, edits):
+    class DropsChanged(Indexer):
+        """Forgets at once what has moved, and finds its new place later."""
+
+        def refresh(self):
+            super().refresh()
+            now = {(path, node.name, node.lineno) for path, node in self.functions()}
+            self.index = [(p, node) for p, node in self.index if (p, node.name, node.lineno) in now]
+
+    assert score(DropsChanged(delay=3), edits, by="stratum")["moved"]["right_in_5s"] == 1
 
 
 @pytest.mark.parametrize("tool", [Indexer(delay=99), Amnesiac()], ids=["unchanged", "shrunk"])
@@ -87,14 +117,14 @@ def test_a_full_reindex_takes_part_and_a_resumed_run_replays_the_earlier_edits(r
 @needs_ctags
 def test_a_tool_that_is_never_refreshed_is_stale(run, release):
     scores = figures(run("ctags", release, changes=["operations.refresh.reindex=false"]), release)
-    assert [scores[m] for m in ("stale", "fresh", "stable")] == [1, 0, 1]
+    assert [scores[m] for m in ("correctness", "stale", "fresh", "stable")] == [0, 1, 0, 1]
 
 
 @needs_ctags
 def test_a_failed_refresh_fails_its_scene(run, release):
     out = run("ctags", release, changes=['operations.refresh.command=["false"]'])
     assert figures(out, release)["correctness"] == 0
-    assert "the refresh failed" in (out / "upgrade-toy@1.jsonl").read_text()
+    assert "the refresh failed" in (out / "upgrade-toy@2.jsonl").read_text()
 
 
 @pytest.mark.parametrize(

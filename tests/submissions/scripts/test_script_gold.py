@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cache
 from itertools import groupby
 
@@ -18,6 +18,7 @@ from groundtruth.dataset.tables import Symbol
 from tests.submissions.scripts.fakes import figures, saved
 
 WHOLE = pytest.mark.heavy
+TIMED = ("freshness-python", "freshness-callers-python", "upgrade-python")
 
 
 @pytest.mark.parametrize(
@@ -69,8 +70,8 @@ def scenes(dataset):
 @pytest.mark.parametrize(
     "name",
     [
-        *("freshness-python-dev", "upgrade-python-dev"),
-        *(pytest.param(name, marks=WHOLE) for name in ("freshness-python", "upgrade-python")),
+        *(f"{name}-dev" for name in TIMED),
+        *(pytest.param(name, marks=WHOLE) for name in TIMED),
     ],
 )
 @pytest.mark.slow
@@ -94,12 +95,9 @@ def test_the_gold_of_each_state_is_what_the_played_files_hold(name):
                 assert definitions(files[query["path"]])[query["name"]].lineno == query["line"]
             else:
                 holds = node is not None
-                header = re.compile(
-                    rb"^\s*(async def|def|class) %b\b" % query["name"].encode(), re.M
-                )
-                if holds:
-                    mentions = (data for data in files.values() if query["name"].encode() in data)
-                    assert sum(len(header.findall(data)) for data in mentions) == 1
+                mentions = (data for data in files.values() if query["name"].encode() in data)
+                names = [found.name for data in mentions for found in definitions(data).values()]
+                assert not holds or names.count(query["name"]) == 1
             assert holds == (row["label"] == "right"), row
             if holds:
                 place = states.place(corpus, row["path"], row["symbol_id"], row["state"])
@@ -129,14 +127,28 @@ def test_a_gate_edit_deletes_a_function_or_gives_it_a_required_parameter(name):
         assert uses == 1 if query["stratum"].startswith("harmless") else uses > 3
 
 
+@pytest.mark.parametrize(("name", "edits"), [*zip(TIMED, (16, 14, 13), strict=True)])
+def test_each_edit_is_a_cluster_of_a_few_probes_that_an_empty_or_old_index_fails(name, edits):
+    dataset = groundtruth.load(name)
+    clusters = {query["query_id"]: query["cluster"] for query in dataset.queries.to_pylist()}
+    polled = defaultdict(list)
+    for step in dataset.steps.to_pylist():
+        if step["action"] in ("await", "expect", "watch"):
+            polled[clusters[step["query_id"]], step["scene"]].append(step["action"])
+    assert len(polled) == len(set(clusters.values())) == edits
+    for actions in polled.values():
+        assert len(actions) in (3, 4)
+        assert set(actions) not in ({"await"}, {"watch"})
+
+
 def test_freshness_has_twenty_edits_on_each_of_three_corpora():
-    steps = groundtruth.load("freshness-python").steps.to_pylist()
+    steps = groundtruth.load("freshness-python@1").steps.to_pylist()
     edits = Counter(step["query_id"].split(":")[1] for step in steps if step["action"] == "refresh")
     assert edits == {"flask": 20, "httpx": 20, "mempalace": 20}
 
 
 def test_upgrade_has_fifteen_small_pairs_or_more_from_seven_projects():
-    corpora = groundtruth.load("upgrade-python").manifest.corpora
+    corpora = groundtruth.load("upgrade-python@1").manifest.corpora
     assert len(corpora) >= 15
     assert len({pairs()[corpus.name]["project"] for corpus in corpora}) == 7
     assert max(corpus.lines for corpus in corpora) <= 20_000
@@ -144,7 +156,7 @@ def test_upgrade_has_fifteen_small_pairs_or_more_from_seven_projects():
 
 @pytest.mark.slow
 def test_an_upgrade_pools_the_queries_of_its_pairs(tmp_path):
-    dataset = groundtruth.load("upgrade-python-dev")
+    dataset = groundtruth.load("upgrade-python-dev@1")
     states = States(Symbol(**row) for row in dataset.symbols.to_pylist())
     lines = []
     for row in dataset.gold.to_pylist():

@@ -16,6 +16,8 @@ from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.source import Definition
 
 _MANY_CALLERS = 5
+_TRACED_OF_A_NAME = 2
+"""One call may enter a dozen overrides, and asking about each would repeat one question."""
 
 
 def questions(parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas) -> list[Question]:
@@ -32,7 +34,8 @@ def questions(parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas) -> list[Q
     }
     for d in (d for d in targets if 0 < count_callers(parsed, d) <= MOST_ANSWERS):
         if d in traced:
-            groups["traced"].append(d)
+            if sum(other.name == d.name for other in groups["traced"]) < _TRACED_OF_A_NAME:
+                groups["traced"].append(d)
         elif {*labelled(graph.callers[d], "decoy")} - {d}:
             groups["with_decoys"].append(d)
         elif any(caller.path != d.path for caller in labelled(graph.callers[d], "right")):

@@ -1,4 +1,7 @@
-"""The returns task asks which class a function returns. Its quota is `total`."""
+"""The returns task asks which class a function returns.
+
+Its quotas are those of `across_files`, with a group for each stratum.
+"""
 
 import ast
 import re
@@ -6,7 +9,7 @@ from collections.abc import Iterator
 
 from groundtruth.builders.labels import answer, decoys, first_labels, neutral
 from groundtruth.builders.question import Question, Quotas
-from groundtruth.builders.selection import ask_about, by_stratum, sample_evenly, targets
+from groundtruth.builders.selection import across_files, ask_about, by_stratum, targets
 from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.python.classes import hierarchy_of
@@ -16,7 +19,7 @@ from groundtruth.languages.source import Definition
 
 
 def questions(parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas) -> list[Question]:
-    return sample_evenly(by_stratum(candidates(parsed), rng).values(), quotas["total"], rng)
+    return across_files(by_stratum(candidates(parsed), rng), quotas, rng)
 
 
 def candidates(parsed: ParsedCorpus) -> Iterator[Question]:

@@ -1,7 +1,6 @@
 """The subclasses task asks which classes inherit directly from a class.
 
-Of its `total` questions, at most `none` have no answer. A corpus with under `fewest` is left out:
-a board weighs its corpora equally, and would give each of so few queries too much weight.
+Its quotas are those of `across_files`, with a group for each stratum.
 """
 
 from collections import defaultdict
@@ -9,7 +8,7 @@ from collections.abc import Iterator
 
 from groundtruth.builders.labels import answers, decoys, first_labels, neutral
 from groundtruth.builders.question import Question, Quotas
-from groundtruth.builders.selection import ask_about, by_stratum, sample_evenly, targets
+from groundtruth.builders.selection import across_files, ask_about, by_stratum, targets
 from groundtruth.host.sampling import SeededRandom
 from groundtruth.languages.parsed import ParsedCorpus
 from groundtruth.languages.python.classes import hierarchy_of
@@ -19,9 +18,8 @@ from groundtruth.languages.source import Definition
 
 def questions(parsed: ParsedCorpus, rng: SeededRandom, quotas: Quotas) -> list[Question]:
     groups = by_stratum(candidates(parsed), rng)
-    groups["none"] = [q for q in groups.get("none", []) if not q.about_tests][: quotas["none"]]
-    sample = sample_evenly(groups.values(), quotas["total"], rng)
-    return sample if len(sample) >= quotas["fewest"] else []
+    groups["none"] = [q for q in groups.get("none", []) if not q.about_tests]
+    return across_files(groups, quotas, rng)
 
 
 def candidates(parsed: ParsedCorpus) -> Iterator[Question]:

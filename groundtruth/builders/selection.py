@@ -1,7 +1,7 @@
 """These functions choose the definitions to ask about, and sample from the questions."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from operator import attrgetter
 
 from groundtruth.builders.question import Label, Question, Quotas
@@ -59,11 +59,6 @@ def ask_about(
     )
 
 
-def first_of(questions: Iterable[Question], quota: int) -> list[Question]:
-    """Take up to `quota` questions, passing over those about tests once they have their share."""
-    return take(questions, quota, _about_tests, _MOST_PERCENT) if quota else []
-
-
 def within_limits(questions: Sequence[Question]) -> list[Question]:
     """Drop the questions past the share that may be about tests, or that may have no answer."""
     return trim(questions, [_about_tests, attrgetter("has_no_answer")], _MOST_PERCENT)
@@ -71,13 +66,6 @@ def within_limits(questions: Sequence[Question]) -> list[Question]:
 
 def _target_key(question: Question) -> str:
     return f"{question.cluster} {question.line} {question.name}"
-
-
-def final_order(
-    questions: Iterable[Question], rng: SeededRandom, key: Callable[[Question], str] = _target_key
-) -> list[Question]:
-    """Shuffle the questions, so that their order hides the strata, and apply the limits."""
-    return within_limits(rng.branch("order").shuffled(questions, key))
 
 
 def by_stratum(questions: Iterable[Question], rng: SeededRandom) -> dict[str, list[Question]]:
@@ -92,7 +80,8 @@ def sample_evenly(
     groups: Iterable[list[Question]], quota: int, rng: SeededRandom
 ) -> list[Question]:
     """Take a question from each group in turn, so that rare kinds are asked as often as can be."""
-    return final_order(first_of(in_turn(groups), quota), rng)
+    taken = take(in_turn(groups), quota, _about_tests, _MOST_PERCENT) if quota else []
+    return within_limits(rng.branch("order").shuffled(taken, _target_key))
 
 
 def across_files(

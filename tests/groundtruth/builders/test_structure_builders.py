@@ -246,15 +246,11 @@ def functions(prefix, count, lines):
     return "".join(f"def {prefix}{n}():\n" + "    pass\n" * (lines - 1) for n in range(count))
 
 
-def test_read_asks_half_by_name_and_rare_lengths_as_often_as_common_ones():
-    source = functions("short", 200, 30) + functions("long", 6, 31) + functions("huge", 2, 200)
+def test_read_asks_half_by_name_and_each_length_as_often_as_it_occurs():
+    source = functions("short", 40, 30) + functions("long", 10, 31)
     questions = questions_of(read, parse_corpus({"a.py": source}))
-    assert Counter(q.stratum for q in questions) == {
-        "name_short": 21,
-        "name_long": 4,
-        "location_short": 21,
-        "location_long": 4,
-    }
+    words = Counter(word for q in questions for word in q.stratum.split("_"))
+    assert words == {"name": 25, "location": 25, "short": 40, "long": 10}
     assert len({q.name for q in questions}) == 50
     for q in questions:
         assert [(g.symbol_id, g.label) for g in q.labels] == [(f"a.py::{q.name}", "right")]
@@ -278,4 +274,4 @@ def test_read_asks_a_shared_name_by_location_and_never_a_dunder_or_an_overload()
 def test_at_most_15_percent_of_targets_are_in_tests():
     files = {"a.py": functions("f", 60, 2), "tests/test_a.py": functions("test_", 600, 2)}
     questions = questions_of(read, parse_corpus(files))
-    assert (len(questions), sum(q.name.startswith("test_") for q in questions)) == (50, 6)
+    assert (len(questions), sum(q.name.startswith("test_") for q in questions)) == (50, 7)

@@ -83,6 +83,15 @@ def test_tests_and_queries_with_no_answer_are_each_at_most_15_percent(released):
         assert answers.count(set()) <= 0.15 * len(answers)
 
 
+@of_tasks("symbol", "definition", "read")
+def test_since_version_2_no_file_gives_over_5_percent_of_a_ranked_corpus(released):
+    if not released.manifest.ranked or released.manifest.version.startswith("1."):
+        pytest.skip("the rule is for ranked datasets since version 2")
+    corpora = Counter(q.corpus for q in released.queries)
+    files = Counter((q.corpus, q.cluster) for q in released.queries)
+    assert all(20 * count <= corpora[corpus] for (corpus, _), count in files.items())
+
+
 @of_tasks("symbol")
 def test_a_scoped_query_labels_every_namesake_and_has_a_decoy(released):
     namesakes, labelled, decoys = defaultdict(set), defaultdict(set), Counter()
@@ -128,5 +137,6 @@ def test_a_stratum_says_whether_a_query_has_decoys_and_an_answer(released):
         elif q.stratum == "traced":
             assert "right" in labels[q.query_id]
         else:
-            expected = {"right"} if q.stratum in ("plain", "other_files") else {"right", "decoy"}
+            has_no_decoy = q.stratum in ("plain", "other_files", "unique")
+            expected = {"right"} if has_no_decoy else {"right", "decoy"}
             assert labels[q.query_id] - {"neutral"} == expected

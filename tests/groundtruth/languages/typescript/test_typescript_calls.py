@@ -155,11 +155,29 @@ def test_signatures_and_constructors_are_never_targets(parsed):
 
 def test_a_call_through_an_interface_is_no_definition_question(parsed):
     asked = {(q.stratum, q.scope, q.name) for q in questions_of(definition, parsed)}
-    assert asked == {
+    assert {row for row in asked if row[0] != "unique"} == {
         ("name", "direct", "pay"),
         ("receiver", "byCard", "pay"),
         ("receiver", "byClass", "ring"),
     }
+
+
+def test_a_call_through_a_constant_or_a_key_is_no_definition_question(tmp_path):
+    files = {
+        "inner.ts": "export function pay() {}\nexport function ring() {}\nexport function tax() {}",
+        "outer.ts": (
+            "import * as inner from './inner'\n"
+            "export const pay = inner.pay\n"
+            "export const bell = { ring: inner.ring } as const\n"
+            "export { tax } from './inner'\n"
+        ),
+        "main.ts": (
+            "import { bell, pay, tax } from './outer'\n"
+            "export function run() {\n  pay()\n  bell.ring()\n  tax()\n}\n"
+        ),
+    }
+    parsed = parse_corpus(folder_corpus(write_folder(tmp_path / "aliases", files)))
+    assert [(q.stratum, q.name) for q in questions_of(definition, parsed)] == [("unique", "tax")]
 
 
 def test_a_folder_is_built_in_its_own_language_and_left_untouched(folder):

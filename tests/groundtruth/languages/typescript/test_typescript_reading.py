@@ -254,6 +254,12 @@ def test_scoped_questions_follow_classes_their_bases_and_modules():
     }
 
 
+def test_types_and_the_members_of_objects_have_strata_of_their_own():
+    source = "type Id = 1\ninterface Tin {}\nclass Box {}\nconst bell = {\n  ring() {},\n}\n"
+    asked = {(q.name, q.stratum) for q in questions_of(symbol, parsed({"a.ts": source}))}
+    assert asked == {("Id", "type"), ("Tin", "type"), ("Box", "unique"), ("ring", "nested")}
+
+
 def test_the_first_edition_keeps_an_alias_unless_two_projects_disagree_on_it(capsys):
     commented = """{ // Ours.
       "compilerOptions": {"paths": {"@/*": ["src/*"], /* and */ "ui": ["../ui/main.ts"],},},

@@ -72,6 +72,7 @@ nav:
       - scoring.md
       - measures.md
       - statistics.md
+      - Widths of the boards: widths.md
       - Models and the judge: models.md
   - Manual:
       - quickstart.md
@@ -81,6 +82,7 @@ nav:
       - research.md
       - Submit: submit.md
       - add-your-tool.md
+      - Dev twins' scores: dev-scores.md
       - Boards with no runs: wanted.md
       - Add a task: add-a-task.md
       - Disputes and errata: errata.md

@@ -47,7 +47,8 @@ class Measure:
         definition, scored_as = self.definition, graded.scored_as
         if graded.dataset and scored_as == "script":
             is_own = graded.dataset.task.operation in definition.operations
-            return not self.form and (is_own or definition.family == "cost")
+            is_cost = definition.family == "cost" and not definition.only_for
+            return not self.form and (is_own or is_cost)
         return definition.only_for in (None, scored_as) and self.form in FORMS_OF[scored_as]
 
     def sample(self, outcomes: Outcomes) -> Sample:

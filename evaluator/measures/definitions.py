@@ -234,6 +234,16 @@ def _share_found(overlap: Overlap) -> Floats:
     return overlap.found / np.maximum(overlap.owed, 1)
 
 
+@_unordered(
+    "whole",
+    "lines",
+    "1 if the hits show every line of the definition, else 0.",
+    Shown("whole", "the share of definitions of which every line was shown"),
+)
+def _whole(overlap: Overlap) -> Floats:
+    return ((overlap.found == overlap.owed) & (overlap.owed > 0)).astype(np.float64)
+
+
 def _script(name: str, compute: Compute, meaning: str, *shown: Shown, **fields: Any) -> None:
     """Register a measure of the tasks that refresh an index, or of the `operations` given."""
     _define(name, "script", meaning, *shown, **{"operations": ("refresh",)} | fields)(compute)
@@ -403,6 +413,26 @@ def _right_at_once(outcomes: Outcomes, ranking: Ranking) -> Floats:
 )
 def _tokens(outcomes: Outcomes, ranking: Ranking, k: float) -> Sample:
     return Sample(_cost(outcomes, outcomes.tokens))
+
+
+_MOST_CHARGED = 5000
+
+
+@_define(
+    "charged_tokens",
+    "cost",
+    f"The mean tokens to see a whole definition. A reply is charged its tokens, up to "
+    f"{_MOST_CHARGED:,}. One that fails, lacks a line or does not state its tokens is charged "
+    f"{_MOST_CHARGED:,}, so a failure never saves anything.",
+    note=f"charged_tokens: a reply's, up to {_MOST_CHARGED:,}, which is also what a miss costs.",
+    unit="tokens",
+    lower_is_better=True,
+    beside=("whole",),
+    only_for="lines",
+)
+def _charged_tokens(outcomes: Outcomes, ranking: Ranking, k: float) -> Sample:
+    is_whole = _judged(outcomes, ranking, _whole(_overlap(ranking))) == 1
+    return Sample(np.fmin(np.where(is_whole, outcomes.tokens, np.inf), _MOST_CHARGED))
 
 
 @_define(

@@ -18,6 +18,7 @@ from evaluator.reading.runs import Address, Given, find_runs
 from evaluator.scoring import depth
 from evaluator.scoring.differences import TESTS, Comparison, Tally
 from evaluator.scoring.gate import Change, Flips, flips_of
+from evaluator.scoring.load import was_busy
 from evaluator.scoring.marks import marks_of
 from evaluator.scoring.paper import Compared, paper_table
 from evaluator.scoring.scores import grade_all, warn_of_gaps, warn_of_machines
@@ -146,7 +147,15 @@ def _add(
     counted = np.all([(e.first.status != MISSING) | (not only_answered) for e in entries], axis=0)
     design = Design.of(graded.queries, counted, pooled=graded.pooled)
     values = {}
+    busy = ", ".join(entry.run.label for entry in entries if was_busy(entry.records))
     for measure in measures:
+        if busy and measure.definition.is_timed:
+            warn(
+                printable(
+                    f"{graded.name}: other processes kept the machine busy while {busy} ran, so a "
+                    f"difference in {measure.name} may come from that. Run again when it is quiet."
+                )
+            )
         samples = {entry.run.label: measure.sample(entry.first) for entry in entries}
         is_mean = all(sample.per is None and not sample.quantile for sample in samples.values())
         if not is_mean and max_drop is None:

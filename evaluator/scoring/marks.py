@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evaluator.matching.outcomes import Graded, GradedRun
+from evaluator.measures import parse_measure
 from evaluator.reading.fields import MISSING
+from evaluator.scoring.load import was_busy
 from submissions.formats import runfiles
 from submissions.registry.trust import trust_of
 
@@ -28,6 +30,7 @@ LEAVES_OUT = Mark(
     "§", "Leaves out over a fifth of the queries, which it failed before the edit too."
 )
 TUNED = Mark("¶", "Tuned on this dataset, by its own account, so the score may flatter it.")
+BUSY = Mark("~", "Timed while other processes kept the machine busy, so it decides no rank.")
 
 
 def marks_of(graded: Graded, entry: GradedRun) -> tuple[Mark, ...]:
@@ -38,8 +41,14 @@ def marks_of(graded: Graded, entry: GradedRun) -> tuple[Mark, ...]:
         SELF_REPORTED: _is_self_reported(graded, entry),
         LEAVES_OUT: failed_before and np.mean(failed_before) > _MANY_LEFT_OUT,
         TUNED: _is_tuned(graded, entry),
+        BUSY: is_timed_while_busy(graded, entry),
     }
     return tuple(mark for mark in applies if applies[mark])
+
+
+def is_timed_while_busy(graded: Graded, entry: GradedRun) -> bool:
+    """Say whether the load on the machine may have lowered the run's headline."""
+    return parse_measure(graded.headline).definition.is_timed and bool(was_busy(entry.records))
 
 
 def signs(marks: Iterable[Mark]) -> str:

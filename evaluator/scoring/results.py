@@ -31,7 +31,7 @@ class Shown:
     withheld: dict[str, str] = field(default_factory=dict)
     """This says why a measure has no value, where it is too deep to rank or compare."""
     on_board: dict[str, Estimate] = field(default_factory=dict)
-    """A row of a board has its headline, tokens and time, whatever else was asked for."""
+    """A row of a board has what decides its rank, tokens and time, whatever else was asked for."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,8 @@ class Score:
     """This is false if the missing queries were left out, rather than scored 0."""
     rank: tuple[int, int] | None = None
     repeats: Repeats | None = None
+    busy: bool | None = None
+    """This says whether other processes kept the machine busy, or is None if nothing records it."""
     shown: Shown = field(default_factory=Shown, repr=False, compare=False)
 
     def to_json(self) -> dict[str, Any]:
@@ -69,6 +71,6 @@ class Score:
             | vars(estimate)
             | {"queries": self.queries, **self.status, "neutral_share": self.neutral_share}
             | {"partial": self.partial, "comparable": self.comparable}
-            | {"rank_best": best, "rank_worst": worst}
+            | {"rank_best": best, "rank_worst": worst, "busy": self.busy}
             for name, estimate in self.measures.items()
         ]

@@ -6,9 +6,10 @@ from itertools import groupby
 
 from evaluator.measures import parse_measure
 from evaluator.measures.columns import board_columns
+from evaluator.scoring.board import CHARGED, LEAST_WHOLE, WHOLE
 from evaluator.scoring.depth import explained
 from evaluator.scoring.figures import figure, interval, number, rank_range
-from evaluator.scoring.marks import PARTIAL, legend, signs
+from evaluator.scoring.marks import BUSY, PARTIAL, legend, signs
 from evaluator.scoring.results import Score
 from evaluator.scoring.tables import Table
 from groundtruth.host.printing import Column, csv_text, json_text
@@ -20,6 +21,10 @@ _FORMS_NOTE = {
 }
 _COST_NOTE = "tokens: the mean of a reply, a proxy. failed: not ok, or missing; each scores 0."
 _RANK_NOTE = "A rank spans the systems that the evidence cannot tell apart."
+_TOKENS_NOTE = (
+    f"Systems that show at least {LEAST_WHOLE:.0%} of the definitions whole come first, in order "
+    f"of {CHARGED}. The others follow, in order of score."
+)
 _MOST_ROWS_IN_A_NOTEBOOK = 300
 
 
@@ -65,6 +70,9 @@ def _board(scores: list[Score], chosen: bool) -> Table:
         keys.insert(0, Column("rank", [rank_range(score.rank) for score in rows], numeric=False))
         notes.insert(0, _RANK_NOTE)
     values = [_with_intervals(rows, name) for name in [headline, *(others if chosen else [])]]
+    if CHARGED in first.shown.on_board:
+        values += [_plain(rows, WHOLE, WHOLE), _with_intervals(rows, CHARGED)]
+        notes += [_TOKENS_NOTE] * any(score.rank for score in rows) + _notes_on([CHARGED])
     values += [_plain(rows, "tokens", "tokens"), _plain(rows, "p50 ms", "latency_p50")]
     failed = {s.system: s.queries - s.status["ok"] - s.status["missing"] for s in rows}
     if counts := [f"{system} {count:,}" for system, count in failed.items() if count]:
@@ -91,7 +99,7 @@ def _table(scores: list[Score], by: str | None, chosen: bool) -> Table:
         estimates = first.measures.items()
         keys = [Column("measure", list(first.measures), numeric=False)]
         values = [
-            Column("value", [figure(name, estimate.value) for name, estimate in estimates]),
+            Column("value", [_figure(first, name) for name in first.measures]),
             Column(
                 "95% interval",
                 [interval(n, e) if e.value is not None else "-" for n, e in estimates],
@@ -152,18 +160,27 @@ def _notes_on(measures: Iterable[str]) -> list[str]:
 
 
 def _plain(scores: list[Score], heading: str, name: str) -> Column:
-    return Column(heading, [figure(name, score.measures[name].value) for score in scores])
+    return Column(heading, [_figure(score, name) for score in scores])
+
+
+def _figure(score: Score, name: str) -> str:
+    value = score.measures[name].value
+    return BUSY.sign * (value is not None and _is_busy_time(score, name)) + figure(name, value)
+
+
+def _is_busy_time(score: Score, name: str) -> bool:
+    return bool(score.busy) and parse_measure(name).definition.is_timed
 
 
 def _with_intervals(scores: list[Score], name: str) -> Column:
     estimates = [score.measures[name] for score in scores]
     if all(estimate.low is None for estimate in estimates):
-        return Column(name, [figure(name, estimate.value) for estimate in estimates])
+        return _plain(scores, name, name)
     cells = [
-        f"{figure(name, e.value)} ({figure(name, e.low)}-{figure(name, e.high)})"
+        f"{_figure(score, name)} ({figure(name, e.low)}-{figure(name, e.high)})"
         if e.value is not None
         else "-"
-        for e in estimates
+        for score, e in zip(scores, estimates, strict=True)
     ]
     return Column(f"{name} (95% CI)", cells)
 
@@ -174,7 +191,10 @@ def _notes(scores: list[Score], declining: list[str]) -> list[str]:
         fate = "score 0" if all(score.comparable for score in scores) else "are left out"
         notes.append(f"* A partial run: the queries that it lacks {fate}.")
     taking_part = [score for score in scores if score.system not in declining]
-    notes += legend(mark for s in taking_part for mark in s.shown.marks if mark != PARTIAL)
+    marks = {mark for s in taking_part for mark in s.shown.marks if mark != PARTIAL}
+    if any(_is_busy_time(s, name) for s in taking_part for name in s.measures | s.shown.on_board):
+        marks.add(BUSY)
+    notes += legend(marks)
     notes += [f"{system} does not offer this task, and is not ranked." for system in declining]
     for score in scores:
         if repeats := score.repeats:

@@ -16,7 +16,7 @@ from evaluator.measures.choosing import chosen_measures, fitted, usual_measures
 from evaluator.reading.fields import MISSING
 from evaluator.reading.runs import Address, Given, Run, bundled_runs, find_runs
 from evaluator.scoring import depth
-from evaluator.scoring.board import on_one_machine, order
+from evaluator.scoring.board import deciding_measures, on_one_machine, order
 from evaluator.scoring.marks import marks_of
 from evaluator.scoring.results import Score, Shown
 from evaluator.scoring.score_output import render_scores, scores_html
@@ -65,7 +65,7 @@ class Scores(list[Score]):
         types = {
             pa.string(): "system dataset group measure",
             pa.float64(): "value low high neutral_share",
-            pa.bool_(): "partial comparable",
+            pa.bool_(): "partial comparable busy",
         }
         type_of = {name: kind for kind, names in types.items() for name in names.split()}
         rows = [row for score in self for row in score.to_rows()]
@@ -203,7 +203,9 @@ def _scores(
 ) -> Iterator[Score]:
     warn_of_gaps(graded, only_answered)
     is_board = bool(rank and not by and graded.dataset)
-    always = [parse_measure(n) for n in (graded.headline, "tokens", "latency_p50") if is_board]
+    always = [
+        parse_measure(n) for n in (*deciding_measures(graded), "tokens", "latency_p50") if is_board
+    ]
     computed = list(dict.fromkeys(measures + always))
     warn_of_machines(graded, computed)
     depth.warn_of_short_lists(graded, measures)

@@ -9,6 +9,7 @@ from evaluator.matching.outcomes import Flags, Graded, GradedRun, Integers
 from evaluator.measures import Measure, parse_measure
 from evaluator.measures.sample import Sample
 from evaluator.reading.fields import MISSING, STATUSES
+from evaluator.scoring.load import was_busy
 from evaluator.scoring.results import Repeats, Score
 from evaluator.statistics.intervals import Estimate, estimate
 from evaluator.statistics.jackknife import Design
@@ -25,6 +26,7 @@ class Summary:
         self._samples = {measure.name: measure.sample(entry.first) for measure in measures}
         self._answered: Flags = entry.first.status != MISSING
         self._counted = self._answered if only_answered else np.ones_like(self._answered)
+        self._busy = was_busy(entry.records)
         self._partial = not self._answered.all()
         self._comparable = bool(self._counted.all())
 
@@ -92,6 +94,7 @@ class Summary:
             partial=self._partial,
             comparable=self._comparable,
             repeats=repeats,
+            busy=self._busy,
         )
 
     def _repeats(self) -> Repeats | None:

@@ -89,14 +89,27 @@ def adjusted_p(p: Floats, correction: Correction) -> Floats:
     return np.minimum(adjusted, 1)
 
 
-def rank_ranges(systems: list[str], tests: list[PairedTest]) -> dict[str, tuple[int, int]]:
-    """A system ranks below all that are really better, and above all that are really worse."""
-    best, worst = dict.fromkeys(systems, 1), dict.fromkeys(systems, len(systems))
+def rank_ranges(scores: dict[str, float], tests: list[PairedTest]) -> dict[str, tuple[int, int]]:
+    """A system ranks below all that are really better, and above all that are really worse.
+
+    An erratic score can escape every test. So a range also starts no earlier than that of any
+    score as high, and ends no later than that of any score as low.
+    """
+    best, worst = dict.fromkeys(scores, 1), dict.fromkeys(scores, len(scores))
     for test in tests:
         if winner := test.higher:
-            worst[winner] -= 1
-            best[test.a if winner == test.b else test.b] += 1
-    return {system: (best[system], worst[system]) for system in systems}
+            loser = test.a if winner == test.b else test.b
+            # Scores that leave out different queries may lie the other way round from their test.
+            if scores[winner] > scores[loser]:
+                worst[winner] -= 1
+                best[loser] += 1
+    return {
+        system: (
+            max(best[other] for other in scores if scores[other] >= score),
+            min(worst[other] for other in scores if scores[other] <= score),
+        )
+        for system, score in scores.items()
+    }
 
 
 def all_one_way(differences: int | np.integer) -> float:

@@ -71,7 +71,7 @@ def _board(board: BoardChange) -> str:
     name = board.headline
 
     def cells(score: Score | None) -> list[str]:
-        if score is None or score.rank is None:
+        if score is None:
             return ["-", "-"]
         estimate = score.measures[name]
         return [

@@ -136,7 +136,7 @@ def _standings(graded: Graded, entries: list[GradedRun]) -> dict[str, Score]:
     measures = [parse_measure(graded.headline)]
     return {
         entry.run.label: replace(
-            Summary(graded, entry, measures).overall(), rank=ordered.ranks[entry.run.label]
+            Summary(graded, entry, measures).overall(), rank=ordered.ranks.get(entry.run.label)
         )
         for entry in ordered.entries
     }

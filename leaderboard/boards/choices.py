@@ -43,8 +43,8 @@ class Choice(NamedTuple):
 
     def lead(self, ranking: Ranking) -> Lead | None:
         """The lead among the chosen systems, or None if none of them is on the board."""
-        rows = [row for row in ranking.rows.values() if self.admits(row.system)]
-        return lead_of(ranking, rows) if rows else None
+        has_any = any(self.admits(row.system) for row in ranking.rows.values())
+        return lead_of(ranking, self.admits) if has_any else None
 
 
 def kind_options(rankings: list[Ranking]) -> dict[str, Option]:
@@ -67,7 +67,7 @@ def plain_baseline(rankings: list[Ranking]) -> SystemFolder | None:
 
 def cheapest_first(ranking: Ranking, rows: list[BoardRow]) -> list[BoardRow]:
     """Order tied systems by tokens or, where the board asks how soon, by time."""
-    measure = "time_p50" if ranking.times_edits and ranking.one_machine else "tokens"
+    measure = "time_p50" if ranking.compares_times(rows) else "tokens"
 
     def cost(row: BoardRow) -> tuple[bool, float]:
         return row.leaves_out_many, math.inf if (value := row.value(measure)) is None else value

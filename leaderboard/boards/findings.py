@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from typing import NamedTuple
 
+from evaluator.scoring.board import CHARGED
 from leaderboard.boards.leaders import Lead, lead_of
 from leaderboard.boards.ranking import BoardRow, Mark, Ranking, by_tokens, contenders
 
@@ -19,7 +20,7 @@ class Finding(NamedTuple):
 
 
 def findings(rankings: list[Ranking], labels: dict[str, str]) -> list[Finding]:
-    contested = [ranking for ranking in rankings if lead_of(ranking).rivals]
+    contested = [ranking for ranking in rankings if lead_of(ranking).is_settled]
     rules = (_clear_winners, _baselines_leading, _widest_token_ratio, _hardest)
     return [found for rule in rules if contested and (found := rule(contested, labels))]
 
@@ -29,6 +30,7 @@ def summary(ranking: Ranking) -> str:
     lead = lead_of(ranking)
     sentences = [
         _leaders_sentence(ranking, lead),
+        awaited_sentence(ranking, lead),
         undecided_sentence(ranking, lead),
         set_aside_sentence(ranking, lead),
         _soonest_sentence(ranking, lead),
@@ -36,6 +38,19 @@ def summary(ranking: Ranking) -> str:
         _left_out_sentence(ranking, lead),
     ]
     return " ".join(filter(None, sentences))
+
+
+def awaited_sentence(ranking: Ranking, lead: Lead) -> str:
+    if not (lead.awaited and lead.leaders):
+        return ""
+    busy = [system.title for system in lead.awaited if system.name in ranking.rows]
+    unrun = [system.title for system in lead.awaited if system.name not in ranking.rows]
+    reasons = [
+        f"{join_names(names)} {'has' if len(names) == 1 else 'have'} {lack}"
+        for names, lack in ((unrun, "no run yet"), (busy, "no run on a quiet machine"))
+        if names
+    ]
+    return f"No winner is named, since {', and '.join(reasons)}."
 
 
 def undecided_sentence(ranking: Ranking, lead: Lead) -> str:
@@ -60,7 +75,7 @@ def marked(ranking: Ranking, row: BoardRow) -> str:
 
 def with_scores(ranking: Ranking, rows: list[BoardRow]) -> str:
     """Name systems as "A (0.935) and B (0.780)", with their marks."""
-    return join_names([f"{marked(ranking, row)} ({_score(row)})" for row in rows])
+    return join_names([f"{marked(ranking, row)} ({_figure(ranking, row)})" for row in rows])
 
 
 def marks_on(rankings: list[Ranking], system: str | None = None) -> list[Mark]:
@@ -70,13 +85,14 @@ def marks_on(rankings: list[Ranking], system: str | None = None) -> list[Mark]:
 
 
 def corpora_won(ranking: Ranking) -> dict[str, int]:
-    """For each system, the number of corpora on which its score is the highest and above 0."""
+    """For each ranked system, count the corpora where its score is the highest and above 0."""
     scores = {
         name: [
             round(score.measures[ranking.headline].value or 0, 9)
             for score in row.standing.by_corpus.values()
         ]
         for name, row in ranking.rows.items()
+        if row.standing.rank
     }
     best = [max(column) for column in zip(*scores.values(), strict=True)]
     return {
@@ -96,26 +112,36 @@ def _signs(ranking: Ranking, row: BoardRow) -> str:
     return "".join(mark.sign for mark in ranking.marks(row))
 
 
-def _score(row: BoardRow) -> str:
-    return f"{row.score:.3f}" + ", self-reported" * row.self_reported
+def _figure(ranking: Ranking, row: BoardRow) -> str:
+    by_cost = row.system.name in ranking.by_tokens.systems
+    cost = f" in {row.value(CHARGED):,.0f} charged tokens" if by_cost else ""
+    return f"{row.score:.3f}{cost}" + ", self-reported" * row.self_reported
 
 
 def _leaders_sentence(ranking: Ranking, lead: Lead) -> str:
     best = with_scores(ranking, [lead.best])
-    if len(ranking.rows) == 1:
-        return f"Only {best} has a run."
+    if not lead.leaders:
+        return (
+            "No run has a rank, since each was timed while other processes kept the machine busy."
+        )
+    if len(ranking.ranked) == 1:
+        return f"Only {best} has a {'run' if len(ranking.rows) == 1 else 'rank'}."
     if not lead.rivals:
         return f"Only {best} has a run that a maintainer made or reproduced."
     scope = "Of the runs that a maintainer made or reproduced, " if lead.set_aside else ""
+    scope = scope or "Of the systems ranked so far, " * bool(lead.awaited or ranking.not_run_yet)
     if lead.tied:
         return f"{scope}{best} is tied at the top with {with_scores(ranking, lead.tied)}."
+    if lead.best.system.name in ranking.by_tokens.systems:
+        how = "really the cheapest" if lead.is_clear else "the cheapest"
+        return f"{scope}{best} is {how} way to see the whole definition."
     if lead.is_clear:
         return f"{scope}{best} is really ahead of every other{'' if scope else ' system'}."
     return f"{scope}{best} has the best score."
 
 
 def _soonest_sentence(ranking: Ranking, lead: Lead) -> str:
-    if not (ranking.times_edits and ranking.one_machine):
+    if not ranking.compares_times(lead.leaders):
         return ""
     times = [(ms, row) for row in lead.leaders if (ms := row.value("time_p50")) is not None]
     times = sorted((pair for pair in times if math.isfinite(pair[0])), key=lambda pair: pair[0])
@@ -133,7 +159,7 @@ def _soonest_sentence(ranking: Ranking, lead: Lead) -> str:
 
 def _tokens_sentence(ranking: Ranking, lead: Lead) -> str:
     costs = by_tokens(lead.leaders)
-    if len(costs) < 2:
+    if len(costs) < 2 or ranking.by_tokens.systems:
         return ""
     (least, cheapest), (most, costliest) = costs[0], costs[-1]
     return (
@@ -161,7 +187,7 @@ def _clear_winners(rankings: list[Ranking], labels: dict[str, str]) -> Finding:
     for ranking in rankings:
         if (lead := lead_of(ranking)).is_clear:
             board = labels[ranking.name] + _signs(ranking, lead.best)
-            won[lead.best.system.title].append(f"{board} ({_score(lead.best)})")
+            won[lead.best.system.title].append(f"{board} ({_figure(ranking, lead.best)})")
     if not won:
         return Finding("No clear winner", "On no board is one system really ahead of all the rest.")
     count = sum(map(len, won.values()))
@@ -173,14 +199,14 @@ def _baselines_leading(rankings: list[Ranking], labels: dict[str, str]) -> Findi
     mixed = [
         ranking
         for ranking in rankings
-        if len({row.system.config.baseline for row in contenders(ranking.rows.values())}) == 2
+        if len({row.system.config.baseline for row in contenders(ranking.ranked)}) == 2
     ]
     led = defaultdict(list)
     for ranking in mixed:
         baselines = [row for row in lead_of(ranking).leaders if row.system.config.baseline]
         for row in baselines[:1]:
             board = labels[ranking.name] + _signs(ranking, row)
-            led[row.system.title].append(f"{board} ({_score(row)})")
+            led[row.system.title].append(f"{board} ({_figure(ranking, row)})")
     if not led:
         return None
     count = sum(map(len, led.values()))
@@ -212,8 +238,12 @@ def _widest_token_ratio(rankings: list[Ranking], labels: dict[str, str]) -> Find
     )
 
 
-def _hardest(rankings: list[Ranking], labels: dict[str, str]) -> Finding:
-    ranking = min(rankings, key=lambda ranking: lead_of(ranking).best.score)
+def _hardest(rankings: list[Ranking], labels: dict[str, str]) -> Finding | None:
+    # Where tokens decide, the leader need not have the best score.
+    by_score = [ranking for ranking in rankings if not ranking.by_tokens.systems]
+    if not by_score:
+        return None
+    ranking = min(by_score, key=lambda ranking: lead_of(ranking).best.score)
     return Finding(
         f"Most room to improve: {labels[ranking.name]}",
         f"\u201c{ranking.dataset.task.question}\u201d The best {ranking.headline} is that of "

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import median
 
+from evaluator.scoring.load import is_busy
 from groundtruth.loading import CorpusRecord
 from leaderboard.boards.profiles import Profile
 from leaderboard.boards.ranking import BoardRow, Ranking
@@ -26,6 +27,8 @@ class IndexCost:
     tried: bool
     failed: int
     """The number of corpora that the system could not index."""
+    busy: bool
+    """Whether some of the time was taken while other processes kept the machine busy."""
 
 
 def board_cost(ranking: Ranking, row: BoardRow) -> IndexCost:
@@ -55,7 +58,7 @@ def costs_by_corpus(
             if record.machine == machine:
                 for name, run in record.corpora.items():
                     builds[name, digests.get(name)].append(run)
-    return [_median_cost(builds[corpus.name, corpus.digest]) for corpus in corpora]
+    return [_median_cost(builds[corpus.name, corpus.digest], machine) for corpus in corpora]
 
 
 def total(costs: list[IndexCost]) -> IndexCost:
@@ -70,6 +73,7 @@ def total(costs: list[IndexCost]) -> IndexCost:
         _peak(cost.mapped for cost in costs),
         any(cost.tried for cost in costs),
         sum(cost.failed for cost in costs),
+        any(cost.busy for cost in costs),
     )
 
 
@@ -96,9 +100,14 @@ def schema_tokens(results: list[tuple[Ranking, BoardRow]]) -> int | None:
     return max(filter(None, (run.schema_tokens for run in builds)), default=None)
 
 
-def _median_cost(builds: list[CorpusRun]) -> IndexCost:
+def _median_cost(builds: list[CorpusRun], machine: Machine | None) -> IndexCost:
+    """Times from a quiet machine come first, then those of unknown load, then the busy ones."""
     built = [run for run in builds if run.outcome == "ok"]
-    times = [seconds for run in built if (seconds := _cold_seconds(run)) is not None]
+    by_load = defaultdict(list)
+    for run in built:
+        if (seconds := _cold_seconds(run)) is not None:
+            by_load[is_busy(run.other_busy_cores, machine and machine.cores)].append(seconds)
+    times = by_load[False] or by_load[None] or by_load[True]
     sizes = [run.index_bytes for run in built if run.index_bytes is not None]
     return IndexCost(
         median(times) if times else None,
@@ -108,6 +117,7 @@ def _median_cost(builds: list[CorpusRun]) -> IndexCost:
         _peak(run.peak_mapped_bytes for run in builds),
         tried=bool(builds),
         failed=int(bool(builds) and not built),
+        busy=bool(times) and times is by_load[True],
     )
 
 

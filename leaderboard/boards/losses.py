@@ -43,7 +43,10 @@ def _stratum_verdicts(graded: Graded, board: Board) -> dict[str, list[PairedTest
     if len(strata) < 2:
         return {}
     headline, queries = parse_measure(board.headline), graded.queries
-    samples = {e.run.label: headline.sample(e.first) for e in graded.entries if e.takes_part}
+    ranked = {standing.system for standing in board.standings if standing.rank}
+    samples = {
+        e.run.label: headline.sample(e.first) for e in graded.entries if e.run.label in ranked
+    }
     tests = {
         stratum: paired_tests(Design.of(queries, queries.stratum == stratum, pooled=True), samples)
         for stratum in strata

@@ -57,7 +57,7 @@ def board_links(languages: list[LanguageBoards], current: Ranking) -> list[Link]
 
     def distance(ranking: Ranking) -> tuple[bool, ...]:
         other_task = ranking.dataset.task != current.dataset.task
-        return ranking is not current, not ranking.rows, bool(ranking.superseded_by), other_task
+        return ranking is not current, not ranking.rows, not ranking.is_current, other_task
 
     nearest = [(boards.title, min(boards.rankings, key=distance)) for boards in languages]
     return [Link(title, ranking.page, ranking is current) for title, ranking in nearest]
@@ -77,7 +77,7 @@ def labels_of(rankings: list[Ranking]) -> dict[str, str]:
     for ranking in rankings:
         task, manifest = ranking.dataset.task.name, ranking.dataset.manifest
         own_name = manifest.imported and of_task[task] > 1
-        short[ranking.name] = ranking.name.removeprefix(f"{task}-") if own_name else task
+        short[ranking.name] = manifest.name.removeprefix(f"{task}-") if own_name else task
     uses = Counter(short.values())
     return {name: label if uses[label] == 1 else name for name, label in short.items()}
 

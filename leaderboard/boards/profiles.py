@@ -16,7 +16,7 @@ _MOST_NAMED = 3
 
 
 class Absence(NamedTuple):
-    kind: Literal["not offered", "not run", "unavailable here", "not scored here"]
+    kind: Literal["not offered", "not run", "not run yet", "unavailable here", "not scored here"]
     reason: str | None = None
 
 
@@ -59,6 +59,12 @@ class Profile:
         return [(r, row) for r, row in self.results if lead_of(r).place(row) == "leader"]
 
     @property
+    def best_so_far(self) -> list[Ranking]:
+        """The boards that it would lead, were it not that others are awaited there."""
+        leads = [(r, row, lead_of(r)) for r, row in self.results]
+        return [r for r, row, lead in leads if lead.awaited and any(row is x for x in lead.leaders)]
+
+    @property
     def causes(self) -> list[str]:
         """The classes of the system's failures, commonest first."""
         counts = sum((row.causes for _, row in self.results), Counter())
@@ -79,7 +85,7 @@ class Profile:
 def profile_of(system: SystemFolder, rankings: list[Ranking]) -> Profile:
     results, absences, history = [], defaultdict(list), []
     versions = [folder.name for folder in run_folders(system)]
-    for ranking in (ranking for ranking in rankings if not ranking.superseded_by):
+    for ranking in (ranking for ranking in rankings if ranking.is_current):
         scores = [ranking.older_scores.get((system.name, version)) for version in versions]
         if row := ranking.rows.get(system.name):
             results.append((ranking, row))
@@ -115,7 +121,8 @@ def absence(system: SystemFolder, ranking: Ranking) -> Absence:
     lacks_it = config.server and not config.not_run and not can_answer(config, ranking.dataset)
     if lacks_it or system.name in ranking.not_offered_by:
         return Absence("not offered")
-    return Absence("not run")
+    is_awaited = any(row.system.name == system.name for row in ranking.not_run_yet)
+    return Absence("not run yet" if is_awaited else "not run")
 
 
 def wins_of(ranking: Ranking, row: BoardRow) -> list[Win]:

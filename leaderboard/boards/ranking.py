@@ -17,7 +17,7 @@ from evaluator.matching.outcomes import Floats, Graded, GradedRun, Outcomes, Que
 from evaluator.measures import parse_measure
 from evaluator.measures.columns import BoardColumn, board_columns
 from evaluator.reading.runs import Run, find_runs
-from evaluator.scoring.board import Board, Standing, board_of
+from evaluator.scoring.board import CHARGED, Board, ByTokens, Standing, board_of
 from evaluator.scoring.results import Score
 from evaluator.scoring.summary import Summary
 from evaluator.statistics.intervals import Estimate
@@ -26,12 +26,13 @@ from groundtruth.loading import Dataset
 from groundtruth.tasks import TASKS
 from leaderboard.boards.examples import FailedQuery, examples_of
 from leaderboard.boards.losses import Loss, losses_of
-from leaderboard.boards.verdicts import Verdict, verdict_of
+from leaderboard.boards.verdicts import TIE_MARGIN, UNRANKED, Verdict, verdict_of
 from submissions.formats.record import RunRecord
 from submissions.formats.runfiles import dataset_of, record_of, stored_versions
 from submissions.registry.folder import SystemFolder
 from submissions.registry.stored_runs import read_record
 from submissions.registry.trust import trust_of
+from submissions.runner.plan import can_answer
 
 NOT_OFFERED = "not offered"
 """The class of the queries in a script's stratum that a system has no call for."""
@@ -51,6 +52,7 @@ LEAVES_OUT = Mark(
 )
 SELF_REPORTED = Mark("\u2021", "self-reported: no maintainer has made or reproduced this run")
 TUNED = Mark("\u00b6", "tuned on this dataset, by its own account, so the score may flatter it")
+BUSY = Mark("~", "timed while other processes kept the machine busy, so it decides no rank")
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,11 @@ class BoardRow:
         return self.trust == "self-reported"
 
     @property
+    def busy(self) -> bool | None:
+        """Whether other processes kept the machine busy. It is None if the run does not say."""
+        return self.standing.overall.busy
+
+    @property
     def leaves_out_many(self) -> bool:
         """Whether the score leaves out so many of a script's queries that a reader must be told."""
         return (self.value("failed_before") or 0) > _MANY_LEFT_OUT
@@ -112,8 +119,9 @@ class Ranking:
 
     dataset: Dataset
     rows: dict[str, BoardRow] = field(default_factory=dict)
-    """Each system's row, best first."""
+    """Each system's row, best first. Those with no rank come last."""
     verdicts: list[PairedTest] = field(default_factory=list)
+    """The test of each ranked pair on the headline."""
     not_offered_by: list[str] = field(default_factory=list)
     """The systems that answered nothing but `unsupported`."""
     one_machine: bool = True
@@ -122,13 +130,38 @@ class Ranking:
     awaiting_gold: list[str] = field(default_factory=list)
     """The systems whose run cannot be scored, since the gold is not on this machine."""
     superseded_by: Dataset | None = None
-    """The current version of the dataset, if this board is of an older one."""
+    """The version of the dataset that has the current board, if that is a later one."""
     queries: Queries = field(default_factory=lambda: Queries.of([]))
+    by_tokens: ByTokens = field(default_factory=ByTokens)
+    newer: Dataset | None = None
+    """The newest version of the dataset, if this is not it. It may have no board yet."""
+    earlier: "Ranking | None" = None
+    """The board from before this one: of the last version, or else of the most similar task."""
+    is_upcoming: bool = False
+    """Whether an earlier version's board stays current, since this one ranks nobody yet."""
+
+    @property
+    def is_current(self) -> bool:
+        return not (self.superseded_by or self.is_upcoming)
+
+    @property
+    def ranked(self) -> list[BoardRow]:
+        return [row for row in self.rows.values() if row.standing.rank]
+
+    @cached_property
+    def not_run_yet(self) -> list[BoardRow]:
+        """The earlier board's rows of the systems that could stand on this one, and have no run."""
+        here = {*self.rows, *self.not_offered_by, *self.awaiting_gold}
+        return [
+            row
+            for name, row in (self.earlier.rows if self.earlier else {}).items()
+            if name not in here and _could_run(row.system, self.dataset)
+        ]
 
     @property
     def name(self) -> str:
-        """The dataset's name as commands take it, where a bare name means the current version."""
-        return self.dataset.major_id if self.superseded_by else self.dataset.manifest.name
+        """The dataset's name as commands take it, where a bare name means the newest version."""
+        return self.dataset.major_id if self.newer else self.dataset.manifest.name
 
     @property
     def page(self) -> str:
@@ -146,10 +179,9 @@ class Ranking:
     def has_runs(self) -> bool:
         return bool(self.rows or self.awaiting_gold)
 
-    @property
-    def headline_meaning(self) -> str:
-        """The headline's definition as a clause, with its cutoff in place of k."""
-        measure = parse_measure(self.headline)
+    def meaning_of(self, name: str) -> str:
+        """A measure's definition as a clause, with its cutoff in place of k."""
+        measure = parse_measure(name)
         meaning = re.sub(r"\bk\b", str(measure.k or "k"), measure.definition.meaning)
         return meaning[0].lower() + meaning[1:]
 
@@ -161,7 +193,7 @@ class Ranking:
     def frontier(self) -> list[str]:
         """The systems that no other matches in score for fewer tokens; fewest tokens first."""
         best: list[BoardRow] = []
-        for _, row in by_tokens(contenders(self.rows.values())):
+        for _, row in by_tokens(contenders(self.ranked)):
             if round(row.score - (best[-1].score if best else 0), 9) > 0:
                 best.append(row)
         return [row.system.name for row in best]
@@ -179,22 +211,52 @@ class Ranking:
         """Whether the board asks how soon after an edit a system is right."""
         return self.has_measure("time_p50")
 
+    def compares_times(self, rows: Iterable[BoardRow]) -> bool:
+        """Whether these rows may be put in order of how soon they are right after an edit."""
+        return self.times_edits and self.one_machine and not any(row.busy for row in rows)
+
+    @property
+    def quiet_board(self) -> "Ranking | None":
+        """The last version's board, if runs that were busy here are known to be quiet there."""
+        earlier = self.earlier
+        if not earlier or earlier.dataset.manifest.name != self.dataset.manifest.name:
+            return None
+        busy = [name for name, row in self.rows.items() if row.busy and name in earlier.rows]
+        return earlier if any(earlier.rows[name].busy is False for name in busy) else None
+
     @property
     def time_measure(self) -> str:
         """The board's one time. A reply's latency would leave out the re-index after an edit."""
         return "time_p50" if self.times_edits else "latency_p50"
 
     def verdict(self, system: str, other: str) -> Verdict:
-        """Say how a system stands against another on this board."""
-        return self._verdicts[system, other]
+        """Say how a system stands against another, by what decides their order on this board."""
+        if self.rows[system].standing.rank and self.rows[other].standing.rank:
+            return self._verdicts[system, other]
+        return UNRANKED
+
+    def measure_of(self, verdict: Verdict) -> str:
+        """Name what a verdict's difference is a difference of."""
+        return f"{CHARGED}_saved" if verdict.in_tokens else self.headline
+
+    def merit(self, row: BoardRow) -> float:
+        """Give the figure that orders a row among its like, where higher is better."""
+        by_tokens = row.system.name in self.by_tokens.systems
+        return round(-(row.value(CHARGED) or 0) if by_tokens else row.score, 9)
 
     @cached_property
     def _verdicts(self) -> dict[tuple[str, str], Verdict]:
-        return {
-            (one, other): verdict_of(test, one, self.rows[one].score - self.rows[other].score)
-            for test in self.verdicts
-            for one, other in ((test.a, test.b), (test.b, test.a))
-        }
+        found = {}
+        for in_tokens, tests in ((False, self.verdicts), (True, self.by_tokens.verdicts)):
+            for test in tests:
+                a, b = self.rows[test.a], self.rows[test.b]
+                gap, margin = a.score - b.score, TIE_MARGIN
+                if in_tokens:
+                    gap, margin = self.merit(a) - self.merit(b), -TIE_MARGIN * self.merit(a)
+                for one, other in ((test.a, test.b), (test.b, test.a)):
+                    verdict = verdict_of(test, one, gap, margin)
+                    found[one, other] = verdict._replace(in_tokens=in_tokens)
+        return found
 
     def marks(self, row: BoardRow) -> list[Mark]:
         applies = {
@@ -202,6 +264,7 @@ class Ranking:
             LEAVES_OUT: row.leaves_out_many,
             SELF_REPORTED: row.self_reported,
             TUNED: self.is_tuned(row.system),
+            BUSY: not row.standing.rank,
         }
         return [mark for mark in applies if applies[mark]]
 
@@ -242,13 +305,14 @@ def rankings_of(systems: list[SystemFolder], own: Sequence[Dataset] = ()) -> lis
     """Rank the systems on each major version of each released dataset, or on a user's own."""
     datasets = {d.major_id: d for d in own or groundtruth.datasets() if d.ranks_predictions}
     superseded = {major_id for major_id, d in datasets.items() if not own and d.is_superseded}
+    twins = {d.major_id for d in groundtruth.datasets() if not d.manifest.ranked}
     by_name = {system.name: system for system in systems}
     runs = [run for system in systems for run in _runs_of(system, superseded)]
 
     def is_scored(file: Path) -> bool:
         dataset = datasets.get(dataset_of(file) or "")
         # An earlier trial may have left runs of other datasets.
-        return dataset.is_here if dataset else not own
+        return dataset.is_here if dataset else not own and dataset_of(file) not in twins
 
     def rank(loaded: LoadedRuns) -> Ranking | None:
         return _ranking(loaded, by_name, bool(own)) if loaded.dataset.major_id in datasets else None
@@ -260,10 +324,39 @@ def rankings_of(systems: list[SystemFolder], own: Sequence[Dataset] = ()) -> lis
         stored = [run.label for run in runs if major_id in map(dataset_of, run.files)]
         waiting = [label for label in stored if label in by_name]
         rankings.setdefault(major_id, Ranking(dataset, awaiting_gold=waiting))
-        if major_id in superseded:
-            successor = groundtruth.load(dataset.manifest.name)
-            rankings[major_id] = replace(rankings[major_id], superseded_by=successor)
-    return sorted(rankings.values(), key=_board_order)
+    found = list(rankings.values())
+    return sorted(found if own else [_placed(one, found) for one in found], key=_board_order)
+
+
+def _placed(ranking: Ranking, everything: list[Ranking]) -> Ranking:
+    """Relate a board to its dataset's other versions. The newest that ranks anyone is current."""
+    name, task, major = ranking.dataset.manifest.name, ranking.dataset.task, _major(ranking)
+    versions = sorted((r for r in everything if r.dataset.manifest.name == name), key=_major)
+    current = ([r for r in versions if r.ranked or r.awaiting_gold] or versions)[-1]
+
+    def likeness(other: Ranking) -> tuple[int, ...]:
+        same = (other.dataset.manifest.name == name, other.dataset.task.name == task.name)
+        return *same, _major(other), len(other.rows)
+
+    alike = (r for r in everything if r.rows and r.dataset.task.operation == task.operation)
+    return replace(
+        ranking,
+        superseded_by=current.dataset if major < _major(current) else None,
+        newer=None if ranking is versions[-1] else versions[-1].dataset,
+        earlier=max((r for r in alike if _major(r) < major), key=likeness, default=None),
+        is_upcoming=major > _major(current),
+    )
+
+
+def _major(ranking: Ranking) -> int:
+    return int(ranking.dataset.major_id.rpartition("@")[2])
+
+
+def _could_run(system: SystemFolder, dataset: Dataset) -> bool:
+    """An entry that only submits predictions need not list its tool's calls."""
+    config = system.config
+    is_offered = not config.server or can_answer(config, dataset)
+    return is_offered and dataset.task.operation not in config.unavailable
 
 
 def run_folders(system: SystemFolder) -> list[Path]:
@@ -329,6 +422,7 @@ def _ranking(loaded: LoadedRuns, systems: dict[str, SystemFolder], is_trial: boo
         board.one_machine,
         older_scores,
         queries=graded.queries,
+        by_tokens=board.by_tokens,
     )
 
 

@@ -9,16 +9,18 @@ from typing import Literal, NamedTuple
 from evaluator.statistics.intervals import Estimate
 from evaluator.statistics.significance import PairedTest
 
-Outcome = Literal["ahead", "behind", "tied", "undecided"]
+Outcome = Literal["ahead", "behind", "tied", "undecided", "unranked"]
 
 TIE_MARGIN = 0.05
-"""Two scores that are known to be no further apart than this are tied."""
+"""Two scores that are known to be no further apart than this are tied. For tokens, it is a
+share of the lesser figure."""
 
 WORDS: dict[Outcome, str] = {
     "ahead": "really ahead",
     "behind": "really behind",
     "tied": "tied",
     "undecided": "too little evidence",
+    "unranked": "not compared, since a run was timed on a busy machine",
 }
 
 
@@ -30,13 +32,20 @@ class Verdict(NamedTuple):
     """The one's score minus the other's, on the queries that they share, unless those are few."""
     p: float
     """The p-value, corrected for all the pairs of the board."""
+    in_tokens: bool = False
+    """If true, the difference is the tokens that the one saves, and not a difference of scores."""
 
     @property
     def words(self) -> str:
         return WORDS[self.outcome]
 
 
-def verdict_of(test: PairedTest, system: str, score_gap: float) -> Verdict:
+UNRANKED = Verdict("unranked", Estimate(None), 1.0)
+
+
+def verdict_of(
+    test: PairedTest, system: str, score_gap: float, margin: float = TIE_MARGIN
+) -> Verdict:
     """Read a test from the side of `system`. `score_gap` is how far apart the two scores are."""
     found = test.difference
     if test.higher:
@@ -44,7 +53,7 @@ def verdict_of(test: PairedTest, system: str, score_gap: float) -> Verdict:
     else:
         # Two scores can leave out different queries, and so differ where the shared queries agree.
         gaps = (found.low, found.high, score_gap)
-        is_close = all(gap is not None and round(abs(gap), 9) <= TIE_MARGIN for gap in gaps)
+        is_close = all(gap is not None and round(abs(gap), 9) <= margin for gap in gaps)
         outcome = "tied" if is_close else "undecided"
     return Verdict(outcome, found if system == test.b else _negated(found), test.p_adjusted)
 

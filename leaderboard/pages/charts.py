@@ -55,7 +55,7 @@ class Chart:
 
 def charts_of(ranking: Ranking) -> dict[str, Chart]:
     """Lay out a board's chart in each size. There is none if no system states its tokens."""
-    if not by_tokens(ranking.rows.values()):
+    if not by_tokens(ranking.ranked):
         return {}
     return {size: _tall_enough(ranking, *box) for size, box in _SIZES.items()}
 
@@ -69,7 +69,7 @@ def _tall_enough(ranking: Ranking, width: int, least_height: int) -> Chart:
 def _chart(ranking: Ranking, width: int, height: int) -> Chart:
     plot = Box(46, 16, width - 12, height - 46)
     # A logarithm has no place for 0, and no reply with anything in it is under one token.
-    costs = [(max(tokens, 1), row) for tokens, row in by_tokens(ranking.rows.values())]
+    costs = [(max(tokens, 1), row) for tokens, row in by_tokens(ranking.ranked)]
     estimates = [row.estimate for _, row in costs]
     margin = 1.6 if costs[-1][0] > 3 * costs[0][0] else 2.6  # Room for two ticks at least.
     least, most = costs[0][0] / margin, costs[-1][0] * margin

@@ -54,7 +54,7 @@ def _pair(ranking: Ranking, system: str, other: str) -> dict[str, Any]:
     verdict = ranking.verdict(system, other)
     return {
         "dataset": ranking.dataset.id,
-        "measure": ranking.headline,
+        "measure": ranking.measure_of(verdict),
         "system": system,
         "other": other,
         "verdict": verdict.words,

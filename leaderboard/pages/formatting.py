@@ -27,12 +27,17 @@ def milliseconds(number: float | None) -> str:
     return figures.figure("time_p50", number) if number == math.inf else amount(number)
 
 
-def difference(estimate: Estimate) -> str:
+def difference(estimate: Estimate, digits: int = 3) -> str:
     """Format a difference of scores with its sign, and its interval if it has one."""
     if estimate.value is None:
         return "no query is shared"
-    ends = "" if estimate.low is None else f" ({estimate.low:+.3f} to {estimate.high:+.3f})"
-    return f"{estimate.value:+.3f}{ends}".replace("-", "\u2212")
+    spec = f"+,.{digits}f"
+    ends = "" if estimate.low is None else f" ({estimate.low:{spec}} to {estimate.high:{spec}})"
+    return f"{estimate.value:{spec}}{ends}".replace("-", "\u2212")
+
+
+def saved(tokens: float) -> str:
+    return f"{abs(tokens):,.0f} {'fewer' if tokens > 0 else 'more'}"
 
 
 def times(number: float | None) -> str:
@@ -66,8 +71,13 @@ def interval(estimate: Estimate) -> str:
     return f"{estimate.low:.3f}\u2013{estimate.high:.3f}"
 
 
-def rank(ranks: tuple[int, int]) -> str:
-    return "\u2013".join(map(str, dict.fromkeys(ranks)))
+def rank(ranks: tuple[int, int] | None) -> str:
+    return "\u2013".join(map(str, dict.fromkeys(ranks))) if ranks else "none"
+
+
+def if_busy(text: str, busy: bool | None) -> str:
+    """Mark a time that was taken while other processes kept the machine busy."""
+    return f"~{text}" if busy and text != UNKNOWN else text
 
 
 def machine(stated: Machine | None) -> str:

@@ -12,10 +12,21 @@ import groundtruth
 from evaluator.explain.causes import CAUSES
 from evaluator.matching.scripts.verdicts import MEANINGS
 from evaluator.measures import reference_markdown
+from evaluator.scoring.board import CHARGED, LEAST_WHOLE
 from groundtruth.dataset.declarations import declarations
 from groundtruth.languages import DEFAULT_LANGUAGE
 from groundtruth.publishing import addresses
-from leaderboard.boards import adoption, choices, findings, indexing, navigation, profiles, verdicts
+from leaderboard.boards import (
+    adoption,
+    choices,
+    findings,
+    indexing,
+    navigation,
+    profiles,
+    verdicts,
+    widths,
+)
+from leaderboard.boards.dev_scores import dev_scores
 from leaderboard.boards.judged import judge_reports
 from leaderboard.boards.leaders import lead_of
 from leaderboard.boards.model_boards import model_boards
@@ -67,10 +78,11 @@ def generated_files(
     reports = judge_reports(systems)
 
     def renderer(boards: list[Ranking], language: str | None = None) -> Callable[..., str]:
-        current = [ranking for ranking in boards if not ranking.superseded_by]
+        current = [ranking for ranking in boards if ranking.is_current]
         templates = _templates(
             rankings=current,
             superseded=[ranking for ranking in boards if ranking.superseded_by],
+            upcoming=[ranking for ranking in boards if ranking.is_upcoming],
             scored=[ranking for ranking in current if ranking.rows],
             trial=trial,
             unreleased=[row.name for row in unreleased if language in (None, row.language)],
@@ -90,6 +102,8 @@ def generated_files(
         "boards/index.md": render("boards"),
         "systems/index.md": render("systems"),
         "judged.md": render("judged"),
+        "widths.md": render("widths"),
+        "dev-scores.md": render("dev-scores", twins=[] if trial else dev_scores(systems)),
         "wanted.md": render("wanted"),
         "commands.md": render("commands", programs=programs()),
         "measures.md": reference_markdown(),
@@ -108,7 +122,7 @@ def _language_files(
 ) -> dict[str, str]:
     pages = {"index": "home", "tokens": "tokens", "indexing": "indexing"}
     files = {f"{page}{boards.suffix}.md": render(template) for page, template in pages.items()}
-    for choice in choices.every_choice([r for r in boards.rankings if not r.superseded_by]):
+    for choice in choices.every_choice([r for r in boards.rankings if r.is_current]):
         # A page that is opened from a folder may load a script, but may not fetch data.
         key, rows = "-".join(choice), render("answers", choice=choice)
         files[f"answers/{key}{boards.suffix}.js"] = f'takeAnswers("{key}", {json.dumps(rows)});\n'
@@ -144,8 +158,13 @@ def _templates(**shared: Any) -> Environment:
         navigation,
         profiles,
         verdicts,
+        widths,
     )
     templates.globals |= {module.__name__.rpartition(".")[2]: module for module in modules}
     templates.globals |= {"by_tokens": by_tokens, "lead_of": lead_of, "page_name": page_name}
-    templates.globals |= shared | {"CAUSES": _CAUSES}
+    templates.globals |= shared | {
+        "CAUSES": _CAUSES,
+        "CHARGED": CHARGED,
+        "LEAST_WHOLE": LEAST_WHOLE,
+    }
     return templates

@@ -24,6 +24,7 @@ _MARKS = {
     "\u2020": "built on the analyser that this board's gold comes from.",
     "~": "leaves out over a fifth of the queries, which it could not answer before the edit.",
     "!": "some queries failed, timed out or were refused, and score 0.",
+    "#": "timed while other processes kept the machine busy, so it has no rank.",
 }
 
 
@@ -67,6 +68,10 @@ def summary_text(results: TrialResults, systems: Sequence[SystemFolder]) -> str:
     cells = "".join(cell for column in values for cell in column.cells)
     notes = ["Each cell is a score from 0 to 1, and the mean tokens of a reply. - not offered."]
     notes += [f"{mark} {meaning}" for mark, meaning in _MARKS.items() if mark in cells]
+    if cheapest := [task for task, r in zip(tasks, scored, strict=True) if r.by_tokens.systems]:
+        notes.append(
+            f"On {', '.join(cheapest)}, the best is the cheapest to show whole definitions."
+        )
     table = section(f"On {results.source.name}", keys, values, notes, as_markdown=False)
     gaps = [
         *(_wrapped("No index: ", text) for text in dict.fromkeys(_failed_indexes(scored))),
@@ -85,6 +90,7 @@ def _cell(ranking: Ranking, row: BoardRow | None) -> str:
         ranking.shares_oracle(row.system),
         row.leaves_out_many,
         ranking.failed_queries(row) > 0,
+        not row.standing.rank,
     )
     marks = "".join(mark for mark, applies in zip(_MARKS, applicable, strict=True) if applies)
     tokens = row.value("tokens")

@@ -93,12 +93,13 @@
   function verdict({ sides: [a, b], p }) {
     const leader = { ahead: a, behind: b }[a.outcome];
     const words = leader ? [leader.title, signs(leader.marks), ` is ${index.verdicts.ahead}`] : index.verdicts[a.outcome];
+    if (a.outcome === "unranked") return element("p.outcome", { "data-outcome": a.outcome }, words);
     const [value, low, high] = a.difference;
     const interval = low ? `${low} to ${high}` : "no interval";
     return [
       element("p.outcome", { "data-outcome": a.outcome }, words),
       element("p.difference", null, value
-        ? ["Difference ", element("b", null, value), ` (${interval}), `, element("span.whole", null, `p ${p}`)]
+        ? [a.inTokens ? "Both show the whole definition. Charged tokens saved " : "Difference ", element("b", null, value), ` (${interval}), `, element("span.whole", null, `p ${p}`)]
         : "They are scored on no query in common."),
     ];
   }
@@ -117,6 +118,7 @@
       `They score the same on ${counted(equal, "query", "queries")}.`,
       leftOut > 0 && `The difference and the wins leave out ${count(leftOut)} that one or both could not answer before the edit.`,
       ...sides.map((side) => side.unanswered > 0 && `${side.title} failed to reply to ${count(side.unanswered)}.`),
+      sides.some((side) => /^~/.test(side.time) || /^~/.test(side.index)) && "A time with ~ was taken while other processes kept the machine busy.",
       !sides[0].oneMachine && "This board's runs are not all from one machine, so their times cannot be compared.",
     ];
     return element("div", null,

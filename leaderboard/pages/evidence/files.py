@@ -36,7 +36,7 @@ def _index(rankings: list[Ranking]) -> dict[str, Any]:
     in_order = sorted(systems.values(), key=lambda s: (s.config.baseline, s.title.lower()))
     boards = []
     for language in navigation.boards_by_language(rankings):
-        labels = navigation.labels_of([r for r in language.rankings if not r.superseded_by])
+        labels = navigation.labels_of([r for r in language.rankings if r.is_current])
         boards += [
             {
                 "page": ranking.page,

@@ -37,6 +37,7 @@ def download(boards: list[QueryResults]) -> str:
             row = {
                 "dataset": ranking.dataset.id,
                 "measure": ranking.headline,
+                "difference_in": ranking.measure_of(verdict),
                 "a": a,
                 "b": b,
                 "verdict_on_a": verdict.words,
@@ -65,18 +66,21 @@ def _own_columns(ranking: Ranking, row: BoardRow) -> dict[str, Any]:
         "time_p50": row.value("time_p50"),
         "index_seconds": cost.seconds,
         "memory_bytes": cost.memory,
+        "busy": row.busy,
     }
 
 
 def _own_figures(ranking: Ranking, row: BoardRow) -> dict[str, Any]:
     cost = board_cost(ranking, row)
+    time = formatting.milliseconds(row.value(ranking.time_measure))
+    index = "failed" if cost.failed else formatting.amount(cost.seconds)
     return {
         "score": formatting.share(row.estimate.value, 3),
         "marks": ranking.marks(row),
         "tokens": formatting.amount(row.value("tokens")),
-        "time": formatting.milliseconds(row.value(ranking.time_measure)),
+        "time": formatting.if_busy(time, row.busy),
         "timeTitle": "ms to right" if ranking.times_edits else "ms a query",
-        "index": "failed" if cost.failed else formatting.amount(cost.seconds),
+        "index": formatting.if_busy(index, cost.busy and not cost.failed),
         "memory": formatting.megabytes(cost.memory),
         "unanswered": ranking.failed_queries(row),
         "oneMachine": ranking.one_machine,
@@ -96,14 +100,15 @@ def _pair_figures(board: QueryResults, a: str, b: str) -> dict[str, Any]:
 
 def _side(board: QueryResults, system: str, other: str) -> dict[str, Any]:
     verdict, wins = board.ranking.verdict(system, other), board.wins(system, other)
-    difference = verdict.difference
+    ends = (verdict.difference.value, verdict.difference.low, verdict.difference.high)
     return {
         "outcome": verdict.outcome,
-        "difference": [_signed(n) for n in (difference.value, difference.low, difference.high)],
+        "difference": [_signed(end, 0 if verdict.in_tokens else 3) for end in ends],
+        "inTokens": verdict.in_tokens,
         "won": len(wins),
         "examples": [summary_of(board, query) for query in wins[:_EXAMPLES]],
     }
 
 
-def _signed(number: float | None) -> str | None:
-    return None if number is None else f"{number:+z.3f}".replace("-", "\u2212")
+def _signed(number: float | None, digits: int) -> str | None:
+    return None if number is None else f"{number:+z.{digits}f}".replace("-", "\u2212")

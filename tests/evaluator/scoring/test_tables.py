@@ -2,13 +2,11 @@
 
 import shutil
 import subprocess
-from dataclasses import replace
 
 import pytest
 from bs4 import BeautifulSoup
 
 import evaluator
-import groundtruth
 from evaluator.scoring import grid
 from evaluator.scoring.marks import ORACLE
 from groundtruth import InputError
@@ -16,6 +14,7 @@ from groundtruth.tasks import TASKS
 from submissions.formats import runfiles
 from tests.evaluator.scoring.test_comparison import QUERIES, right_on
 from tests.evaluator.toy import GOLD, Toy
+from tests.versions import copy_as_version
 
 ODD = "[x]*<b>$a$ & 5%_#{\\input}~^|--"
 
@@ -49,25 +48,19 @@ def test_a_run_is_marked_only_on_the_dataset_that_it_was_tuned_on(tmp_path, bund
     assert "¶ Tuned on this dataset" in text
 
 
-def test_no_score_may_be_first_below_one_that_may_not(tmp_path, bundle, monkeypatch):
+def test_the_grid_shows_a_version_until_the_next_has_a_run(tmp_path, bundle):
     toy = Toy(tmp_path, QUERIES)
-    for name, count in {"best": 30, "steady": 20, "erratic": 10}.items():
+    for name, count in {"early": 40, "late": 40, "weak": 0}.items():
         bundle(toy, name, right_on(range(count)))
-    ranks, ranked = {"best": (1, 2), "steady": (2, 3), "erratic": (1, 3)}, grid.ranked
-    monkeypatch.setattr(grid, "ranked", lambda *given: (ranked(*given)[0], ranks))
+    copy_as_version(toy.folder, tmp_path / "toy@2.0", 2)
+    text = grid.render_grid()
+    assert cells_of(text)["early"] == ["1.00=‡"]
+    assert "These have a newer version, which has no run yet: toy@1." in text
+    for name in ("early", "weak"):
+        first = runfiles.SYSTEMS / name / "runs/1.0/toy@1.jsonl"
+        first.with_name("toy@2.jsonl").write_text(first.read_text().replace("@1:", "@2:"))
     cells = cells_of(grid.render_grid())
-    assert [cells[name] for name in ranks] == [["0.75=‡"], ["0.50‡"], ["0.25‡"]]
-
-
-def test_the_grid_leaves_out_a_superseded_board(tmp_path, bundle):
-    toy = Toy(tmp_path, QUERIES)
-    bundle(toy, "tool", right_on([]))
-    manifest = groundtruth.load(toy.folder).manifest
-    (tmp_path / "toy@2.0").mkdir()
-    replace(manifest, version="2.0").write(tmp_path / "toy@2.0/dataset.json")
-    with pytest.raises(InputError, match="No system has a stored run"):
-        grid.render_grid()
-    assert [score.dataset for score in evaluator.score(board="toy@1")] == ["toy@1.0"]
+    assert [cells[name] for name in ("early", "late", "weak")] == [["1.00=‡"], ["-"], ["0.00‡"]]
 
 
 def test_twenty_systems_and_fifteen_tasks_fit_eighty_columns():

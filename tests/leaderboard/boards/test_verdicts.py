@@ -21,11 +21,11 @@ from submissions.formats.config import SystemConfig
 def row(name, score, tokens=100, trust="maintainer-run", strata=()):
     def scored(value, group=None):
         measures = {"success@1": Estimate(value, value, value), "tokens": Estimate(tokens)}
-        return SimpleNamespace(group=group, measures=measures)
+        return SimpleNamespace(group=group, measures=measures, busy=None)
 
     system = SimpleNamespace(name=name, title=name, config=SystemConfig(format=1, version="1"))
     by_stratum = {group: scored(value, group) for group, value in dict(strata).items()}
-    standing = SimpleNamespace(overall=scored(score), by_stratum=by_stratum)
+    standing = SimpleNamespace(overall=scored(score), by_stratum=by_stratum, rank=(1, 1))
     return BoardRow(system, standing, "1", [], trust, [], [], [], [], None, None)
 
 
@@ -59,7 +59,7 @@ def test_a_pair_is_tied_only_if_it_is_known_to_be_close(difference, p, score_gap
 
 def test_a_difference_is_read_from_the_side_of_the_system_named_first():
     test = PairedTest("a", "b", Estimate(-0.2, -0.3, -0.1), 0.01, 0.02)
-    assert verdict_of(test, "a", 0.2) == ("ahead", Estimate(0.2, 0.1, 0.3), 0.02)
+    assert verdict_of(test, "a", 0.2)[:3] == ("ahead", Estimate(0.2, 0.1, 0.3), 0.02)
 
 
 def test_no_leader_is_ever_far_from_the_best_or_self_reported_beside_a_vouched_run():
@@ -74,6 +74,13 @@ def test_no_leader_is_ever_far_from_the_best_or_self_reported_beside_a_vouched_r
         assert all(0 <= round(best - leader.score, 9) <= 0.05 for leader in leaders)
         named = [*leaders, *(ranking.rows[name] for name in ranking.frontier)]
         assert "self-reported" not in [r.trust for r in named]
+
+
+def test_no_system_leads_while_one_that_scores_higher_does_not():
+    ranking = board(row("A", 0.9), row("B", 0.89), row("C", 0.885))
+    ranking.verdicts[0] = PairedTest("A", "B", Estimate(-0.01, -0.015, -0.005), 0.001, 0.001)
+    assert ranking.verdict("C", "A").outcome == "tied"
+    assert [leader.system.name for leader in lead_of(ranking).leaders] == ["A"]
 
 
 def test_a_self_reported_run_is_named_apart_from_the_leader():

@@ -72,21 +72,42 @@ def test_the_addresses_of_version_1_still_give_version_1(site):
 
 def test_the_home_page_and_menus_speak_of_current_boards(page):
     home = page("index-rust")
-    assert "A clear winner on 1 of 1 boards Late on definition‡ (1.000, self-reported)." in words(
-        home
-    )
     grid = rows(home, "Scores of each system on each board")
     assert {system: row["definition"] for system, row in grid.items()} == {
         "Early": "0.00‡ #2",
-        "Gone": "not run",
+        "Gone": "not run yet",
         "Late": "1.00‡ #1",
     }
     menu = page("boards/callers-rust").find(attrs={"aria-label": "Other boards"})
-    assert [link["href"] for link in menu("a")] == ["definition-rust@2.html", "callers-rust.html"]
+    current = ["symbol-rust.html", "definition-rust@2.html", "callers-rust.html"]
+    assert [link["href"] for link in menu("a")] == current
+
+
+def test_nobody_wins_while_a_system_that_might_beat_it_is_not_run_yet(page):
+    board = page("boards/definition-rust@2")
+    assert words(board.find(class_="lede")).endswith(
+        "Of the systems ranked so far, Late‡ (1.000, self-reported) has the best score. "
+        "No winner is named, since Gone has no run yet."
+    )
+    links = [link["href"] for link in board.find(class_="awaited")("a")]
+    assert links == ["../systems/gone.html", "../boards/definition-rust.html"]
+    assert not board.select("tbody .leader")
+    assert "clear" not in words(page("index-rust").find(class_="answers"))
+    assert not page("index-rust").select(".findings li")
+    assert "It leads no board" not in words(page("systems/gone"))
+
+
+def test_a_version_stays_current_until_the_next_has_a_board(page):
+    assert page("boards/symbol-rust").find(class_="superseded") is None
+    assert page("boards/symbol-rust@2").find(class_="upcoming").a["href"] == "symbol-rust.html"
+    assert list(rows(page("widths"), "The width of each board")) == [
+        "symbol-rust@1",
+        "definition-rust@2",
+    ]
 
 
 def test_superseded_boards_are_listed_apart(page):
-    kept = ["symbol-rust@1", "definition-rust@1"]
+    kept = ["definition-rust@1"]
     assert [link.text for link in page("index-rust").find(class_="superseded")("a")] == kept
     assert list(rows(page("boards/index"), "Superseded boards")) == kept
     assert page("index").find(class_="superseded") is None
@@ -101,4 +122,4 @@ def test_a_systems_page_keeps_its_superseded_scores_apart(page):
 def test_a_system_that_ran_only_version_1_is_not_said_to_have_no_run(page):
     assert "No run yet" not in words(page("systems/gone"))
     assert list(rows(page("systems/gone"), "Stored runs")) == ["symbol-rust@1", "definition-rust@1"]
-    assert rows(page("systems/index"), "Systems with runs")["Gone"]["boards"] == "0"
+    assert rows(page("systems/index"), "Systems with runs")["Gone"]["boards"] == "1"

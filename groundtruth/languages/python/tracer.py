@@ -22,6 +22,11 @@ _calls: dict[tuple[int, int, int], tuple[CodeType, CodeType]] = {}
 _outcomes: Counter[str] = Counter()
 
 
+def pytest_runtest_logstart() -> None:
+    # Python drops a trace function that raises, as ours does when a test overflows the stack.
+    sys.settrace(_note)
+
+
 def pytest_runtest_logreport(report: pytest.TestReport) -> None:
     if report.when == "call" or not report.passed:
         _outcomes[report.outcome] += 1

@@ -41,12 +41,15 @@ def candidates(parsed: ParsedCorpus) -> Iterator[Question]:
         descendants = hierarchy.possible_descendants(target)
         if parsed.corpus.edition > 1 and any(cls.name in parsed.unseen for cls in descendants):
             continue
+        # A namesake's subclass may spell its base by an alias.
+        of_namesakes = [cls for d in parsed.by_name[target.name] for cls in hierarchy.children[d]]
+        elsewhere = by_base_name[target.name] + of_namesakes
         gold = [
             *answers(children, "names it as a base"),
             *neutral([target], "the class itself"),
             *neutral(unresolved, "has a base that cannot be resolved, and may be it"),
             *neutral(descendants, "an indirect subclass"),
-            *decoys(by_base_name[target.name], "its base is another class of that name"),
+            *decoys(elsewhere, "its base is another class of that name"),
         ]
         yield ask_about(parsed, target, _stratum(target, children), sorted(first_labels(gold)))
 

@@ -54,6 +54,21 @@ def test_a_base_of_the_same_name_from_elsewhere_is_a_decoy_and_a_type_argument_i
     )
 
 
+def test_a_subclass_of_a_namesake_is_a_decoy_under_an_alias_too():
+    files = {
+        "golf.py": CART,
+        "b.py": "from golf import Cart as GolfCart\nclass Buggy(GolfCart): ...",
+        "shop.py": CART + "class Trolley(Cart): ...",
+    }
+    found = subclasses.candidates(parse_corpus(files))
+    [question] = [q for q in found if (q.path, q.name) == ("shop.py", "Cart")]
+    assert {g.symbol_id: g.label for g in question.labels} == {
+        "shop.py::Cart": "neutral",
+        "shop.py::Trolley": "right",
+        "b.py::Buggy": "decoy",
+    }
+
+
 @pytest.mark.parametrize(
     "doubt",
     [
@@ -85,6 +100,18 @@ def test_a_pinned_corpus_with_hardly_any_subclasses_is_left_out_but_a_users_is_n
     assert [q.name for q in questions_of(subclasses, parse_corpus(files))] == ["Cart"]
     pinned = declared("subclasses-python").quotas
     assert questions_of(subclasses, parse_corpus(files), **pinned) == []
+
+
+@pytest.mark.parametrize(
+    ("builder", "dataset"), [(subclasses, "subclasses-python"), (returns, "returns-python")]
+)
+def test_a_crowded_file_gives_one_query_while_other_files_have_some_left(builder, dataset):
+    source = "class A{0}: ...\nclass B{0}(A{0}): ...\ndef f{0}(): return A{0}()\n".format
+    files = {f"m{n}.py": source(n) for n in range(39)}
+    files["crowded.py"] = "".join(map(source, range(39, 99)))
+    quotas = declared(dataset).quotas | {"none": 0}
+    questions = questions_of(builder, parse_corpus(files), **quotas)
+    assert sorted(q.path for q in questions) == sorted(files)
 
 
 @settings(max_examples=25, derandomize=True, deadline=None)

@@ -18,9 +18,12 @@ def check_conventions(database: Database, loaded: LoadedRuns) -> None:
         if outside == hits:
             _look_for_extra_folder(database, loaded, attempts[number], corpus, problems)
     problems.raise_any()
+    if not any(attempt.run.named for attempt in attempts):
+        return
 
     def caution(attempt: Attempt, message: str) -> None:
         if attempt.repeat == 1 and attempt.run.named:
+            attempt.warned_of = True
             warn(printable(f"{attempt.run.label} on {loaded.dataset.id}: {message}"))
 
     fate = "neutral" if loaded.dataset.task.outside_is_neutral else "wrong"

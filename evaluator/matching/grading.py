@@ -10,7 +10,8 @@ import numpy as np
 
 from evaluator.matching.conventions import check_conventions
 from evaluator.matching.database import MATCHING, PIECE_LINES, Database, read_steps
-from evaluator.matching.loading import LoadedRuns, load_runs
+from evaluator.matching.kept import KeptGrades
+from evaluator.matching.loading import LoadedRuns, MixedFileError, Spare, load_runs
 from evaluator.matching.outcomes import (
     FORMS,
     FORMS_OF,
@@ -45,7 +46,18 @@ def grade_runs(
     strip_prefixes: Iterable[str] = (),
     boards: Collection[str] | None = None,
 ) -> list[Graded]:
-    return for_each_dataset(grade, runs, datasets, strip_prefixes, boards)
+    """Grade the runs on each dataset that they answer. Those of stored runs are cached."""
+    kept, chosen = KeptGrades(), (list(datasets), list(strip_prefixes), boards)
+
+    def grade_and_keep(loaded: LoadedRuns) -> Graded:
+        graded = grade(loaded)
+        kept.keep(loaded, graded)
+        return graded
+
+    try:
+        return kept.beside(for_each_dataset(grade_and_keep, runs, *chosen, kept.has), runs)
+    except MixedFileError:
+        return for_each_dataset(grade, runs, *chosen)
 
 
 def for_each_dataset(
@@ -54,6 +66,7 @@ def for_each_dataset(
     datasets: Iterable[Address | Dataset] = (),
     strip_prefixes: Iterable[str] = (),
     boards: Collection[str] | None = None,
+    spare: Spare | None = None,
 ) -> list[T]:
     """Load the runs, and call `work` on each dataset that they answer, in order of name.
 
@@ -65,7 +78,7 @@ def for_each_dataset(
             return work(loaded)
 
     with (
-        load_runs(runs, datasets, strip_prefixes, boards) as all_loaded,
+        load_runs(runs, datasets, strip_prefixes, boards, spare) as all_loaded,
         ThreadPoolExecutor(2) as pool,
     ):
         # A named run may be warned of, and warnings must come in one order.

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import math
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
@@ -16,9 +15,10 @@ import duckdb
 
 import groundtruth
 from evaluator.matching.database import MATCHING, Database, open_database
-from evaluator.matching.outcomes import Outcomes, Queries, Ranking, scattered
+from evaluator.matching.outcomes import Outcomes, Queries, Ranking, fingerprint_of, scattered
 from evaluator.reading.fields import MISSING, QUERY_ID, STATUSES
-from evaluator.reading.hits import HitReader
+from evaluator.reading.hits import HIT_COLUMNS as HIT_COLUMNS
+from evaluator.reading.hits import EncodedHits, HitReader
 from evaluator.reading.memory import MemorySource
 from evaluator.reading.observed import Observed, read_observed
 from evaluator.reading.predictions import Origin, Prediction, read_predictions
@@ -30,8 +30,12 @@ from groundtruth.host.reading.source import STANDARD_INPUT, open_source
 from groundtruth.loading import Dataset
 from submissions.formats import runfiles
 
-HIT_COLUMNS = ("path", "first_line", "last_line", "symbol", "symbol_id")
-_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+Spare = Callable[[Run, Dataset], bool]
+"""This says that a stored run's files of a dataset need not be read."""
+
+
+class MixedFileError(Exception):
+    """A stored file answers a dataset that it is not named for, so no file may be spared."""
 
 
 class PredictionLine(NamedTuple):
@@ -56,7 +60,12 @@ class Attempt:
     run: Run
     repeat: int
     replies: dict[int, PredictionLine] = field(default_factory=dict)
-    records: list[dict[str, Any]] = field(default_factory=list)
+    files: list[Path] = field(default_factory=list)
+    warned_of: bool = False
+
+    @property
+    def records(self) -> list[dict[str, Any]]:
+        return [self.run.records[file] for file in self.files if file in self.run.records]
 
     def outcomes(self, size: int, rankings: dict[str, Ranking]) -> Outcomes:
         """Give what the lines state, for each of `size` queries, beside these rankings."""
@@ -136,6 +145,7 @@ class LoadedRuns:
                 "Keep one answer a query, and one system a folder."
             )
         hits = given.hits if given.status == "ok" else []
+        size, columns = hits if isinstance(hits, EncodedHits) else EncodedHits.of(hits)
         observed = None
         if self.dataset.task.scored_as == "script" and given.status == "ok":
             observed = read_observed(given.observed, self.dataset.task.operation, reader)
@@ -146,14 +156,12 @@ class LoadedRuns:
             given.message,
             given.tokens,
             given.latency_ms,
-            len(hits),
-            hash((given.status, *hits)),
+            size,
+            fingerprint_of(given.status + columns),
             observed,
         )
-        if hits:
-            columns = zip(HIT_COLUMNS, zip(*hits, strict=True), strict=True)
-            columns = {name: values for name, values in columns if any(values)}
-            self._hits.write(_encode({"attempt": attempt.number, "query": query, **columns}) + "\n")
+        if size:
+            self._hits.write(f'{{"attempt":{attempt.number},"query":{query},{columns}}}\n')
 
 
 def opened_dataset(given: Address | Dataset) -> Dataset:
@@ -172,6 +180,7 @@ def load_runs(
     datasets: Iterable[Address | Dataset] = (),
     strip_prefixes: Iterable[str] = (),
     boards: Collection[str] | None = None,
+    spare: Spare | None = None,
 ) -> Iterator[list[LoadedRuns]]:
     """Load the runs, grouped by the dataset that they answer, in order of its name.
 
@@ -183,7 +192,7 @@ def load_runs(
     only_beside = any(run.named for run in runs)
     lacking: dict[str, str] = {}
     with open_database() as database, ExitStack() as held:
-        loader = _Loader(database, datasets, held, boards)
+        loader = _Loader(database, datasets, held, boards, spare)
         for run in runs:
             if run.in_memory is not None:
                 source = MemorySource(run.label, run.in_memory, problems)
@@ -193,10 +202,12 @@ def load_runs(
                 if trusted and loader.passes_over(runfiles.dataset_of(file)):
                     continue
                 if run.bundled and (major_id := re.match(r".+?@\d+", file.name)):
-                    if only_beside and not run.named and major_id[0] not in loader.opened:
+                    if only_beside and not run.named and not loader.has_met(major_id[0]):
                         continue
                     if remedy := loader.lack_of(major_id[0]):
                         lacking[major_id[0]] = remedy
+                        continue
+                    if loader.spares(run, runfiles.dataset_of(file)):
                         continue
                 source = open_source(file, database.scratch_file(), problems)
                 loader.read(run, file, source, bundled_hits if run.bundled else own_hits)
@@ -226,8 +237,11 @@ class _Loader:
         added: Iterable[Address | Dataset],
         held: ExitStack,
         boards: Collection[str] | None,
+        spare: Spare | None,
     ) -> None:
         self._boards = boards
+        self._spare = spare
+        self._spared: set[str] = set()
         self._database = database
         self._held = held
         # A later minor version replaces an earlier one, and the user's dataset replaces ours.
@@ -242,19 +256,31 @@ class _Loader:
         record = run.records.get(file)
         attempts: dict[LoadedRuns, Attempt] = {}
         spool = self._database.scratch_file()
+        expected = f"{runfiles.dataset_of(file)}:" if self._spare and run.bundled else ""
         for prediction in read_predictions(source, hits, self._loaded_for, spool):
+            if not prediction.query_id.startswith(expected):
+                raise MixedFileError
             loaded = self._loaded_for(prediction.query_id)
             if loaded is None:
                 continue
             if loaded not in attempts:
                 attempts[loaded] = loaded.attempt(run, repeat)
+                attempts[loaded].files.append(file)
                 if record:
                     _check_digest(source, file, record, loaded.dataset)
-                    attempts[loaded].records.append(record)
             try:
                 loaded.add(attempts[loaded], file, prediction, hits)
             except Fault as fault:
                 source.report(prediction.line, fault)
+
+    def spares(self, run: Run, major_id: str | None) -> bool:
+        if not (self._spare and major_id and self._spare(run, self._known[major_id])):
+            return False
+        self._spared.add(major_id)
+        return True
+
+    def has_met(self, major_id: str) -> bool:
+        return major_id in self.opened or major_id in self._spared
 
     def passes_over(self, major_id: str | None) -> bool:
         return bool(major_id) and self._boards is not None and major_id not in self._boards

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -215,6 +216,12 @@ def scattered(size: int, queries: Any, values: Any, default: float) -> Any:
     column = np.full(size, default)
     column[queries] = np.asarray(values, column.dtype)
     return column
+
+
+def fingerprint_of(answer: str) -> int:
+    """Unlike `hash`, this is the same in every process, so it can be kept in the cache."""
+    digest = hashlib.blake2s(answer.encode(errors="surrogatepass"), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)
 
 
 def _numbered(keys: Iterable[Any]) -> Integers:

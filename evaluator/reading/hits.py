@@ -1,19 +1,36 @@
 """This module checks a hit, and puts its path in the form that the gold uses."""
 
+import json
 import math
 import posixpath
 import re
 from collections.abc import Iterable
-from typing import Any
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 from evaluator.reading import fields
 from groundtruth.host.reading.problems import Fault, quoted
 
 Hit = tuple[str, int | None, int | None, str | None, str | None]
 """A hit is a path, first line, last line, symbol and symbol id. With lines, it has no symbol."""
+HIT_COLUMNS = ("path", "first_line", "last_line", "symbol", "symbol_id")
 
 _PAST_ANY_FILE = 10**9
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/|file:/")
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+
+
+class EncodedHits(NamedTuple):
+    """These are one answer's checked hits, as DuckDB is given them."""
+
+    size: int
+    columns: str
+    """These are members of a JSON object: a list for each of HIT_COLUMNS that has a value."""
+
+    @classmethod
+    def of(cls, hits: list[Hit]) -> "EncodedHits":
+        columns = zip(HIT_COLUMNS, zip(*hits, strict=True), strict=False)
+        return cls(len(hits), _encode({name: own for name, own in columns if any(own)})[1:-1])
 
 
 class HitReader:
@@ -21,6 +38,16 @@ class HitReader:
         folders = (_normalised(prefix).rstrip("/") + "/" for prefix in strip_prefixes)
         self._prefixes = sorted(folders, key=len, reverse=True)
         self._paths: dict[str, str] = {}
+        self._unchanged: set[str] = set()
+
+    def leaves_alone(self, paths: list[str]) -> bool:
+        """Say whether each path is valid, and already in the form that the gold uses."""
+        if self._unchanged.issuperset(paths):
+            return True
+        with suppress(Fault):
+            new = set(paths) - self._unchanged
+            self._unchanged.update(path for path in new if self._path(path) == path)
+        return self._unchanged.issuperset(paths)
 
     def read(self, hit: Any) -> Hit:
         # This runs for every hit, so the usual values pass with a test of their type alone.

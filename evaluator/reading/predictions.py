@@ -11,8 +11,9 @@ from evaluator.reading import fields
 from evaluator.reading.delimited import delimited_rows
 from evaluator.reading.documents import as_line, is_by_query, plain, symbol_id_of
 from evaluator.reading.fields import LINE_KEYS, MAX_HITS
-from evaluator.reading.hits import Hit, HitReader
+from evaluator.reading.hits import EncodedHits, Hit, HitReader
 from evaluator.reading.memory import MemorySource, is_frame
+from evaluator.reading.plain_lines import PlainLine, plain_line
 from evaluator.reading.trec import trec_rows
 from groundtruth.host.console import warn
 from groundtruth.host.escaping import printable
@@ -37,7 +38,7 @@ class Prediction:
     message: str | None
     tokens: int | None
     latency_ms: float | None
-    hits: list[Hit]
+    hits: list[Hit] | EncodedHits
     observed: Any = None
     """This is left unchecked, since only a script task reads it."""
 
@@ -50,8 +51,13 @@ def read_predictions(
     `check_query` raises a Fault for an unknown query id.
     """
     problems_before = len(source.problems.found)
+    read = None
+
+    def shortcut(line: str) -> PlainLine | None:
+        return plain_line(line, hits) if read is _from_lines else None
+
     if isinstance(source, Source):
-        records, tabular = _records(source, spool)
+        records, tabular = _records(source, spool, shortcut)
     elif isinstance(source.run, Mapping) and source.run:
         yield from _from_answers(source, iter([(0, source.run)]), hits, check_query)
         return
@@ -72,7 +78,7 @@ def read_predictions(
     yield from read(source, chain([first], records), hits, check_query)
 
 
-def _records(source: Source, spool: Path) -> tuple[Records, bool]:
+def _records(source: Source, spool: Path, shortcut: Callable[[str], Any]) -> tuple[Records, bool]:
     """Return the file's numbered records, and whether its format has one hit a record."""
     if source.head().startswith(b"PAR1"):
         from evaluator.reading.arrow import parquet_rows
@@ -86,7 +92,7 @@ def _records(source: Source, spool: Path) -> tuple[Records, bool]:
     if starts[0] == "{" or re.match(r"\[\s*([\[\]{]|$)", starts[0]):
         return json_document(source), False
     if any(start.startswith("{") for start in starts[:3]):
-        return json_lines(source), False
+        return json_lines(source, shortcut), False
     if header := find_header(opening, fields.COLUMNS, fields.column_name):
         return delimited_rows(source, header), True
     if any(re.match(r"[^\s#]\S*\s+(Q0|0)\s", start, re.IGNORECASE) for start in starts):
@@ -103,7 +109,12 @@ def _from_lines(
 ) -> Iterator[Prediction]:
     for line, record in records:
         try:
-            yield _from_line(line, record, hits, check_query)
+            if type(record) is PlainLine:
+                query_id, listed, tokens, latency_ms = record
+                check_query(query_id)
+                yield Prediction(line, query_id, "ok", None, tokens, latency_ms, listed)
+            else:
+                yield _from_line(line, record, hits, check_query)
         except Fault as fault:
             source.report(line, fault)
 

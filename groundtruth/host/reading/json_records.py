@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from groundtruth.host.reading.problems import Fault, quoted
@@ -23,11 +23,14 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 _DECODER = json.JSONDecoder(object_pairs_hook=_object)
 
 
-def json_lines(source: Source) -> Iterator[tuple[int, Any]]:
+def json_lines(
+    source: Source, shortcut: Callable[[str], Any] = lambda line: None
+) -> Iterator[tuple[int, Any]]:
+    """Yield each line's value. A line for which `shortcut` gives one is not decoded."""
     for number, line in enumerate(source.lines(), 1):
         if line := line.strip():
             try:
-                yield number, _DECODER.decode(line)
+                yield number, shortcut(line) or _DECODER.decode(line)
             except (ValueError, RecursionError, Fault) as error:
                 source.report(number, _cause(error))
 

@@ -79,7 +79,9 @@ def test_the_drawn_functions_have_the_gold_that_the_whole_graph_gives(parsed, wh
 
 
 def test_only_the_drawn_functions_are_asked_about(large):
-    parsed = ParsedCorpus(Corpus("sample", "python", Path("sample"), FILES))
+    # With half the calls of `save` unresolved, impact would ask about nothing that it calls.
+    files = {path: text.replace(b"unknown.save()", b"save()") for path, text in FILES.items()}
+    parsed = ParsedCorpus(Corpus("sample", "python", Path("sample"), files))
     covers = CallGraph(parsed).resolutions.covers
     for need, builder in {"callees": callees, "callers": callers, "impact": impact}.items():
         asked = {(q.path, q.line) for q in questions_of(builder, parsed)}

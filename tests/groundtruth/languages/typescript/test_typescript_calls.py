@@ -198,8 +198,8 @@ def test_the_first_edition_is_still_resolved_by_scip_typescript(folder):
 
 
 def test_a_task_that_the_language_lacks_names_those_that_it_has(folder):
-    with pytest.raises(InputError, match=r"TypeScript, which has no callees task.*symbol, defin"):
-        build_from_folder("callees", folder)
+    with pytest.raises(InputError, match=r"TypeScript, which has no returns task.*symbol, defin"):
+        build_from_folder("returns", folder)
 
 
 def test_a_compiler_that_hangs_is_stopped_at_the_time_limit(parsed, tmp_path, monkeypatch):

@@ -20,7 +20,11 @@ _MARKS = re.compile(r"^[ \t]*(?:/\*\*|//+|\*(?!/))?[ \t]?|\*+/\s*\Z", re.MULTILI
 _OPENING_TAG = re.compile(r"\A\s*@(?:description|desc|summary|classdesc)\b")
 _END_OF_PROSE = re.compile(r"(?:^|(?<=\s))@\w+(?![\w/.-])|^\s*(?:```|~~~|#+ |\||>)", re.MULTILINE)
 _INLINE_TAG = re.compile(r"\{\s*@\w+\s+([^\s|}]+)[\s|]*([^}]*)\}")
-_LINK = re.compile(r"(?<![\w#!])\[([^\[\]]+)\](?:\([^\s()]*(?:\(\))?\)|\[[^\[\]]*\])|\[(`[^`]+`)\]")
+_LINK = re.compile(
+    r"""(?<![\w#!`])\[(?: ([^\[\]]+)\](?:\([^\s()]*(?:\(\))?\)|\[[^\[\]]*\])
+                       | (`[^`]+`|[A-Z]+[a-z][\w:]*)\] )""",
+    re.VERBOSE,
+)
 _HTML = re.compile(r"</?(?:a|b|br|code|em|i|p|span|strong|sup)(?: [^<>]*|/)?>")
 
 
@@ -64,6 +68,6 @@ def _descriptions(pattern: re.Pattern[bytes], data: bytes) -> Iterator[tuple[int
 def _prose(comment: str) -> str:
     """Return what stands before a comment's tags, headings and examples, without links or HTML."""
     text = _OPENING_TAG.sub("", _MARKS.sub("", comment))
-    text = _INLINE_TAG.sub(lambda tag: tag[2].strip() or tag[1], text)
+    text = _INLINE_TAG.sub(lambda tag: tag[2].strip() or tag[1].lstrip("#"), text)
     text = _LINK.sub(lambda link: link[1] or link[2], _END_OF_PROSE.split(text)[0])
     return re.sub(r"&\w+;", lambda entity: html.unescape(entity[0]), _HTML.sub("", text))

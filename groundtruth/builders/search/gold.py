@@ -24,7 +24,8 @@ def whole_answer(
     inside, names = nested_in(corpus, alternatives), corpus.parsed.language.constructors
     constructors = [d for d in inside if d.name in names and d.parent in alternatives]
     right = answer([*alternatives, *constructors], why, number)
-    return right + neutral(inside, "defined inside an answer")
+    elsewhere = [d for one in alternatives for d in corpus.similar.members_elsewhere(one)]
+    return right + neutral([*inside, *elsewhere], "defined inside an answer")
 
 
 def with_copies(corpus: DescribedCorpus, target: Definition, why: str) -> list[Label]:

@@ -1,6 +1,6 @@
 """The nearmiss task asks which of several similar definitions a sentence describes.
 
-Its quotas are `all_corpora` and `fewest`.
+Its quotas are `total`, `per_file` and `fewest_files`.
 """
 
 import re
@@ -12,7 +12,7 @@ from groundtruth.builders.question import BuildPlan, CorpusQuestions, Label, Que
 from groundtruth.builders.search.descriptions import DescribedCorpus, Description
 from groundtruth.builders.search.gold import may_fit, nested_in, whole_answer, with_copies
 from groundtruth.builders.search.overlap import words
-from groundtruth.builders.search.text_questions import ask, described_corpora, sample_across
+from groundtruth.builders.search.text_questions import ask, described_corpora, sample_within
 from groundtruth.corpora.pins import pins
 from groundtruth.languages.parsed import ParsedCorpus, shared
 from groundtruth.languages.source import Definition
@@ -24,15 +24,13 @@ Rule = Callable[[DescribedCorpus, Description], Question | None]
 
 
 def build(plan: BuildPlan) -> Iterator[CorpusQuestions]:
-    candidates = {}
     for corpus in described_corpora(plan):
         rules = _rules_for(corpus)
-        candidates[corpus] = [
-            question
-            for description in corpus.shuffled(plan)
-            if (question := next(filter(None, (rule(corpus, description) for rule in rules)), None))
-        ]
-    return sample_across(candidates, plan)
+        strata = defaultdict(list)
+        for description in corpus.shuffled(plan):
+            if question := next(filter(None, (rule(corpus, description) for rule in rules)), None):
+                strata[question.stratum].append(question)
+        yield sample_within(corpus, [strata[name] for name in sorted(strata)], plan)
 
 
 def _rules_for(corpus: DescribedCorpus) -> list[Rule]:

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 
 from groundtruth.languages.likeness import likeness_of
 from groundtruth.languages.parsed import ParsedCorpus
-from groundtruth.languages.source import Definition
+from groundtruth.languages.source import TYPES, Definition
 
 _ASYNC_MARK = re.compile(r"Async|Sync|(?<![a-z])a?sync_|_a?sync(?![a-z])")
 
@@ -43,6 +43,11 @@ class SimilarDefinitions:
             and self.has_code(d)
         ]
 
+    def members_elsewhere(self, target: Definition) -> list[Definition]:
+        """Return the methods that other files may give a type, as an `impl` block does."""
+        added = self._by_block.get(target.name, []) if target.kind in TYPES else []
+        return [d for d in added if d.path != target.path]
+
     def twins(self, target: Definition) -> list[Definition]:
         """Return a sync target's async forms, or the reverse, such as `aread` for `read`."""
         return [
@@ -59,6 +64,14 @@ class SimilarDefinitions:
     def has_code(self, target: Definition) -> bool:
         """Say whether the target is more than a declaration, which only its name could find."""
         return any(map(self._likeness.has_code, self.rows[target.symbol_id]))
+
+    @cached_property
+    def _by_block(self) -> dict[str, list[Definition]]:
+        index = defaultdict(list)
+        for d in self.first.values():
+            if d.within and d.holder:
+                index[d.holder].append(d)
+        return index
 
     @cached_property
     def _by_twin_key(self) -> dict[str, list[Definition]]:

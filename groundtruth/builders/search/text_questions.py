@@ -7,6 +7,7 @@ from itertools import islice
 from groundtruth.builders.labels import first_labels
 from groundtruth.builders.question import BuildPlan, CorpusQuestions, Label, Question
 from groundtruth.builders.search.descriptions import DescribedCorpus, Description
+from groundtruth.builders.selection import across_files
 from groundtruth.corpora.quoting.quotes import reference
 from groundtruth.errors import InputError
 from groundtruth.host.sampling import in_turn
@@ -47,6 +48,17 @@ def checked_and_shuffled(
     ordered = rng.shuffled(questions, lambda q: q.quote or q.text or "")
     corpus.text.check_absent(question.text or "" for question in ordered)
     return CorpusQuestions(corpus.shown, ordered)
+
+
+def sample_within(
+    corpus: DescribedCorpus, groups: Sequence[Iterable[Question]], plan: BuildPlan
+) -> CorpusQuestions:
+    """Take `total` questions of one corpus: from each group in turn, and from many files."""
+    named = {f"group {number}": group for number, group in enumerate(groups)}
+    quotas = {name: plan.quotas[name] for name in ("total", "per_file", "fewest_files")}
+    quotas |= dict.fromkeys(named, quotas["total"])
+    sample = across_files(named, quotas, plan.rng(corpus.shown.corpus.name))
+    return checked_and_shuffled(corpus, sample, plan)
 
 
 def sample_across(

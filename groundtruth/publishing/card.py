@@ -9,12 +9,13 @@ from importlib.metadata import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from groundtruth.dataset import released
 from groundtruth.dataset.manifest import Manifest
 from groundtruth.dataset.stored import NOTICES
 from groundtruth.dataset.tables import WITHDRAWN
 from groundtruth.host.escaping import markdown_text
 from groundtruth.publishing import addresses, citation, licences, manual
-from groundtruth.tasks import TASKS
+from groundtruth.tasks import TASKS, task_of
 
 if TYPE_CHECKING:
     from pyarrow.parquet import FileMetaData
@@ -64,17 +65,19 @@ def holds_text(manifest: Manifest) -> bool:
 
 def card(manifest: Manifest, tables: Mapping[str, FileMetaData], repo: str | None) -> str:
     """Return a card's text. `repo` is its repository on the Hub, or None for an export."""
-    sections = sections_for(manifest)
+    sections, successor = sections_for(manifest), _successor(manifest)
+    note = _note_on_figures(manifest, sections, successor)
     blocks = [
         _metadata(manifest, tables),
         f"# {markdown_text(manifest.name)} {manifest.version}",
+        *([f"This version is superseded by `{successor}`."] if successor else []),
         *_task(manifest),
         *_loading(manifest, repo),
         *_columns(tables, sections),
         *_sources(manifest),
         *_licences(manifest, sections),
-        *_quoted("Method", sections.method, _note_on_figures(manifest, sections)),
-        *_quoted("Audit", sections.audit, _note_on_figures(manifest, sections)),
+        *_quoted("Method", sections.method, note),
+        *_quoted("Audit", sections.audit, note),
         *_quoted("Limits", [*sections.limits, *[_OF_PUBLIC_GOLD] * ("repo" not in manifest.given)]),
         *_errata(manifest),
         *_citation(manifest, repo),
@@ -107,7 +110,7 @@ def _metadata(manifest: Manifest, tables: Iterable[str]) -> str:
 
 
 def _task(manifest: Manifest) -> Iterator[str]:
-    task = TASKS[manifest.task]
+    task = task_of(manifest.task, next(iter(manifest.counts.values()), {}))
     name = (
         f"[plumbrank]({home})" if (home := addresses.SITE or addresses.REPOSITORY) else "plumbrank"
     )
@@ -196,7 +199,20 @@ def _licences(manifest: Manifest, sections: CardSections) -> Iterator[str]:
         yield f"plumbrank does not upload it to the Hub: {markdown_text(reason)}."
 
 
-def _note_on_figures(manifest: Manifest, sections: CardSections) -> str | None:
+def _successor(manifest: Manifest) -> str | None:
+    """Return the current NAME@MAJOR, if this is an earlier released one."""
+    majors = [dataset.major_id for dataset in released.versions(manifest.name)]
+    return majors[-1] if manifest.major_id in majors and manifest.major_id != majors[-1] else None
+
+
+def _note_on_figures(
+    manifest: Manifest, sections: CardSections, successor: str | None
+) -> str | None:
+    if successor:
+        return (
+            f"This describes the current version of `{sections.dataset}`. Its sampling and figures "
+            "are not those of this version, unless it says so."
+        )
     if sections.dataset in (manifest.name, manifest.task):
         return None
     return (

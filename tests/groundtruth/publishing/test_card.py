@@ -104,6 +104,17 @@ def test_a_twin_does_not_claim_its_namesakes_audit():
     assert ["This describes `symbol-python`" in audit for audit in audits] == [False, True]
 
 
+def test_a_superseded_version_says_so_and_keeps_its_own_headline():
+    current = groundtruth.load("freshness-python")
+    old, new = (
+        card(d.manifest, {}, None) for d in (groundtruth.load("freshness-python@1"), current)
+    )
+    assert f"superseded by `{current.major_id}`" in old
+    assert "superseded by `" not in new
+    assert "headline measure is `correctness`" in old
+    assert sections_of(old)["Audit"].startswith("*This describes the current version")
+
+
 def test_evidence_stays_text():
     erratum = {"query_id": "q", "action": "withdraw", "evidence": "<script>|[a](javascript:b)"}
     manifest = replace(groundtruth.load("symbol-python").manifest, errata=[erratum])

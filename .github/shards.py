@@ -36,12 +36,11 @@ Work = Sequence[Sequence[Part]]
 
 
 def work_of(system: SystemFolder) -> Work:
-    """Estimate from the stored runs. What they lack is taken to be as slow as the slowest."""
+    """Estimate from the stored runs. What they lack is taken to be as slow as its like."""
     asking, indexing = _times_of(system)
     datasets = default_datasets(system.config)
     lines = {corpus.name: corpus.lines for d in datasets for corpus in d.manifest.corpora}
-    rates = (seconds / lines[name] for name, seconds in indexing.items() if name in lines)
-    a_line = max(rates, default=_SECONDS_A_LINE)
+    timed = [(lines[name], seconds) for name, seconds in indexing.items() if name in lines]
     work = []
     for dataset in datasets:
         task, parts = dataset.task.name, []
@@ -52,13 +51,23 @@ def work_of(system: SystemFolder) -> Work:
             parts.append(
                 Part(
                     f"{owner} {corpus.name} {corpus.digest}",
-                    indexing.get(corpus.name, a_line * corpus.lines),
+                    indexing.get(corpus.name, index_seconds(corpus.lines, timed)),
                     sum(dataset.manifest.counts.get(corpus.name, {}).values()),
                     asking.get(task, {}).get(corpus.name, slowest),
                 )
             )
         work.append(parts)
     return work
+
+
+def index_seconds(lines: int, timed: Sequence[tuple[int, float]]) -> float:
+    """Estimate an index from the lines and seconds of others, by the slowest of a like size.
+
+    A much smaller corpus spends its time on starting the tool, so its rate would mislead.
+    """
+    like = min(lines, max((size for size, _ in timed), default=0)) / 10
+    rates = (seconds / size for size, seconds in timed if size >= like)
+    return lines * max(rates, default=_SECONDS_A_LINE)
 
 
 def _times_of(system: SystemFolder) -> tuple[dict[str, dict[str, float]], dict[str, float]]:

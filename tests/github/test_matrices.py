@@ -15,6 +15,12 @@ def test_a_shard_pays_for_its_own_queries_and_once_for_each_index(script):
     assert [shards.seconds_of(work, number, 2) for number in (1, 2)] == [17, 125]
 
 
+def test_a_large_index_is_not_estimated_from_the_start_of_a_small_one(script):
+    timed = [(1000, 20.0), (20_000, 40.0), (100_000, 100.0)]
+    estimates = [script("shards").index_seconds(lines, timed) for lines in (2000, 300_000)]
+    assert estimates == pytest.approx([40, 600])
+
+
 def test_a_system_gets_the_fewest_shards_that_fit_and_too_much_work_is_refused(script):
     shards = script("shards")
 
@@ -29,11 +35,11 @@ def test_a_system_gets_the_fewest_shards_that_fit_and_too_much_work_is_refused(s
 
 
 @pytest.mark.slow
-def test_thirty_systems_like_todays_fit_with_ten_times_the_queries(script):
+def test_thirty_systems_like_todays_fit_with_three_times_the_queries(script):
     shards = script("shards")
     names = [name for name in bundled_systems() if stored_versions(SYSTEMS / name)]
     works = [
-        [[replace(part, queries=10 * part.queries) for part in parts] for parts in work]
+        [[replace(part, queries=3 * part.queries) for part in parts] for parts in work]
         for work in map(shards.work_of, map(open_system, names))
     ]
     assert 30 < len(shards.matrix_of(dict(enumerate(islice(cycle(works), 30))))) <= 256

@@ -3,6 +3,7 @@
 With CI=true, a skipped test fails, so that a missing program cannot hide a whole file.
 """
 
+import gc
 import os
 import re
 
@@ -15,6 +16,12 @@ MAY_SKIP = re.compile(
     r"|^\S+ has no \w+$"
     r"|only Linux|scratch folder is in memory"
 )
+
+
+def pytest_collection_finish():
+    """Keep the garbage collector from walking the imported libraries again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def fail_if_skipped(report):

@@ -1,5 +1,6 @@
 """The examples of site/submit.md, followed in order as a new submitter would."""
 
+import json
 import os
 import re
 import shutil
@@ -38,10 +39,12 @@ def test_a_folder_of_predictions_goes_from_the_queries_to_a_reviewed_commit(tmp_
     shutil.copytree(runfiles.SYSTEMS, tmp_path / "submissions/systems")
     shutil.copy(runfiles.SYSTEMS.with_name("trust.toml"), tmp_path / "submissions")
     shell(f"git init -q\n{export}", tmp_path)
-    assert "symbol-python@1:httpx:0042" in (tmp_path / "build/exported/queries.jsonl").read_text()
+    (line,) = examples("json")
+    query_id = json.loads(line)["query_id"]
+    assert query_id in (tmp_path / "build/exported/queries.jsonl").read_text()
 
     (tmp_path / "mytool/runs/1.4.0").mkdir(parents=True)
-    (tmp_path / "mytool/runs/1.4.0/symbol-python@1.jsonl").write_text(*examples("json"))
+    (tmp_path / f"mytool/runs/1.4.0/{query_id.partition(':')[0]}.jsonl").write_text(line)
     (tmp_path / "mytool/system.toml").write_text(*examples("toml"))
     checked = shell(check, tmp_path)
     assert "mytool: ok" in checked
@@ -53,7 +56,11 @@ def test_a_folder_of_predictions_goes_from_the_queries_to_a_reviewed_commit(tmp_
 
 
 @pytest.mark.skipif(not shutil.which("readtags"), reason="needs Universal Ctags")
-def test_a_bundled_system_is_reproduced_and_holds_on_fresh_queries(tmp_path):
-    sample, fresh = (example for example in examples("sh") if "evaluator verify" in example)
-    assert "symbol-python@1.0: reproduced." in shell(sample, tmp_path)
-    assert "symbol-python@1.0: no real drop." in shell(fresh, tmp_path)
+@pytest.mark.parametrize(
+    ("place", "verdict"),
+    # Fresh queries need every corpus. tests/evaluator/vetting/test_verify.py draws them on one.
+    [(0, "reproduced"), pytest.param(1, "no real drop", marks=pytest.mark.heavy)],
+)
+def test_a_bundled_system_is_reproduced_and_holds_on_fresh_queries(tmp_path, place, verdict):
+    example = [example for example in examples("sh") if "evaluator verify" in example][place]
+    assert re.search(rf"symbol-python@[\d.]+: {verdict}\.", shell(example, tmp_path))

@@ -11,6 +11,7 @@ import pytest
 from groundtruth.dataset import released
 
 RELEASED = released.FOLDER
+_EVERY = released.versions()
 
 
 def copy_version_1(folder):
@@ -39,3 +40,20 @@ def copy_as_version(first, folder, major):
             pq.write_table(table.set_column(column, "query_id", ids), file)
     manifest = json.loads((folder / "dataset.json").read_text())
     (folder / "dataset.json").write_text(json.dumps(manifest | {"version": f"{major}.0"}))
+
+
+def swept(datasets):
+    """Make a test's parameters. A ranked dataset that a later one replaces is left to `-m heavy`.
+
+    Its dev twin stays, and its files never change. The nightly workflow sweeps it.
+    """
+    newest = {dataset.manifest.name: dataset.id for dataset in _EVERY}
+    return [
+        pytest.param(
+            dataset,
+            id=dataset.id,
+            marks=[pytest.mark.heavy]
+            * (dataset.manifest.ranked and dataset.id != newest[dataset.manifest.name]),
+        )
+        for dataset in datasets
+    ]

@@ -61,3 +61,18 @@ jobs:
       - env:
           DATASET: ${{ matrix.dataset }}
         run: groundtruth verify "$DATASET"
+  # CI sweeps the current datasets and the dev twins. These are the earlier ranked versions.
+  kept:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/install
+        with:
+          extras: dev
+      - run: python .github/trusted_code.py withhold
+      - run: >-
+          pytest -m heavy tests/groundtruth/building/test_released.py
+          tests/evaluator/scoring/test_released_datasets.py

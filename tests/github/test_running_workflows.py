@@ -21,7 +21,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.network]
 
 ROOT = Path(__file__).parents[2]
 COPIED = ["groundtruth", "submissions", "evaluator", "leaderboard", "site", ".github"]
-DATASETS = ["gate-python", "symbol-python", "symbol-python-dev"]
+VERSIONS = ("gate-python@", "symbol-python@1.", "symbol-python-dev@")
 # .ci/run is what runs these tests, and it installs and builds the wheel itself.
 LEFT_OUT = re.compile(r"\.ci/run|pip |gh release")
 STRANGER = {
@@ -60,7 +60,7 @@ def shell(script, folder, checkout=None, **variables):
 def repository(tmp_path_factory):
     def unwanted(folder, names):
         if folder.endswith("groundtruth/released"):
-            return [n for n in names if "@" in n and n.partition("@")[0] not in DATASETS]
+            return [n for n in names if "@" in n and not n.startswith(VERSIONS)]
         if folder.endswith("submissions/systems"):
             return set(names) - {"plain-write"}
         return []
@@ -153,7 +153,7 @@ def test_nightly_reproduces_a_system_that_has_few_corpora_and_rebuilds_gold(runn
     runner.run(
         "nightly",
         "gold",
-        next(m for m in runner.matrix("nightly", "gold") if "-dev" in m["dataset"]),
+        [m for m in runner.matrix("nightly", "gold") if "-dev" in m["dataset"]][-1],
     )
     assert re.search(r"symbol-python-dev@[\d.]+: ok", runner.printed)
 
@@ -170,7 +170,10 @@ def test_a_release_runs_scores_and_publishes(runner, tmp_path):
             runner.run("release", "hub", **hub.environment(tmp_path / "hf"))
         finally:
             hub.shutdown()
-    assert sorted(hub.repos) == [f"acme/{name}" for name in DATASETS]
+    assert sorted(hub.repos) == [f"acme/{version.partition('@')[0]}" for version in VERSIONS]
+    twin = hub.repos["acme/symbol-python-dev"]
+    assert {"1.0", "2.0"} <= set(twin.tags)
+    assert twin.files("main") == twin.files(max(twin.tags)) != twin.files("1.0")
 
 
 def test_the_site_is_built_where_it_is_uploaded_from(runner):

@@ -15,9 +15,16 @@ def examples(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
 
 
-def clone(folder):
+def clone(folder, runs_of=None):
+    """Copy the packages, with the stored runs of the datasets named in `runs_of`, or with all."""
+
+    def unwanted(parent, names):
+        if runs_of is None or Path(parent).parent.name != "runs":
+            return []
+        return [name for name in names if name.partition("@")[0] not in runs_of]
+
     for part in ["groundtruth", "submissions", "evaluator", "site"]:
-        shutil.copytree(ROOT / part, folder / part, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(ROOT / part, folder / part, ignore=unwanted)
     return folder
 
 

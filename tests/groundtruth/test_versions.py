@@ -42,10 +42,7 @@ for ranking in rankings_of([open_system("ripgrep")]):
 
 @pytest.mark.skipif(not shutil.which("rg"), reason="ripgrep is not installed")
 def test_two_versions_both_load_run_score_take_errata_and_keep_a_board(tmp_path):
-    copy = clone(tmp_path)
-    for stored in copy.glob(f"{SYSTEM}/runs/*/*"):
-        if not stored.name.startswith("importers-python@"):
-            stored.unlink()
+    copy = clone(tmp_path, runs_of=["importers-python"])
     rows = copy / "groundtruth/datasets.toml"
     rows.write_text(re.sub(r'"importers-python@1" = .*', TWO_ROWS, rows.read_text()))
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from dataclasses import replace
 
 import pytest
 
@@ -10,23 +11,25 @@ from groundtruth.corpora.pins import pins
 from groundtruth.dataset import tables
 from groundtruth.dataset.storage import read_contents
 from groundtruth.tasks import TASKS
+from tests.versions import swept
 
 pytestmark = [pytest.mark.slow, pytest.mark.network]
 
 # The tests of an imported set build it from its sources, and check it against its manifest.
 STORED = [dataset for dataset in groundtruth.datasets() if not dataset.manifest.imported]
+SPREAD = [d for d in STORED if d.manifest.ranked and not d.manifest.version.startswith("1.")]
 ASKED_ONCE = [name for name, task in TASKS.items() if task.scored_as != "script"]
 
 
-@pytest.fixture(scope="module", params=STORED, ids=lambda dataset: dataset.id)
+@pytest.fixture(scope="module", params=swept(STORED))
 def released(request):
-    return read_contents(request.param)
+    return read_contents(replace(request.param))  # A copy, so that its tables are freed.
 
 
-def of_tasks(*tasks):
+def of_tasks(*tasks, among=STORED):
     """As sampled: errata change labels and leave strata as they were."""
-    chosen = [d for d in STORED if d.manifest.task in tasks and not d.manifest.errata]
-    return pytest.mark.parametrize("released", chosen, ids=lambda d: d.id, indirect=True)
+    chosen = [d for d in among if d.manifest.task in tasks and not d.manifest.errata]
+    return pytest.mark.parametrize("released", swept(chosen), indirect=True)
 
 
 def test_the_tables_are_those_that_the_manifest_digests(released):
@@ -83,10 +86,8 @@ def test_tests_and_queries_with_no_answer_are_each_at_most_15_percent(released):
         assert answers.count(set()) <= 0.15 * len(answers)
 
 
-@of_tasks("symbol", "definition", "read")
+@of_tasks("symbol", "definition", "read", "callers", "callees", "impact", among=SPREAD)
 def test_since_version_2_no_file_gives_over_5_percent_of_a_ranked_corpus(released):
-    if not released.manifest.ranked or released.manifest.version.startswith("1."):
-        pytest.skip("the rule is for ranked datasets since version 2")
     corpora = Counter(q.corpus for q in released.queries)
     files = Counter((q.corpus, q.cluster) for q in released.queries)
     assert all(20 * count <= corpora[corpus] for (corpus, _), count in files.items())

@@ -76,7 +76,9 @@ def test_a_page_fits_its_screen_with_no_serious_accessibility_fault(visit, name,
     assert tab.evaluate("document.documentElement.scrollWidth") <= viewport["width"]
     serious = [
         (fault["id"], [node["html"] for node in fault["nodes"][:3]])
-        for fault in axe.Axe().run(tab).response["violations"]
+        for fault in axe.Axe()
+        .run(tab, options={"resultTypes": ["violations"]})
+        .response["violations"]
         if fault["impact"] in ("serious", "critical")
     ]
     assert serious == []

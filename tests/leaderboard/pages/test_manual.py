@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import evaluator
+from tests.groundtruth.examples import clone
 
 ROOT = Path(__file__).parents[3]
 QUICK_START = (ROOT / "site/quickstart.md").read_text(encoding="utf-8")
@@ -21,7 +22,7 @@ def example(heading, language="sh"):
 
 
 def run(folder, *command):
-    env = os.environ | {"PATH": PATH}
+    env = os.environ | {"PATH": PATH, "PYTHONPATH": str(folder)}
     done = subprocess.run(command, cwd=folder, env=env, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stderr
     return done.stdout
@@ -36,6 +37,8 @@ def run(folder, *command):
 )
 @pytest.mark.slow
 def test_the_quick_starts_commands_work(tmp_path, heading, printed):
+    # A ranked board, one of sets and a script stand for all, which .ci/run scores and explains.
+    clone(tmp_path, runs_of=["symbol-python", "callers-rust", "freshness-python"])
     output = run(tmp_path, "sh", "-ec", example(heading))
     assert [text for text in printed if text not in output] == []
 

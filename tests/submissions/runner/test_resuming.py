@@ -37,7 +37,9 @@ def tagged(tag):
 @pytest.mark.parametrize(
     ("transport", "kind"), [("mcp", "bubblewrap"), ("jsonl", "unshare"), ("mcp", "none")]
 )
-def test_a_killed_run_leaves_no_process_and_resumes_whole(tmp_path, shop, stop, transport, kind):
+def test_a_killed_run_leaves_no_process_and_resumes_whole(
+    tmp_path, monkeypatch, shop, stop, transport, kind
+):
     if not sandbox.works(kind):
         pytest.skip(f"{kind} is not installed, or this kernel refuses it")
     tag = uuid.uuid4().hex
@@ -61,7 +63,8 @@ def test_a_killed_run_leaves_no_process_and_resumes_whole(tmp_path, shop, stop, 
     answered = before.count("\n")
     assert answered < len(ids(shop))
 
-    subprocess.run([*command, "--limit", str(answered + 2)], check=True, capture_output=True)
+    monkeypatch.setattr(sandbox, "strongest", lambda: kind)
+    run(folder, shop, limit=answered + 2)
     assert file.read_text().startswith(before)
     assert [line["query_id"] for line in lines(out)] == ids(shop, answered + 2)
     assert [line["query_id"] for line in lines(out, "trace.jsonl")] == ids(shop, answered + 2)

@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import json
 import shutil
+from functools import cache
 
 import pytest
 from jsonschema import Draft202012Validator
@@ -19,6 +20,12 @@ from submissions.registry.trust import trust_of
 MAINTAINERS = open_system("ripgrep").config.submitter
 OURS = [name for name in bundled_systems() if open_system(name).config.submitter == MAINTAINERS]
 RUNS = sorted(file for name in OURS for file in SYSTEMS.glob(f"{name}/runs/*/*.jsonl.gz"))
+loaded = cache(groundtruth.load)
+
+
+@cache
+def validators():
+    return {name: Draft202012Validator(schema) for name, schema in json_schemas().items()}
 
 
 @pytest.mark.parametrize("name", OURS)
@@ -34,7 +41,7 @@ def test_a_system_discloses_its_setup_and_has_a_run_or_says_why_not(name):
 @pytest.mark.slow
 def test_a_stored_run_answers_its_whole_dataset_in_the_published_format(file):
     record = RunRecord.model_validate_json(record_of(file).read_bytes())
-    dataset = groundtruth.load(record.dataset)
+    dataset = loaded(record.dataset)
     if not dataset.is_here:
         pytest.skip(f"{dataset.id} is imported, and has not been built here")
     lines = gzip.decompress(file.read_bytes()).splitlines()
@@ -43,10 +50,9 @@ def test_a_stored_run_answers_its_whole_dataset_in_the_published_format(file):
     assert sorted(answered) == sorted(dataset.stored_queries["query_id"].to_pylist())
     assert (record.name, record.version) == (file.parts[-4], file.parts[-2])
 
-    schemas = json_schemas()
-    Draft202012Validator(schemas["prediction"]).validate(json.loads(lines[0]))
-    Draft202012Validator(schemas["run"]).validate(json.loads(record_of(file).read_bytes()))
-    Draft202012Validator(schemas["system"]).validate(record.system)
+    validators()["prediction"].validate(json.loads(lines[0]))
+    validators()["run"].validate(json.loads(record_of(file).read_bytes()))
+    validators()["system"].validate(record.system)
 
 
 def test_trust_is_lost_with_one_changed_byte(tmp_path):

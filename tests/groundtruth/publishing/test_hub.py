@@ -20,6 +20,7 @@ from groundtruth.publishing import addresses
 from groundtruth.publishing.hub import publish
 from tests.groundtruth.examples import examples, run
 from tests.groundtruth.publishing.stand_in_hub import Hub, Repository
+from tests.versions import RELEASED, as_released
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("version_1")]
 
@@ -314,22 +315,24 @@ def test_a_script_set_carries_its_steps(hub):
 
 @pytest.mark.network
 def test_the_manuals_examples_run(hub, tmp_path):
-    newest = groundtruth.load("symbol-python")
+    with as_released(RELEASED):
+        newest = groundtruth.load("symbol-python")
+    queries = newest.stored_queries.num_rows
     environment = {"PLUMBRANK_CACHE": str(tmp_path / "cache")}
     run("".join(examples("load-datasets.md", "sh")), tmp_path, **environment)
-    assert list(hub.repos["my-org/symbol-python"].tags) == ["1.0"]
+    assert list(hub.repos["my-org/symbol-python"].tags) == [newest.manifest.version]
 
     # Between them, the same folder is exported again, which `datasets` is apt to miss.
     in_python, from_folder, from_hub = examples("load-datasets.md", "python")
     again = (
         "from pathlib import Path\nfrom groundtruth.publishing.export import write_export\n"
-        f"write_export(groundtruth.load('{DEV}'), Path('symbol-python'))\n"
+        f"write_export(groundtruth.load('{DEV}@1.0'), Path('symbol-python'))\n"
     )
     program = "".join([in_python, from_folder, again, from_folder, from_hub])
     assert run(program, tmp_path, python=True, **environment).splitlines() == [
-        f"{newest.id} 1627",
+        f"{newest.id} {queries}",
         newest.gold["label"][0].as_py(),
         str(newest.gold.num_rows),
         "256",
-        "1627 1627",
+        f"{queries} {queries}",
     ]

@@ -1,6 +1,7 @@
 """The nearmiss task asks which of several similar definitions a sentence describes.
 
-Its quotas are `total`, `per_file` and `fewest_files`.
+Its quotas are `total`, `per_file` and `fewest_files`. Two corpora side by side must be two
+releases of one project.
 """
 
 import re
@@ -13,7 +14,6 @@ from groundtruth.builders.search.descriptions import DescribedCorpus, Descriptio
 from groundtruth.builders.search.gold import may_fit, nested_in, whole_answer, with_copies
 from groundtruth.builders.search.overlap import words
 from groundtruth.builders.search.text_questions import ask, described_corpora, sample_within
-from groundtruth.corpora.pins import pins
 from groundtruth.languages.parsed import ParsedCorpus, shared
 from groundtruth.languages.source import Definition
 
@@ -35,10 +35,7 @@ def build(plan: BuildPlan) -> Iterator[CorpusQuestions]:
 
 def _rules_for(corpus: DescribedCorpus) -> list[Rule]:
     """Return the rules to try on each description. The first that gives a question is used."""
-    if not corpus.is_pair:
-        return [_sync_async, _test_or_mock, _other_class]
-    projects = {pins()[name].project or name for name in corpus.sources}
-    return [_other_release] if len(projects) == 1 else [_sync_async_in_dependency]
+    return [_other_release] if corpus.is_pair else [_sync_async, _test_or_mock, _other_class]
 
 
 def _other_class(corpus: DescribedCorpus, description: Description) -> Question | None:
@@ -113,11 +110,6 @@ def _sync_async(corpus: DescribedCorpus, description: Description) -> Question |
         *may_fit(corpus, target),
     ]
     return ask("sync_async", f"{{}} {corpus.similar.which_twin(target)}", [description], gold)
-
-
-def _sync_async_in_dependency(corpus: DescribedCorpus, description: Description) -> Question | None:
-    is_asked = corpus.in_dependency(description.target.path)
-    return _sync_async(corpus, description) if is_asked else None
 
 
 def _other_release(corpus: DescribedCorpus, description: Description) -> Question | None:

@@ -56,7 +56,10 @@ def recall(key: str) -> Any:
     except OSError:
         return None
     seal, content = entry[:_SEAL_BYTES], entry[_SEAL_BYTES:]
-    return pickle.loads(content) if seal == _seal(key, content) else None
+    try:
+        return pickle.loads(content) if seal == _seal(key, content) else None
+    except Exception:
+        return None  # Another version of a library may have other classes.
 
 
 def keep(key: str, value: object) -> None:

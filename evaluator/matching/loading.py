@@ -17,7 +17,6 @@ import groundtruth
 from evaluator.matching.database import MATCHING, Database, open_database
 from evaluator.matching.outcomes import Outcomes, Queries, Ranking, fingerprint_of, scattered
 from evaluator.reading.fields import MISSING, QUERY_ID, STATUSES
-from evaluator.reading.hits import HIT_COLUMNS as HIT_COLUMNS
 from evaluator.reading.hits import EncodedHits, HitReader
 from evaluator.reading.memory import MemorySource
 from evaluator.reading.observed import Observed, read_observed

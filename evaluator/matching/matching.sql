@@ -142,9 +142,9 @@ LEFT JOIN (FROM symbols WHERE is_module) AS file
 CREATE TEMP TABLE parts AS
 WITH
 by_lines AS (
-    -- The innermost owner of one line, or the closest fit to a span.
+    -- The innermost owner of one line, or the closest fit to a span. Many hits share their lines.
     SELECT
-        attempt, query, position, 0 AS part,
+        hits.corpus, hits.path, first_line, last_line, shape,
         arg_min(s.symbol_id, (
             is_module,
             CASE WHEN shape = 'span' THEN
@@ -152,8 +152,8 @@ by_lines AS (
                 + greatest(end_line - last_line, last_line - slack_line, 0)
             ELSE 0 END,
             first_line < start_line, -start_line, end_line, -length(qualname), s.symbol_id
-        )) AS symbol_id
-    FROM hits
+        )) AS fitted
+    FROM (SELECT DISTINCT corpus, path, first_line, last_line, shape FROM hits) AS hits
     JOIN symbols AS s
         ON s.corpus = hits.corpus AND s.path = hits.path
         AND first_line >= start_line - 1 AND first_line <= end_line
@@ -162,7 +162,7 @@ by_lines AS (
         WHEN 'span' THEN NOT is_module AND first_line <= def_line
             AND last_line BETWEEN end_line - 1 AND slack_line + 1
     END
-    GROUP BY attempt, query, position
+    GROUP BY ALL
 ),
 by_name AS (
     SELECT attempt, query, position, min(def_line) AS part, s.symbol_id
@@ -176,14 +176,16 @@ by_name AS (
 ),
 cut AS (
     SELECT
-        attempt, query, position, corpus, path, last_line, part, named.symbol_id,
+        attempt, query, position, corpus, path, last_line, part,
+        coalesce(fitted, by_name.symbol_id) AS symbol_id,
         unnest(CASE
-            WHEN shape = 'span' AND (named.symbol_id IS NULL OR last_line - first_line < $piece)
+            WHEN shape = 'span' AND (fitted IS NULL OR last_line - first_line < $piece)
             THEN generate_series(first_line, last_line, $piece)
             ELSE [NULL]
         END)::INTEGER AS piece_start
     FROM hits
-    LEFT JOIN (FROM by_lines UNION ALL FROM by_name) AS named USING (attempt, query, position)
+    LEFT JOIN by_lines USING (corpus, path, first_line, last_line, shape)
+    LEFT JOIN by_name USING (attempt, query, position)
 )
 SELECT
     attempt, query, position, coalesce(piece_start, part, 0) AS part, corpus, path, symbol_id,

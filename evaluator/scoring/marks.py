@@ -16,6 +16,7 @@ from submissions.formats import runfiles
 from submissions.registry.trust import trust_of
 
 _MANY_LEFT_OUT = 0.2
+_parsed = cache(tomllib.loads)
 
 
 class Mark(NamedTuple):
@@ -65,7 +66,7 @@ def _declared(entry: GradedRun, key: str) -> Any:
     if entry.run.bundled:
         # As on the site, today's entry speaks for its stored runs.
         file = runfiles.SYSTEMS / entry.run.system / "system.toml"
-        config = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        config = _parsed(file.read_text(encoding="utf-8-sig"))
     return config.get(key) if isinstance(config, dict) else None
 
 

@@ -25,6 +25,7 @@ from evaluator.statistics.significance import PairedTest
 from groundtruth.loading import Dataset
 from groundtruth.tasks import TASKS
 from leaderboard.boards.examples import FailedQuery, examples_of
+from leaderboard.boards.kept import for_each_board
 from leaderboard.boards.losses import Loss, losses_of
 from leaderboard.boards.verdicts import TIE_MARGIN, UNRANKED, Verdict, verdict_of
 from submissions.formats.record import RunRecord
@@ -318,14 +319,23 @@ def rankings_of(systems: list[SystemFolder], own: Sequence[Dataset] = ()) -> lis
         return _ranking(loaded, by_name, bool(own)) if loaded.dataset.major_id in datasets else None
 
     readable = [replace(run, files=tuple(filter(is_scored, run.files))) for run in runs]
-    scored = for_each_dataset(rank, readable, [dataset.folder for dataset in own])
-    rankings = {ranking.dataset.major_id: ranking for ranking in scored if ranking}
+    folders = [dataset.folder for dataset in own]
+    scored = for_each_dataset(rank, readable, folders) if own else for_each_board(rank, readable)
+    rankings = {r.dataset.major_id: _as_of_now(r, datasets, by_name) for r in scored if r}
     for major_id, dataset in datasets.items():
         stored = [run.label for run in runs if major_id in map(dataset_of, run.files)]
         waiting = [label for label in stored if label in by_name]
         rankings.setdefault(major_id, Ranking(dataset, awaiting_gold=waiting))
     found = list(rankings.values())
     return sorted(found if own else [_placed(one, found) for one in found], key=_board_order)
+
+
+def _as_of_now(
+    ranking: Ranking, datasets: dict[str, Dataset], systems: dict[str, SystemFolder]
+) -> Ranking:
+    """A board from the cache may be older than a system.toml, on which no figure depends."""
+    rows = {name: replace(row, system=systems[name]) for name, row in ranking.rows.items()}
+    return replace(ranking, dataset=datasets[ranking.dataset.major_id], rows=rows)
 
 
 def _placed(ranking: Ranking, everything: list[Ranking]) -> Ranking:
@@ -415,7 +425,8 @@ def _ranking(loaded: LoadedRuns, systems: dict[str, SystemFolder], is_trial: boo
         if entry.run.label not in systems and entry.takes_part
     }
     return Ranking(
-        loaded.dataset,
+        # A copy holds none of the tables that were read, so the cache is spared them.
+        replace(loaded.dataset),
         rows,
         board.verdicts,
         board.not_offered,

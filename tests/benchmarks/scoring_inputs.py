@@ -37,7 +37,7 @@ def write_trec(folder: Path, rows: int, interleaved: bool):
 def write_windows(path: Path, hits: int):
     """Predictions for symbol-python, each a window from the start of a random definition."""
     random = np.random.default_rng(0)
-    dataset = groundtruth.load("symbol-python")
+    dataset = groundtruth.load("symbol-python@1")
     windows = {}
     for row in dataset.symbols.to_pylist():
         window = {"path": row["path"], "start_line": row["start_line"]}
@@ -49,13 +49,14 @@ def write_windows(path: Path, hits: int):
             print(json.dumps({"query_id": query["query_id"], "hits": chosen}), file=file)
 
 
+def windows(hits: int) -> str:
+    return str(cached(f"benchmarks/windows-{hits}.jsonl", lambda p: write_windows(p, hits)))
+
+
 def inputs() -> dict[str, dict[str, str]]:
     def trec(rows, interleaved=False):
         entry = f"benchmarks/trec-{rows}-{'interleaved' if interleaved else 'sorted'}"
         return str(cached(entry, lambda folder: write_trec(folder, rows, interleaved)))
-
-    def windows(hits):
-        return str(cached(f"benchmarks/windows-{hits}.jsonl", lambda p: write_windows(p, hits)))
 
     return {
         "trec": {f"{rows:,} rows": trec(rows) for rows in (10_000, 1_000_000, 10_000_000)},

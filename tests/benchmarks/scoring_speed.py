@@ -112,7 +112,7 @@ def submissions(inputs: dict):
     commands = {'`python -c "import duckdb"`': [sys.executable, "-c", "import duckdb"]}
     for name in runfiles.bundled_systems():
         for run in runfiles.stored_versions(runfiles.SYSTEMS / name)[-1:]:
-            for file in run.glob("symbol-python@*.jsonl.gz"):
+            for file in run.glob("symbol-python@1.jsonl.gz"):
                 commands[f"the run of {name}"] = [EVALUATOR, "score", str(file)]
     case, file = next(iter(inputs["windows"].items()))
     commands[case] = [EVALUATOR, "score", file]

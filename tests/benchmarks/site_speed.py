@@ -1,18 +1,15 @@
-"""How long `leaderboard build` takes, and how that grows with the number of systems.
+"""How the time of `leaderboard build` grows with the number of systems.
 
-usage: python -m tests.benchmarks.site_speed [bundled|growth]
+usage: python -m tests.benchmarks.site_speed
 
-`bundled` times the whole command on every stored run. `growth` builds sites of 25, 50 and 100
-systems on three boards. Each is a real run with some of its replies emptied by lot, so that they
-differ. The pairwise tests, which must grow with the square, are timed apart.
+It builds sites of 25, 50 and 100 systems on three boards. Each is a real run with some of its
+replies emptied by lot, so that they differ. The pairwise tests, which must grow with the square,
+are timed apart.
 """
 
 import gzip
 import json
 import random
-import resource
-import subprocess
-import sys
 import tempfile
 import time
 from contextlib import ExitStack
@@ -23,23 +20,12 @@ from unittest.mock import patch
 from evaluator.scoring import board
 from leaderboard.boards import losses
 from leaderboard.pages.building import build_site
-from submissions.formats.runfiles import SYSTEMS, stored_run
+from submissions.formats.runfiles import stored_run
 from submissions.registry.folder import open_system
 
 BOARDS = ["definition-python@1", "callers-python@1", "read-python@1"]
 SIZES = [25, 50, 100]
 PAIRWISE = [(module, name) for module in (board, losses) for name in ("paired_tests", "corrected")]
-
-
-def bundled(folder):
-    command = [sys.executable, "-c", "from leaderboard.cli import main; main()", "build"]
-    start = time.perf_counter()
-    subprocess.run([*command, "--out", folder / "site"], check=True, stdout=subprocess.DEVNULL)
-    seconds, used = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
-    runs = len(list(SYSTEMS.glob("*/runs/*/*.jsonl.gz")))
-    scored = len(list(folder.glob("site/boards/*.strata.csv")))
-    cpu = used.ru_utime + used.ru_stime
-    print(f"{runs} runs, {scored} boards: {seconds:.1f} s, {cpu:.1f} CPU s (target: 30 s)")
 
 
 def growth(folder):
@@ -89,6 +75,5 @@ def timed_build(out, systems):
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["bundled", "growth"]:
-        with tempfile.TemporaryDirectory() as scratch:
-            {"bundled": bundled, "growth": growth}[part](Path(scratch))
+    with tempfile.TemporaryDirectory() as scratch:
+        growth(Path(scratch))

@@ -9,7 +9,7 @@ from itertools import product
 import numpy as np
 
 from evaluator.matching.loading import Attempt, LoadedRuns
-from evaluator.matching.outcomes import Outcomes, Ranking, RightHits, ScriptVerdict
+from evaluator.matching.outcomes import Outcomes, Ranking, RightHits, ScriptVerdict, fingerprint_of
 from evaluator.matching.scripts.states import Pair, States, pairs_shown
 from evaluator.matching.scripts.verdicts import judge_change, judge_edit, judge_note, proven
 from groundtruth.errors import InputError
@@ -63,7 +63,7 @@ class Script:
         return replace(
             attempt.outcomes(size, {"": ranking}),
             hits=ones * 0,
-            fingerprint=np.array([hash(replace(v, ms=None)) for v in verdicts]),
+            fingerprint=np.array([fingerprint_of(repr(replace(v, ms=None))) for v in verdicts]),
             verdicts=verdicts,
             classes=self._classes,
         )

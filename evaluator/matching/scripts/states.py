@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from evaluator.matching.database import MATCHING, PIECE_LINES, read_steps
-from evaluator.matching.loading import HIT_COLUMNS, LoadedRuns
-from evaluator.reading.hits import Hit
+from evaluator.matching.loading import LoadedRuns
+from evaluator.reading.hits import HIT_COLUMNS, Hit
 from groundtruth.loading import Symbol
 
 STATES = read_steps(__file__, "states.sql")

@@ -213,7 +213,7 @@ def agent(
 @_system_argument
 @click.argument("run", type=_PATH, required=False, help="By default, runs/SYSTEM.")
 def store(system: str, run: Path | None) -> None:
-    """Copy a finished run into its system's folder, compressed and without traces, to commit."""
+    """Copy a finished run into its system's folder, compressed and without its reply logs."""
     from submissions.registry.folder import open_system
     from submissions.registry.store import store_run
 

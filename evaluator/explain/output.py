@@ -155,7 +155,7 @@ def _detail_lines(detail: QueryDetail) -> list[str]:
         outcomes = (_outcome(match, detail.scored_as == "ranked") for match in matches)
         lines += ["  {}. {}".format(*hit), *(f"       {outcome}" for outcome in outcomes)]
     if detail.calls is None:
-        lines += ["", "Raw reply: no trace of this query is beside the predictions."]
+        lines += ["", "Raw reply: no reply log with this query is beside the predictions."]
     for call in detail.calls or ():
         reply = str(call.get("reply", ""))
         lines += [

@@ -105,7 +105,7 @@ def _of_other_file(file: Path, home: Path) -> Iterator[str]:
 
 def _never_stored(file: Path) -> str | None:
     if file.name.removesuffix(".gz").endswith(runfiles.TRACE_ENDING):
-        return "is a trace, which quotes the corpus and is never committed. Remove it."
+        return "is a reply log, which quotes the corpus and is never committed. Remove it."
     return None if _holds_predictions(file) else refusal_of_file(file)
 
 

@@ -57,37 +57,43 @@ nav:
   - Queries: queries.md
   - Tokens: tokens.md
   - Indexing: indexing.md
+  - Guides:
+      - quickstart.md
+      - your-code.md
+      - add-your-tool.md
+      - load-datasets.md
   - Method:
-      - Overview: method.md
+      - method.md
       - datasets.md
       - call-graph.md
-      - structure.md
       - languages.md
-      - Search: search.md
-      - Code that changes: changes.md
-      - Public sets: public-sets.md
-      - Grounding and codegen: grounding.md
-      - Agents: agent.md
-      - Fair running: running.md
+      - structure.md
+      - search.md
+      - changes.md
+      - public-sets.md
+      - running.md
       - scoring.md
-      - measures.md
       - statistics.md
       - Widths of the boards: widths.md
-      - Models and the judge: models.md
-  - Manual:
-      - quickstart.md
+      - With a language model:
+          - models.md
+          - grounding.md
+          - agent.md
+  - Reference:
       - glossary.md
-      - Your own code: your-code.md
-      - load-datasets.md
-      - research.md
-      - Submit: submit.md
-      - add-your-tool.md
+      - install.md
+      - commands.md
+      - formats.md
+      - keys.md
+      - measures.md
+      - tasks.md
+      - corpora.md
       - Dev twins' scores: dev-scores.md
       - Boards with no runs: wanted.md
-      - Add a task: add-a-task.md
-      - Disputes and errata: errata.md
-      - formats.md
-      - commands.md
+      - research.md
+      - submit.md
+      - errata.md
+      - add-a-task.md
       - architecture.md
       - speed.md
       - about.md

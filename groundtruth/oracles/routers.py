@@ -17,7 +17,7 @@ def ask(name: str, environment: Path) -> None:
     """Ask a server's router about its client's calls, and keep the answers.
 
     NAME is a corpus of routes-python, such as prefect. ENVIRONMENT is a virtual environment that
-    holds it.
+    holds it, at the version in corpora.toml. That of chromadb also needs fastapi==0.115.6.
     """
     servers = [pin.name for pin in pins().values() if pin.split == "routes"]
     if name not in servers:

@@ -32,10 +32,11 @@ from leaderboard.boards.leaders import lead_of
 from leaderboard.boards.model_boards import model_boards
 from leaderboard.boards.ranking import NOT_OFFERED, Ranking, by_tokens, page_name
 from leaderboard.boards.trial_results import TrialResults
-from leaderboard.pages import downloads, escaping, formatting
+from leaderboard.pages import catalogue, downloads, escaping, formatting
 from leaderboard.pages.charts import charts_of
 from leaderboard.pages.commands import programs
 from leaderboard.pages.evidence.files import evidence_files
+from leaderboard.pages.keys import key_tables
 from submissions.formats.schemas import json_schemas
 from submissions.registry.folder import SystemFolder
 
@@ -107,6 +108,9 @@ def generated_files(
         "wanted.md": render("wanted"),
         "commands.md": render("commands", programs=programs()),
         "measures.md": reference_markdown(),
+        "tasks.md": render("tasks", tasks=catalogue.tasks()),
+        "corpora.md": render("corpora", corpora=catalogue.corpora()),
+        "keys.md": render("keys", files=key_tables()),
     }
     files |= {f"systems/{p.system.name}.md": render("system", profile=p) for p in all_profiles}
     files |= {f"boards/{b.name}.md": render("model_board", board=b) for b in with_models}

@@ -128,24 +128,31 @@ class Download(Table):
     name: Word
     """An archive is unpacked into {environment}/NAME; any other file becomes the program NAME."""
     url: str
+    """Where to fetch it."""
     sha256: Sha256
+    """The hash that the download must have."""
 
 
 class ModelFiles(Table):
     repo: str
     """A Hugging Face repository; its files go to {environment}/models/REPO."""
     revision: str
+    """The commit to fetch."""
     files: Many[str]
+    """The files to fetch."""
 
 
 class Install(Table):
     python: Annotated[str, _shaped(r"3\.\d+", "Write it as 3.12")] | None = None
     """The version for its environment, found on the PATH. By default, the running one."""
     pypi: Many[PypiPin] = []
+    """Exact pins, such as `ty==1.5.0`, or absolute paths."""
     npm: Many[NpmPin] = []
-    """Installed without their install scripts."""
+    """Exact pins, such as `tool@1.2.3`, or absolute paths. Their install scripts are not run."""
     downloads: Many[Download] = []
+    """Archives and programs to fetch."""
     models: Many[ModelFiles] = []
+    """Files to fetch from the Hugging Face Hub."""
     programs: dict[Word, Program] = {}
     """What must already be on the PATH."""
     commands: Annotated[list[Command], BeforeValidator(_as_commands), _OneOrMany()] = []
@@ -156,8 +163,11 @@ class Call(Table):
     """A call is a command to run, or a tool of the server to call."""
 
     command: Command | None = None
+    """The command to run."""
     tool: str | None = None
+    """The server's tool to call. For a language server, it is the name of a request."""
     arguments: dict[str, Any] = {}
+    """The arguments of `tool`."""
 
 
 class IndexStep(Call):
@@ -179,9 +189,13 @@ class IndexStep(Call):
 
 class Server(Table):
     transport: Literal["mcp", "mcp-http", "lsp", "jsonl", "command"]
+    """How the runner talks to the tool."""
     command: Command | None = None
+    """The command that starts the server."""
     url: str | None = None
+    """For mcp-http: the server's address."""
     headers: dict[str, str] = {}
+    """For mcp-http: the headers of each request."""
     exit_codes: Many[int] = [0]
     """For the command transport: the codes of a call that worked."""
     ids: bool = False
@@ -206,7 +220,7 @@ class Operation(Call):
     max_characters: Annotated[int, Field(gt=0)] | None = None
     """The longest {text} or {words} that the tool takes. A longer one is cut after a word."""
     line_base: Literal[0, 1] = 1
-    """The number that the tool gives a file's first line."""
+    """The number that the tool gives a file's first line. For a language server it is 0."""
     results: Many[str] = []
     """Where a JSON reply keeps its hits, as dotted keys. By default, anywhere."""
     pattern: Regex | None = None
@@ -237,16 +251,22 @@ class InLanguage(Table):
     """A [languages.NAME] table holds what is added for corpora in that language."""
 
     settings: dict[str, str] = {}
+    """More placeholders, or other values for them."""
     env: dict[str, str] = {}
+    """More environment variables."""
     programs: dict[Word, Program] = {}
+    """More programs that must be on the PATH."""
 
 
 class Limits(Table):
     query_seconds: Seconds = 60
+    """How long one query may take."""
     index_seconds: Seconds = 1800
+    """How long the index of one corpus may take."""
     ready_seconds: Seconds = 15
     """How long a started tool may go on finding nothing before its index counts as empty."""
     reply_bytes: Annotated[int, Field(gt=0)] = 16_000_000
+    """The size of the longest reply that is read."""
     stop_early: bool = True
     """In a script, stop polling once the answers have settled. Otherwise go on to the deadline."""
 
@@ -255,12 +275,17 @@ class SystemConfig(Table):
     """The keys of system.toml describe a system, and say how to run it."""
 
     format: Literal[1]
+    """The version of this file's format."""
     version: Word
     """The tool's version, under which its runs are kept."""
     title: Prose | None = None
+    """The name that the site shows. By default, the folder's."""
     description: Prose = ""
+    """A sentence on what the tool is."""
     homepage: Prose | None = None
+    """The tool's web address."""
     licence: Prose | None = None
+    """The tool's licence, as an SPDX identifier such as `MIT`."""
     submitter: Prose | None = None
     """Who made this entry and its runs."""
     by_maker: bool | None = None
@@ -293,6 +318,7 @@ class SystemConfig(Table):
     settings: dict[str, str] = {}
     """Placeholders of your own, which --set can change."""
     env: dict[str, str] = {}
+    """The tool's environment variables."""
     files: dict[str, str] = {}
     """Text to write before indexing, by its path in the scratch HOME."""
     git: bool = False
@@ -304,11 +330,15 @@ class SystemConfig(Table):
     languages: dict[LanguageName, InLanguage] = {}
     """The languages that it takes, if not all. `any` is a mix of files that we do not parse."""
     install: Install = Install()
+    """What to install before the first run."""
     index: Many[IndexStep] = []
+    """The steps that index a corpus, in order. Each has a `command` or a `tool`."""
     server: Server | None = None
-    """Left out by a system that only submits predictions."""
+    """How to reach the tool. A system that only submits predictions leaves it out."""
     operations: dict[OperationName, Operation] = {}
+    """The call for each kind of request. An operation that is left out is unsupported."""
     limits: Limits = Limits()
+    """Limits of time and size."""
 
     @model_validator(mode="before")
     @classmethod

@@ -30,16 +30,16 @@ class Prediction(BaseModel):
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
-    query_id: str
+    query_id: str = Field(description="The id of the query, as the dataset gives it.")
     hits: list[PredictedHit] | None = Field(
         None, max_length=MAX_HITS, description="Best first. Required when the status is ok."
     )
-    status: Status = "ok"
+    status: Status = Field("ok", description="Any status but ok scores 0.")
     message: str | None = Field(None, description="Why the status is not ok.")
     tokens: int | None = Field(
         None, ge=0, description="The cl100k_base count of all the text that the tool returned."
     )
-    latency_ms: float | None = Field(None, ge=0)
+    latency_ms: float | None = Field(None, ge=0, description="The time that the query took.")
     observed: Any = Field(None, description="What the runner saw in a script task.")
     meta: Any = Field(None, description="Free for the submitter.")
 

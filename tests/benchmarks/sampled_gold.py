@@ -4,6 +4,9 @@ usage: python -m tests.benchmarks.sampled_gold
 
 Jinja is small enough to resolve whole, so the samples are shrunk to match. They are given the
 answers of the whole run, so that only the choice of sites can make a difference.
+
+With the builders of version 1, four samples changed none of 4,140 labels of callees, none of 1,134
+of callers, and 30 of 1,791 of impact: 25 from wrong to neutral, and 5 from neutral to wrong.
 """
 
 import sys

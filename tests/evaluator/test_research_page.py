@@ -23,9 +23,17 @@ hand over proof of purchase,print_receipt; open_drawer
 """
 
 
-def test_the_retriever_takes_ten_lines_and_opens_no_file():
-    assert len([line for line in RANKING.splitlines() if line]) == 10
-    assert "open(" not in RANKING
+@pytest.mark.network
+def test_the_retriever_ranks_each_query_within_its_own_corpus(tmp_path):
+    """With every document alike, a ranking of all of them would hold the first corpus alone."""
+    alike = "import numpy as np\ndef embed(text): return np.ones(2)\n"
+    corpora = "print(*sorted({q.split(':')[1] for q in runs['code']}))\n"
+    own = (
+        "for q, found in runs['code'].items():\n"
+        "    assert set(found) <= set(ids[corpora == q.split(':')[1]])\n"
+    )
+    printed = run(alike + RANKING + own + corpora, tmp_path, python=True)
+    assert printed.endswith("cookiecutter-blanked requests-blanked\n")
 
 
 @pytest.mark.parametrize("name", ["small", pytest.param(IN_MANUAL, marks=pytest.mark.heavy)])

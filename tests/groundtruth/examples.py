@@ -10,8 +10,12 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 
 
-def examples(page, language):
+def examples(page, language, *headings):
+    """List a page's examples, or only those in the sections with these second-level headings."""
     text = (ROOT / "site" / page).read_text(encoding="utf-8")
+    if headings:
+        sections = dict(part.split("\n", 1) for part in text.split("\n## "))
+        text = "\n".join(sections[heading] for heading in headings)
     return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
 
 

@@ -1,4 +1,9 @@
-"""This module makes a trace, by running a corpus's tests on a scratch copy with no network."""
+"""This module makes a trace, by running a corpus's tests on a scratch copy with no network.
+
+A few tests fail there, for want of an optional package or of a process with the pinned packages.
+Four tests of mkdocs's configuration fail for a cause that is not known. Their calls still count.
+requests has no trace, since one would change the queries of the released dev twins.
+"""
 
 import hashlib
 import json

@@ -319,11 +319,12 @@ def test_the_manuals_examples_run(hub, tmp_path):
         newest = groundtruth.load("symbol-python")
     queries = newest.stored_queries.num_rows
     environment = {"PLUMBRANK_CACHE": str(tmp_path / "cache")}
-    run("".join(examples("load-datasets.md", "sh")), tmp_path, **environment)
+    steps = "Load a dataset", "Export", "Publish"
+    run("".join(examples("load-datasets.md", "sh", *steps)), tmp_path, **environment)
     assert list(hub.repos["my-org/symbol-python"].tags) == [newest.manifest.version]
 
     # Between them, the same folder is exported again, which `datasets` is apt to miss.
-    in_python, from_folder, from_hub = examples("load-datasets.md", "python")
+    in_python, from_folder, from_hub = examples("load-datasets.md", "python", *steps)
     again = (
         "from pathlib import Path\nfrom groundtruth.publishing.export import write_export\n"
         f"write_export(groundtruth.load('{DEV}@1.0'), Path('symbol-python'))\n"

@@ -69,12 +69,6 @@ def test_the_first_example_of_loading_needs_no_extra():
     assert (done.stderr, done.stdout[:14]) == ("", "symbol-python@")
 
 
-def test_add_your_tool_leaves_the_folder_where_submit_expects_it():
-    guide = (ROOT / "site/add-your-tool.md").read_text(encoding="utf-8")
-    assert "submissions/systems" not in guide
-    assert "(submit.md#2-declare)" in guide
-
-
 def test_the_page_on_disputes_names_the_form_that_exists():
     form = (ROOT / ".github/ISSUE_TEMPLATE/dispute.yml").read_text(encoding="utf-8")
     name = re.findall(r"^name: (.*)", form, re.MULTILINE)[0]

@@ -315,7 +315,8 @@ def test_two_trials_cannot_share_a_folder(quickly, tmp_path):
 def test_the_manuals_commands_work_with_the_real_systems(tmp_path):
     write_folder(tmp_path / "shop", SHOP | {"src/shop/a_pb2.py": "", "api/pay.go": "package a\n"})
     (tmp_path / "cases.csv").write_text(examples("your-code.md", "csv")[0])
-    printed = run("\n".join(examples("your-code.md", "sh")[1:]), tmp_path)
+    steps = examples("your-code.md", "sh", "Run a trial", "Your own questions")
+    printed = run("".join(steps), tmp_path)
     assert re.search(r"replay \(any\) +success@1 +2", printed)
 
 

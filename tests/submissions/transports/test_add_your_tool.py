@@ -52,7 +52,8 @@ def record(tmp_path_factory):
 
 @contextmanager
 def entered(program, folder, record):
-    (text,) = [one for one in examples("add-your-tool.md", "toml") if f'"{program}==' in one]
+    shown = examples("add-your-tool.md", "toml") + examples("formats.md", "toml")
+    (text,) = [one for one in shown if f'"{program}==' in one]
     (folder / "system.toml").write_text(text)
     system = open_system(folder)
     with (

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from evaluator.scoring.board import orders_by_tokens
 from leaderboard.boards.ranking import BoardRow, Ranking, contenders
 from submissions.registry.folder import SystemFolder
 
@@ -85,6 +86,9 @@ def _might_lead(ranking: Ranking, best: BoardRow) -> list[BoardRow]:
     """List the systems not run yet, but for those that were really behind the best before."""
     earlier, name = ranking.earlier, best.system.name
     if not earlier or name not in earlier.rows:
+        return ranking.not_run_yet
+    # A loss by another rule says nothing of this board.
+    if earlier.headline != ranking.headline or orders_by_tokens(ranking.dataset):
         return ranking.not_run_yet
     return [
         r for r in ranking.not_run_yet if earlier.verdict(r.system.name, name).outcome != "behind"

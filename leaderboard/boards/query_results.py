@@ -5,7 +5,6 @@ from functools import cached_property
 import numpy as np
 
 from evaluator.matching.outcomes import Integers
-from evaluator.measures import parse_measure
 from groundtruth.tasks import Task
 from leaderboard.boards.examples import shuffled_order
 from leaderboard.boards.questions import questions_of
@@ -33,11 +32,10 @@ _RIGHT_BY_HEADLINE = {
 
 def meaning_of_right(task: Task) -> str:
     """Finish the sentence "A system got a query right if"."""
-    if parse_measure(task.headline).definition.is_timed:
+    if task.timed:
         return (
-            "within one second of the write, and from then on, it gave what the change had brought "
-            "and not what the change had removed. Where the change left the answer alone, it had "
-            "to give that answer as soon"
+            "within 1 s of the write it gave, for good, all that the code then held and nothing "
+            "that the change had removed"
         )
     if task.scored_as == "script":
         return _RIGHT_BY_OPERATION[task.operation]

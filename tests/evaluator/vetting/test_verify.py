@@ -186,7 +186,7 @@ def test_both_sides_have_one_mix_and_no_question_in_common(code, public):
 
 
 def test_a_corpus_brings_along_those_derived_from_it():
-    assert _corpora(groundtruth.load("search-python"), ["httpx"]) == ["httpx-blanked"]
+    assert _corpora(groundtruth.load("search-python@1"), ["httpx"]) == ["httpx-blanked"]
 
 
 def test_what_cannot_be_verified_is_said_before_anything_runs(grep, public, tmp_path):

@@ -7,7 +7,7 @@ from groundtruth.loading import Dataset
 
 
 def test_a_script_that_changes_no_symbol_leaves_the_shared_file_as_it_was(tmp_path, monkeypatch):
-    plain = storage.read_contents(groundtruth.load("symbol-python-dev"))
+    plain = storage.read_contents(groundtruth.load("symbol-python-dev@1"))
     manifest = replace(plain.manifest, name="gate-toy", task="gate")
     script = replace(plain, manifest=manifest, steps=[Step(plain.queries[0].query_id)])
     monkeypatch.setattr(released, "FOLDER", tmp_path)

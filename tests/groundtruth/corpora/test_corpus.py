@@ -30,7 +30,10 @@ def pin_shop(index, tmp_path, monkeypatch):
             """
         write_folder(tmp_path, {"corpora.toml": table})
         monkeypatch.setattr(pins, "FILE", tmp_path / "corpora.toml")
-        rows = declarations.FILE.read_text().replace('corpora = "python"', 'corpora = ["shop"]')
+        quotas = declarations.own_code()["symbol"].quotas
+        rows = declarations.FILE.read_text()
+        rows += '\n[datasets."symbol-shop@1"]\ntask = "symbol"\ncorpora = ["shop"]\n'
+        rows += "".join(f"quotas.{name} = {most}\n" for name, most in quotas.items())
         write_folder(tmp_path, {"datasets.toml": rows})
         monkeypatch.setattr(declarations, "FILE", tmp_path / "datasets.toml")
 
@@ -44,7 +47,7 @@ def test_a_corpus_holds_source_files_and_no_settings(pin_shop):
 
 def test_a_copy_is_writable_and_apart_from_the_cache(pin_shop, tmp_path):
     pin_shop({})
-    [record] = build_pinned("symbol-python").manifest.corpora
+    [record] = build_pinned("symbol-shop").manifest.corpora
     assert copy_corpus(record, tmp_path / "copy") == files_in(tmp_path / "copy") == SHOP_PATHS
     assert (tmp_path / "copy/shop/stock.py").stat().st_mode & 0o200
     (tmp_path / "copy/shop/stock.py").write_text("changed")
@@ -53,7 +56,7 @@ def test_a_copy_is_writable_and_apart_from_the_cache(pin_shop, tmp_path):
 
 def test_a_corpus_changed_in_the_cache_is_not_copied(pin_shop, tmp_path):
     pin_shop({})
-    [record] = build_pinned("symbol-python").manifest.corpora
+    [record] = build_pinned("symbol-shop").manifest.corpora
     (pinned_corpus("shop").folder / "shop/stock.py").unlink()
     with pytest.raises(InputError, match="Delete that folder"):
         copy_corpus(record, tmp_path / "copy")

@@ -10,6 +10,7 @@ from submissions.formats.schemas import json_schemas
 Schema = dict[str, Any]
 
 _FILES = {"system": "system.toml", "prediction": "A prediction", "run": "run.json"}
+_NULL, _EMPTY_TEXT = {"type": "null"}, {"const": "", "type": "string"}
 _TYPES = {
     "string": "text",
     "integer": "a whole number",
@@ -54,8 +55,8 @@ def _key(name: str, schema: Schema, is_required: bool) -> Key:
 
 def _takes(schema: Schema) -> str:
     if "anyOf" in schema:
-        # An optional value may be null, and one item may stand in place of a list.
-        implied = [{"type": "null"}, *(one.get("items") for one in schema["anyOf"])]
+        # An optional value may be null or empty, and one item may stand in place of a list.
+        implied = [_NULL, _EMPTY_TEXT, *(one.get("items") for one in schema["anyOf"])]
         return ", or ".join(_takes(one) for one in schema["anyOf"] if one not in implied)
     if choices := schema.get("enum") or ([schema["const"]] if "const" in schema else []):
         return ", ".join(f"`{choice}`" for choice in choices)

@@ -49,5 +49,5 @@ def _check(file: Path, system: SystemFolder, queries_digest: str) -> None:
     if made_as != (system.name, system.setup_digest(), queries_digest):
         raise InputError(
             f"{file}: was made with another setup or dataset than {system.name} has now. "
-            f"Run it again, without --set: submissions run {system.name}"
+            f"Run it again, without --set: submissions run {system.name} {record.dataset}"
         )

@@ -36,7 +36,9 @@ def test_a_new_folder_runs_as_it_is_and_can_be_stored(submissions, tmp_path):
     assert any(json.loads(line)["hits"] for line in written.splitlines())
 
     (tmp_path / "mine/helper.py").write_text("changed = True")
-    assert "another setup" in submissions("store", "mine").stderr
+    refusal = submissions("store", "mine").stderr
+    assert "another setup" in refusal
+    assert f"submissions run mine {current}" in refusal
 
 
 def test_new_never_overwrites(submissions, tmp_path):

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, NonNegativeFloat, NonNegativeInt
 
+from groundtruth.host.text import read_text
 from submissions.formats.written import read_written
 from submissions.with_model.models.temperature import Temperature
 
@@ -59,4 +60,4 @@ def read_arm(folder: Path) -> AgentArm | None:
     file = folder / ARM
     if not file.exists():
         return None
-    return read_written(AgentArm, file.read_bytes(), file, "Put it back, or run the arm again.")
+    return read_written(AgentArm, read_text(file), file, "Put it back, or run the arm again.")

@@ -73,7 +73,7 @@ def test_real_reports_of_the_harness_are_imported(name, counts):
 def test_a_report_joins_the_arm_that_it_is_of():
     Path("report.json").write_text(json.dumps(REPORT))
     Path("run").mkdir()
-    Path("run/arm.json").write_text(arm_of("mine").model_dump_json())
+    Path("run/arm.json").write_text(arm_of("mine").model_dump_json(), "utf-8-sig")
     cost = {"input_tokens": 7, "output_tokens": 1, "seconds": 3}
     lines = [json.dumps({"instance_id": id, "model_patch": "x", "cost": cost}) for id in IDS]
     Path("run/predictions.jsonl").write_text("\n".join(lines))

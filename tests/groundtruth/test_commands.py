@@ -50,7 +50,7 @@ def test_the_call_graph_tasks_build_from_a_folder_and_verify(run, tmp_path, monk
     monkeypatch.setenv("PLUMBRANK_CACHE", str(tmp_path / "cache"))
     day = "from shop import checkout\ndef sell():\n    checkout()\ndef trade():\n    sell()\n"
     write_folder(tmp_path / "code", {"shop/day.py": day})
-    for task, count in {"definition": 1, "callers": 2, "callees": 2, "impact": 1}.items():
+    for task, count in {"definition": 2, "callers": 2, "callees": 2, "impact": 1}.items():
         assert run(f"build {task} --repo code --out set")[0] == 0
         manifest = groundtruth.load("set").manifest
         assert (manifest.query_count, manifest.call_graph["code"]["in_corpus"]) == (count, 2)

@@ -92,7 +92,7 @@ def test_the_paper_table_marks_only_real_differences_and_names_stay_text(compare
     assert [cell.text for cell in page.select("tbody tr")[1]] == ["b", ODD, "0.750ᵃ"]
 
 
-@pytest.mark.slow
+@pytest.mark.heavy
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 def test_the_latex_compiles(compared, tmp_path):
     opening = r"\documentclass{article}\usepackage{booktabs}\begin{document}"

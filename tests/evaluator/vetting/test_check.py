@@ -73,7 +73,8 @@ def test_every_problem_is_listed_at_once(bench):
         "system.toml:1: by_maker is not stated",
         "system.toml:1: tuned_on is not stated",
         "runs/1.0/scores.json: stores a score, but scores are always worked out from predictions",
-        "runs/1.0/toy@1.trace.jsonl: is a reply log, which quotes the corpus",
+        "runs/1.0/toy@1.trace.jsonl: is a reply log, which quotes the corpus and is never "
+        "committed",
         "runs/1.0/toy@1.jsonl:1: start_line is 0, but lines start at 1",
         "runs/1.0/toy@1.jsonl:2: unknown key 'token'",
         "mine: 10 problems",

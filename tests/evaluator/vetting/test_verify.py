@@ -31,7 +31,10 @@ def code(tmp_path_factory):
     folder = tmp_path_factory.mktemp("code") / "market"
     (folder / "shop").mkdir(parents=True)
     for file in range(30):
-        functions = (f"def stock_{file}_{n}():\n    return {n}\n\n\n" for n in range(20))
+        functions = (
+            f"def stock_{file}_{n}():\n    def tally_{file}_{n}():\n        return {n}\n\n\n"
+            for n in range(20)
+        )
         (folder / f"shop/stock_{file}.py").write_text("".join(functions))
     return folder
 

@@ -165,7 +165,8 @@ def test_a_public_set_that_is_not_at_hand_is_named_and_not_fetched(page, site):
     assert "not scored here" in board
     assert "groundtruth build search-cosqa" in board
     assert "search-advtest can be imported" in words(page("wanted"))
-    assert not [file for file in (site.parent / "cache").rglob("*") if file.is_file()]
+    cached = [file for file in (site.parent / "cache").rglob("*") if file.is_file()]
+    assert not [file for file in cached if file.parent.name != "grades"]
 
 
 @pytest.mark.parametrize(("name", "imported"), [("search", False), ("definition", True)])

@@ -126,8 +126,8 @@ def test_the_call_graph_of_a_src_layout_is_resolved(trial):
 @pytest.mark.network
 def test_the_summary_says_what_was_skipped_and_ends_with_the_site(trial):
     summary = " ".join(trial.done.stdout.split())
-    assert re.search(r"Skipped [\w, ]*gate[\w, ]*: the code has too few", summary)
-    assert re.search(r"callers[\w, ]*: not offered by any of these systems", summary)
+    assert re.search(r"Skipped [\w, -]*gate[\w, -]*: the code has too few", summary)
+    assert re.search(r"callers[\w, -]*: not offered by any of these systems", summary)
     assert "a fault in plumbrank" not in summary
     assert trial.done.stdout.splitlines()[-1] == str(trial.out / "site/index.html")
 

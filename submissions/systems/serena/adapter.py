@@ -13,6 +13,7 @@ NO_SYMBOL = "No symbol matching"
 MARKED = re.compile(r"^\s*>\s*(\d+):(.*)$", re.MULTILINE)
 # What may come before a base: on the class line, or one level in where a header runs on.
 BEFORE_A_BASE = r"^(\s*class \w+.*[(,]\s*| {4})([\w.]+(\[.*\])?,\s*)*(\w+\.)*"
+MAY_HOLD_JSX = (".tsx", ".jsx", ".js")
 VALUES = ("Property", "Variable", "Constant")
 VARIABLE = 13  # as language servers number the kinds of symbol
 NAME = re.compile(r"#?\w+")
@@ -46,7 +47,12 @@ class Serena(System):
 
     def callers(self, request: Request) -> list[Hit]:
         call = re.compile(rf"(?<!def )(?<!class )(?<!\w){request.name}{self.settings['call']}")
-        return [hit for hit, text in self.references(request) if call.search(text)]
+        element = re.compile(rf"(?<!\w)<(\w+\.)*{request.name}\b")
+        return [
+            hit
+            for hit, text in self.references(request)
+            if call.search(text) or (hit.path.endswith(MAY_HOLD_JSX) and element.search(text))
+        ]
 
     def subclasses(self, request: Request) -> list[Hit]:
         base = re.compile(rf"{BEFORE_A_BASE}{request.name}\b(?![.(])")

@@ -70,6 +70,24 @@ def test_serena_names_the_definition_around_a_call(language, references, holder)
     assert (hit.start_line, hit.symbol) == (11, holder)
 
 
+@pytest.mark.parametrize(
+    ("path", "text", "is_call"),
+    [
+        ("shop.tsx", "  <Pay", True),
+        ("shop.jsx", "return <till.Pay sum={1} />", True),
+        ("shop.ts", "const bill = Pay`12`", True),
+        ("shop.tsx", "</Pay>", False),
+        ("shop.tsx", "let all: Array<Pay>", False),
+        ("shop.ts", "const one = <Pay>other", False),
+    ],
+)
+def test_serena_keeps_jsx_elements_and_tagged_templates(path, text, is_call):
+    references = {path: reference("Function", "ring", text)["shop"]}
+    serena = adapter_of("serena", "typescript", lambda _: references)
+    hits = serena.callers(Request(operation="callers", name="Pay", path="shop.ts", line=1))
+    assert len(hits) == is_call
+
+
 def test_serena_s_impact_follows_a_call_in_a_local_variable_and_a_private_method():
     replies = {
         "/pay": reference("Constant", "Till/#ring/paid", "const paid = pay()"),

@@ -16,7 +16,7 @@ from playwright.sync_api import sync_playwright
 from leaderboard.pages.building import build_site
 from tests.leaderboard.browser import chromium_path
 
-BOARD = "callers-python"
+BOARD = "callers-python@2"
 PICTURE = Path(__file__).parents[2] / "site/assets/board.png"
 
 

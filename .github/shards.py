@@ -77,14 +77,20 @@ def _times_of(system: SystemFolder) -> tuple[dict[str, dict[str, float]], dict[s
     indexing: dict[str, float] = {}
     for run in stored_runs(system.path, newest_only=True):
         for file, record in run.records().items():
+            # A run that was left half a core would have taken half the time by itself.
+            shares = {
+                name: min(1, max(record.machine.cores - (corpus.other_busy_cores or 0), 0.1))
+                for name, corpus in record.corpora.items()
+            }
             for name, corpus in record.corpora.items():
                 seconds = (corpus.index_seconds or 0) + (corpus.ready_seconds or 0)
-                indexing[name] = max(seconds, indexing.get(name, 0))
+                indexing[name] = max(seconds * shares[name], indexing.get(name, 0))
             if file.name.endswith(".jsonl.gz"):
                 for line in map(json.loads, gzip.decompress(file.read_bytes()).splitlines()):
                     waited = (line.get("observed") or {}).get("settled_ms") or 0
                     seconds = ((line.get("latency_ms") or 0) + waited) / 1000
-                    times[tasks.get(run.dataset)][line["query_id"].split(":")[1]].append(seconds)
+                    name = line["query_id"].split(":")[1]
+                    times[tasks.get(run.dataset)][name].append(seconds * shares.get(name, 1))
     means = {task: {name: fmean(all) for name, all in own.items()} for task, own in times.items()}
     return means, indexing
 

@@ -39,7 +39,10 @@ def test_every_bundled_system_passes_and_our_own_runs_raise_no_alarm():
     assert result.exit_code == 0, result.stdout
     us = open_system("ripgrep").config.submitter
     ours = [name for name in runfiles.bundled_systems() if open_system(name).config.submitter == us]
-    assert {f"{name}: ok" for name in ours} <= set(result.stdout.splitlines()), result.stdout
+    # CodeGraph gives only written return types, and the dev twin of returns has none.
+    expected = {f"{name}: ok{', 1 warning' * (name == 'codegraph')}" for name in ours}
+    assert expected <= set(result.stdout.splitlines()), result.stdout
+    assert "returns-python-dev@2.jsonl.gz: all zeros" in " ".join(result.output.split())
 
 
 def test_a_system_toml_and_predictions_are_enough(bench):

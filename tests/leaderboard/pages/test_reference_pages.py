@@ -12,7 +12,8 @@ def test_a_tasks_strata_count_the_rows_of_its_current_datasets():
     (symbol,) = [entry for entry in catalogue.tasks() if entry.task.name == "symbol"]
     assert [dataset.is_superseded for dataset in symbol.datasets] == [False] * 3
     for place, dataset in enumerate(symbol.datasets):
-        rows = Counter(dataset.queries["stratum"].to_pylist())
+        rows = Counter(dataset.stored_queries["stratum"].to_pylist())
+        del rows["withdrawn"]
         assert Counter({name: own[place] for name, own in symbol.strata.items()}) == rows
         assert symbol.twins[place].id == groundtruth.load(f"{dataset.manifest.name}-dev").id
 

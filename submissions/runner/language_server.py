@@ -14,6 +14,7 @@ from groundtruth.languages import language_of
 from submissions.chains import classes_in
 from submissions.formats.system import Hit, Request, System, Unsupported
 from submissions.replies.find_policy import apply_find_policy
+from submissions.transports.lsp_documents import NameNotWritten
 
 _SYMBOLS, _OUTLINE = "workspace/symbol", "textDocument/documentSymbol"
 _DEFINITION, _REFERENCES = "textDocument/definition", "textDocument/references"
@@ -150,7 +151,14 @@ class LanguageServer(System):
         asking, asked = [_at(request)], [_at(request)]
         outlines: dict[str, list[Symbol]] = {}
         for steps_left in reversed(range(depth)):
-            found = [site for at in asking for site in self._sites(at)]
+            found = []
+            for at in asking:
+                try:
+                    found += self._sites(at)
+                except NameNotWritten:
+                    # A server may make up a caller, as gopls does `init` for a package's variables.
+                    if at == _at(request):
+                        raise
             hits += [Hit(path, line + 1) for path, (line, _), _ in found]
             asking = []
             for path, position, caller in found if steps_left else ():

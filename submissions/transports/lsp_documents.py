@@ -24,6 +24,10 @@ _LANGUAGE_IDS = {
 _CHANGE_TYPES = {"created": 1, "changed": 2, "deleted": 3}
 
 
+class NameNotWritten(ToolError):
+    """A request points at a name that its file does not hold."""
+
+
 class Documents:
     def __init__(self, root: Path, encoding: str, notify: Callable[[str, Any], None]) -> None:
         self._root, self._notify = root, notify
@@ -91,7 +95,7 @@ class Documents:
             if found := list(word.finditer(lines[number])):
                 before = lines[number][: max(found, key=lambda one: bool(one[1])).start()]
                 return {"line": number, "character": self._columns(before)}
-        raise ToolError("the file does not hold the name to ask about", str(dict(at)))
+        raise NameNotWritten("the file does not hold the name to ask about", str(dict(at)))
 
     def _columns(self, text: str) -> int:
         return len(text.encode(self._codec)) // self._unit

@@ -330,3 +330,14 @@ def test_impact_goes_on_from_the_function_around_a_lambda(adapted):
         9,
         11,
     ]
+
+
+def test_impact_stops_at_a_caller_that_the_server_made_up(adapted):
+    replies = {
+        "textDocument/prepareCallHierarchy": [TOTAL],
+        "callHierarchy/incomingCalls": [{"from": item("init", 12, 8, 8), "fromRanges": []}],
+    }
+    system = adapted({"callHierarchyProvider": True}, replies)
+    assert system.impact(about("impact", "total", 1, depth=2)) == [Hit("my shop.py", 9)]
+    with pytest.raises(ToolError, match="does not hold the name"):
+        system.impact(about("impact", "init", 9, depth=2))

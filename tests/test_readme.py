@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import evaluator
+from evaluator.scoring.grid import render_grid
 from submissions.formats.runfiles import bundled_systems
 from submissions.registry.folder import open_system
 
@@ -36,3 +37,9 @@ def test_each_score_in_the_findings_is_the_evaluators(board, stratum, text):
     scores = evaluator.score(*stated, board=board, measures=[measure], by=by)
     asked = [score for score in scores if score.group == (stratum or None)]
     assert {score.system: f"{score.measures[measure].value:.3f}" for score in asked} == stated
+
+
+@pytest.mark.slow
+def test_the_first_command_does_not_warn_of_the_stored_runs_hits(capsys):
+    assert "ripgrep" in render_grid()
+    assert " hits " not in capsys.readouterr().err

@@ -1,14 +1,13 @@
 """This module prints the current boards at a glance: for each language, systems by tasks."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import NamedTuple
 
 import groundtruth
 from evaluator.matching.grading import grade_runs
 from evaluator.matching.outcomes import Graded
 from evaluator.measures import parse_measure
-from evaluator.reading.runs import Run, bundled_runs
+from evaluator.reading.runs import Run, bundled_runs, find_runs
 from evaluator.scoring.board import orders_by_tokens
 from evaluator.scoring.depth import withheld
 from evaluator.scoring.figures import number
@@ -34,8 +33,7 @@ class _Cell(NamedTuple):
 def render_grid(added: Iterable[str] = ()) -> str:
     """`added` names datasets that replace the released ones, as `--dataset` does."""
     own = [groundtruth.load(name) for name in added]
-    # The reader named none of these, and so is not warned of their paths or lines.
-    runs = [replace(run, named=False) for run in bundled_runs()]
+    runs = find_runs([], beside=bundled_runs())
     wanted = {d.major_id for d in _shown_versions(runs) + own if d.ranks_predictions}
     everything = grade_runs(runs, own, boards=wanted)
     boards = [(g.dataset, cells) for g in everything if g.dataset and (cells := _cells(g, runs))]

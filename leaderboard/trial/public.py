@@ -8,7 +8,7 @@ import groundtruth
 from evaluator.matching.grading import grade_runs
 from evaluator.matching.outcomes import Graded, GradedRun
 from evaluator.measures import parse_measure
-from evaluator.reading.runs import bundled_runs
+from evaluator.reading.runs import bundled_runs, find_runs
 from evaluator.scoring.board import CHARGED, order
 from evaluator.scoring.marks import PARTIAL, SELF_REPORTED, TUNED, Mark, marks_of
 from evaluator.scoring.summary import Summary
@@ -64,7 +64,7 @@ PublicBoards = Mapping[Question, PublicBoard]
 
 def public_boards(questions: Iterable[Question]) -> PublicBoards:
     """Find each question's current board, which is the newest version that ranks a system."""
-    runs = bundled_runs()
+    runs = find_runs([], beside=bundled_runs())
     stored = [d for d in groundtruth.datasets() if any(run.files_of(d.major_id) for run in runs)]
     versions = {
         question: [*{d.major_id: d for d in stored if d.manifest.name == "-".join(question)}]

@@ -91,7 +91,7 @@ def _board(scores: list[Score], chosen: bool) -> Table:
     notes.append(note)
     if chosen:
         notes += _notes_on(others)
-    else:
+    elif others:
         notes.append(f"-m adds a measure, such as {' or '.join(others[:2])}.")
     title = f"{first.dataset}, {first.queries:,} queries"
     return Table(title, keys, values, _withheld_notes(rows, values) + notes)

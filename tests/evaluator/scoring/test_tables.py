@@ -9,6 +9,7 @@ from bs4 import BeautifulSoup
 import evaluator
 from evaluator.scoring import grid
 from evaluator.scoring.marks import ORACLE
+from evaluator.scoring.score_output import render_scores
 from groundtruth import InputError
 from groundtruth.tasks import TASKS
 from submissions.formats import runfiles
@@ -133,3 +134,9 @@ def test_with_a_board_nothing_is_said_or_counted_of_the_others(tmp_path, capsys)
 def test_the_oracle_is_marked_under_its_first_editions_name():
     scores = evaluator.score("serena", "ripgrep", board="callers-typescript@1")
     assert [ORACLE in score.shown.marks for score in scores] == [True, False]
+
+
+@pytest.mark.parametrize(("board", "has_more"), [("routes-python", True), ("memory-python", False)])
+def test_another_measure_is_suggested_only_where_there_is_one(board, has_more):
+    text = render_scores(evaluator.score(board=board), "table", None, False)
+    assert ("-m adds" in text) == has_more

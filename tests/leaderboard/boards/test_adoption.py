@@ -1,10 +1,12 @@
 """What a system's page says of adopting it comes from its system.toml."""
 
 import json
+import subprocess
 
 import pytest
 
 from leaderboard.boards import adoption
+from submissions.registry.folder import open_system
 from tests.leaderboard import entrants
 
 
@@ -55,3 +57,17 @@ def test_a_language_servers_settings_hold_its_options(tmp_path):
     assert adoption.kind_of(system.config) == "lsp"
     entry = {"command": "tool", "args": ["--stdio"], **options}
     assert json.loads(adoption.server_settings(system)) == entry
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "word"),
+    [("codegraph", "requirements.txt", "fastapi"), ("gitnexus", ".gitnexusignore", "!cache/")],
+)
+def test_a_step_that_a_reader_pastes_keeps_what_their_file_held(tmp_path, name, file, word):
+    step = adoption.index_lines(open_system(name).config)[0]
+    (tmp_path / "app.py").write_text("from fastapi import FastAPI\n")
+    subprocess.run(step, shell=True, cwd=tmp_path, check=True)
+    assert (tmp_path / file).read_text().split() == [word]
+    (tmp_path / file).write_text("their-own")
+    subprocess.run(step, shell=True, cwd=tmp_path, check=True)
+    assert (tmp_path / file).read_text().split()[0] == "their-own"

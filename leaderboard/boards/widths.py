@@ -3,12 +3,15 @@
 from statistics import median
 from typing import NamedTuple
 
+from groundtruth.languages import LANGUAGES
 from leaderboard.boards.ranking import BoardRow, Ranking
 
 GAP = 0.15
 """Any two systems whose scores are this far apart should be told apart."""
 MAIN_TASKS = ("symbol", "definition", "callers", "callees", "impact", "search")
 MAIN_TARGET, OTHER_TARGET = 0.035, 0.06
+SMALLER_LANGUAGES, SMALLER_TARGET = ("Go", "Java"), 0.05
+"""The datasets of these languages were sized for a wider interval."""
 FEWEST_SYSTEMS = 3
 """With fewer systems, the board of any other task has no target."""
 NEUTRAL_TASKS, NEUTRAL_TARGET = ("callers", "impact"), 0.2
@@ -33,6 +36,10 @@ def width_of(ranking: Ranking) -> Width:
     estimates = [row.estimate for row in ranking.ranked]
     halves = [(e.high - e.low) / 2 for e in estimates if e.low is not None and e.high is not None]
     target = OTHER_TARGET if len(estimates) >= FEWEST_SYSTEMS else None
+    if ranking.dataset.task.name in MAIN_TASKS:
+        language = LANGUAGES.get(ranking.language)
+        is_smaller = language and language.title in SMALLER_LANGUAGES
+        target = SMALLER_TARGET if is_smaller else MAIN_TARGET
     far = [
         test
         for test in ranking.verdicts
@@ -40,7 +47,7 @@ def width_of(ranking: Ranking) -> Width:
     ]
     return Width(
         median(halves) if halves else None,
-        MAIN_TARGET if ranking.dataset.task.name in MAIN_TASKS else target,
+        target,
         len(far),
         sum(test.real for test in far),
     )

@@ -10,6 +10,7 @@ from bs4 import BeautifulSoup
 
 from groundtruth import tasks
 from leaderboard.boards.ranking import rankings_of
+from leaderboard.boards.widths import width_of
 from leaderboard.pages.rendering import generated_files
 from tests.leaderboard import entrants
 from tests.leaderboard.pages.test_site import rows, words
@@ -120,3 +121,10 @@ def test_a_dev_twins_scores_are_listed_but_make_no_board(page, files):
     [row] = rows(page("dev-scores"), "Scores on the dev twins").values()
     assert row["Tuned"] == "1.00‡ 12"
     assert not [name for name in files if name.startswith("boards/") and "-dev" in name]
+
+
+@pytest.mark.parametrize(("board", "target"), [("callers-go", 0.05), ("callers-rust", 0.035)])
+def test_a_boards_target_is_that_of_its_language(tmp_path, board, target):
+    rankings = rankings_of([entrants.real(tmp_path, "ripgrep", f"{board}@2")])
+    [ranking] = [ranking for ranking in rankings if ranking.rows]
+    assert width_of(ranking).target == target

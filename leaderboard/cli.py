@@ -1,5 +1,6 @@
 """The `leaderboard` command."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,8 @@ def build(out: Path | None) -> None:
     """Score every bundled system and write the site. Prints the path of its first page."""
     from leaderboard.pages.building import build_site
 
+    # The boards are millions of objects and no garbage, so collecting often only costs time.
+    gc.set_threshold(500_000)
     print(build_site(out) / "index.html")
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from evaluator.explain.evidence import EXPLAIN, FEWEST_NEEDS, is_majority
+from evaluator.explain.evidence import EXPLAIN, FEWEST_NEEDS, is_majority, rows_of_all
 from evaluator.explain.searches import SearchFaults
 from evaluator.explain.sets import SetFaults
 from evaluator.matching.database import Database
@@ -77,8 +77,10 @@ class Explainer:
             for query_id, name, scope, text, path, line, _ in rows
         ]
         self.logged_classes: list[str | None] = [row[-1] for row in rows]
-        self._evidence = {entry.run.label: self._evidence_of(entry) for entry in graded.entries}
-        self.sets = SetFaults(self.database, loaded, graded) if graded.scored_as == "set" else None
+        self._evidence: dict[str, list[_Evidence]] = {e.run.label: [] for e in graded.entries}
+        for label, row in rows_of_all("evidence", loaded, graded):
+            self._evidence[label].append(_Evidence._make(row))
+        self.sets = SetFaults(loaded, graded) if graded.scored_as == "set" else None
         is_search = loaded.dataset.task.operation == "search"
         self.searches = SearchFaults(self.database, graded.headline) if is_search else None
         self._votes = cache(self._count_votes)
@@ -110,13 +112,6 @@ class Explainer:
         queries = self.graded.queries
         query_id, stratum = queries.ids[query], queries.stratum[query]
         return entry.run.label, self.graded.name, query_id, stratum, question
-
-    def _evidence_of(self, entry: GradedRun) -> list[_Evidence]:
-        attempt = self.loaded.attempts[entry.run.label, 1].number
-        return [
-            _Evidence(*row)
-            for row in self.database.run(EXPLAIN["evidence"], attempt=attempt).fetchall()
-        ]
 
     def _cause(
         self,

@@ -1,39 +1,39 @@
 -- Why queries failed. These steps read the tables that matching.sql leaves.
 
 -- step: evidence
--- For each query of an attempt: what it ranked first, where a right answer first came, and whether
+-- For each attempt and query: what it ranked first, where a right answer first came, and whether
 -- the attempt ever returned, for any query, a file that holds an answer to this one.
 WITH
+attempts AS (SELECT unnest($attempts::INTEGER[]) AS attempt),
 firsts AS (
     SELECT
-        query, arg_min_null(target, place) AS target, arg_min(label, place) AS label,
+        attempt, query, arg_min_null(target, place) AS target, arg_min(label, place) AS label,
         min(position) AS position, min(position) FILTER (label = 'right') AS right_position
     FROM claims
-    WHERE attempt = $attempt AND form = 0 AND label <> 'neutral'
-    GROUP BY query
+    WHERE form = 0 AND label <> 'neutral'
+    GROUP BY attempt, query
 ),
-returned AS (SELECT DISTINCT corpus, path FROM hits WHERE attempt = $attempt),
 answer_files AS (
     SELECT query, corpus, path, count(*) OVER (PARTITION BY corpus, path) AS needed_by
     FROM (SELECT DISTINCT query, corpus, path FROM gold WHERE label = 'right')
 ),
-reach AS (
-    SELECT query, count(returned.path) > 0 AS file_ever_returned, max(needed_by) AS needed_by
+needs AS (SELECT query, max(needed_by) AS needed_by FROM answer_files GROUP BY query),
+reached AS (
+    SELECT DISTINCT attempt, query, true AS file_ever_returned
     FROM answer_files
-    LEFT JOIN returned USING (corpus, path)
-    GROUP BY query
+    JOIN (SELECT DISTINCT attempt, corpus, path FROM hits) USING (corpus, path)
 )
 SELECT
-    queries.query, target, label, firsts.position, right_position, hits.path,
+    attempt, query, target, label, position, right_position, path,
     answer_files.path IS NOT NULL AS in_right_file,
-    coalesce(file_ever_returned, false), coalesce(reach.needed_by, 0)
-FROM queries
-LEFT JOIN firsts USING (query)
-LEFT JOIN reach USING (query)
-LEFT JOIN hits
-    ON hits.attempt = $attempt AND hits.query = queries.query AND hits.position = firsts.position
-LEFT JOIN answer_files ON answer_files.query = queries.query AND answer_files.path = hits.path
-ORDER BY queries.query;
+    coalesce(file_ever_returned, false), coalesce(needs.needed_by, 0)
+FROM (SELECT attempt, query FROM attempts CROSS JOIN queries)
+LEFT JOIN firsts USING (attempt, query)
+LEFT JOIN needs USING (query)
+LEFT JOIN reached USING (attempt, query)
+LEFT JOIN hits USING (attempt, query, position)
+LEFT JOIN answer_files USING (query, path)
+ORDER BY attempt, query;
 
 -- step: questions
 -- The empty second branch supplies the last column to a dataset that lacks it.
@@ -69,49 +69,51 @@ WHERE hits.attempt = $attempt AND hits.query = $query
 ORDER BY place;
 
 -- step: wrong_claims
--- What an attempt's sets wrongly hold, and whether each came in a hit that also shows an answer.
+-- What each attempt's sets wrongly hold, and whether each came in a hit that also shows an answer.
 SELECT
-    query, target, arg_min(path, place), label = 'decoy',
+    attempt, query, target, arg_min(path, place), label = 'decoy',
     bool_and(shows_answer) AS beside_answer
-FROM (
-    SELECT *, bool_or(label = 'right') OVER (PARTITION BY query, position) AS shows_answer
+FROM (SELECT attempt, query, position, place, target, label FROM claims WHERE form = 0)
+JOIN (
+    SELECT attempt, query, position, bool_or(label = 'right') AS shows_answer
     FROM claims
-    WHERE attempt = $attempt AND form = 0
-)
+    WHERE form = 0
+    GROUP BY ALL
+) USING (attempt, query, position)
 JOIN hits USING (attempt, query, position)
-WHERE label IN ('wrong', 'decoy')
-GROUP BY query, target, label, CASE WHEN target IS NULL THEN place END
-ORDER BY query, min(place);
+WHERE label IN ('wrong', 'decoy') AND attempt IN (SELECT unnest($attempts::INTEGER[]))
+GROUP BY attempt, query, target, label, CASE WHEN target IS NULL THEN place END
+ORDER BY attempt, query, min(place);
 
 -- step: missed_answers
--- What an attempt's sets lack. A file is misread if the reply gave it without naming a definition:
--- as a bare path, as top-level lines, or with a name that the file lacks.
+-- What each attempt's sets lack. A file is misread if the reply gave it without naming a
+-- definition: as a bare path, as top-level lines, or with a name that the file lacks.
 WITH
 own AS MATERIALIZED (
-    SELECT query, path, target, label, answer
+    SELECT attempt, query, path, target, label, answer
     FROM claims
     JOIN hits USING (attempt, query, position)
-    WHERE attempt = $attempt AND form = 0
+    WHERE form = 0
 ),
 misread AS (
-    SELECT DISTINCT query, path
+    SELECT DISTINCT attempt, query, path
     FROM own
     WHERE label = 'wrong' AND (target IS NULL OR target = path || '::<module>')
 ),
-returned AS (SELECT DISTINCT corpus, path FROM hits WHERE attempt = $attempt),
+returned AS (SELECT DISTINCT attempt, corpus, path FROM hits),
 answers AS (
     SELECT *, count(DISTINCT query) OVER (PARTITION BY corpus, path) AS needed_by
     FROM gold
     WHERE label = 'right'
 )
 SELECT
-    query, min(symbol_id) AS symbol_id, count(misread.path) > 0, count(returned.path) > 0,
-    max(needed_by)
-FROM answers
-ANTI JOIN own USING (query, answer)
-LEFT JOIN misread USING (query, path)
-LEFT JOIN returned USING (corpus, path)
-GROUP BY query, answer
+    attempt, query, min(symbol_id) AS symbol_id, count(misread.path) > 0,
+    count(returned.path) > 0, max(needed_by)
+FROM (FROM answers CROSS JOIN (SELECT unnest($attempts::INTEGER[]) AS attempt))
+ANTI JOIN own USING (attempt, query, answer)
+LEFT JOIN misread USING (attempt, query, path)
+LEFT JOIN returned USING (attempt, corpus, path)
+GROUP BY attempt, query, answer
 ORDER BY ALL;
 
 -- step: answers

@@ -4,8 +4,7 @@ from collections import Counter, defaultdict
 from functools import cache
 from typing import NamedTuple
 
-from evaluator.explain.evidence import EXPLAIN, FEWEST_NEEDS, is_majority
-from evaluator.matching.database import Database
+from evaluator.explain.evidence import FEWEST_NEEDS, is_majority, rows_of_all
 from evaluator.matching.loading import LoadedRuns
 from evaluator.matching.outcomes import Graded, GradedRun
 from evaluator.reading.fields import OK
@@ -30,18 +29,15 @@ class _Missed(NamedTuple):
 
 
 class SetFaults:
-    def __init__(self, database: Database, loaded: LoadedRuns, graded: Graded) -> None:
+    def __init__(self, loaded: LoadedRuns, graded: Graded) -> None:
         self._entries = graded.entries
         self._votes = cache(self._count_votes)
         self._wrong: dict[tuple[str, int], list[_Wrong]] = defaultdict(list)
         self._missed: dict[tuple[str, int], list[_Missed]] = defaultdict(list)
-        for entry in graded.entries:
-            label = entry.run.label
-            attempt = loaded.attempts[label, 1].number
-            for query, *row in database.run(EXPLAIN["wrong_claims"], attempt=attempt).fetchall():
-                self._wrong[label, query].append(_Wrong(*row))
-            for query, *row in database.run(EXPLAIN["missed_answers"], attempt=attempt).fetchall():
-                self._missed[label, query].append(_Missed(*row))
+        for label, (query, *row) in rows_of_all("wrong_claims", loaded, graded):
+            self._wrong[label, query].append(_Wrong._make(row))
+        for label, (query, *row) in rows_of_all("missed_answers", loaded, graded):
+            self._missed[label, query].append(_Missed._make(row))
 
     def cause(self, entry: GradedRun, query: int) -> tuple[str, str]:
         """Give the class and the reason for an `ok` reply whose F1 is under 1."""

@@ -7,7 +7,7 @@ import hashlib
 import os
 import pickle
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -62,8 +62,11 @@ def recall(key: str) -> Any:
         return None  # Another version of a library may have other classes.
 
 
-def keep(key: str, value: object) -> None:
-    if _code_is_as_imported():
+def keep(values: Mapping[str, object]) -> None:
+    """Keep each value under its key."""
+    if not (values and _code_is_as_imported()):
+        return
+    for key, value in values.items():
         content = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
         with suppress(OSError):
             write_whole(_folder() / key, _seal(key, content) + content)

@@ -42,13 +42,14 @@ class KeptGrades:
 
     def keep(self, loaded: LoadedRuns, graded: Graded) -> None:
         """Keep what was missed, unless a file has changed since, or a warning would be lost."""
-        keys = cache.Keys()
+        keys, fresh = cache.Keys(), {}
         for entry in graded.entries:
             key = self._missed.get((loaded.dataset.major_id, entry.run.label))
             attempt = loaded.attempts[entry.run.label, 1]
             if key and not attempt.warned_of and key == _key(keys, entry.run, loaded.dataset):
                 names = [file.name for file in attempt.files]
-                cache.keep(key, _Grades(graded.queries, entry.first, entry.repeats, names))
+                fresh[key] = _Grades(graded.queries, entry.first, entry.repeats, names)
+        cache.keep(fresh)
 
     def beside(self, fresh: list[Graded], runs: list[Run]) -> list[Graded]:
         """Join the grades that were found to the others, in order of dataset and then of run."""

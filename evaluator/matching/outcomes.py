@@ -195,7 +195,7 @@ class GradedRun:
     records: list[dict[str, Any]] = field(default_factory=list)
     """These are the run.json of each shard."""
 
-    @property
+    @cached_property
     def takes_part(self) -> bool:
         return not np.isin(self.first.status, (MISSING, UNSUPPORTED)).all()
 

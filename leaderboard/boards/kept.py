@@ -34,7 +34,7 @@ def for_each_board(work: Callable[[LoadedRuns], T], runs: list[Run]) -> list[T]:
     def work_and_keep(loaded: LoadedRuns) -> T:
         result, (key, _) = work(loaded), looked_up[loaded.dataset.major_id]
         if key == _key(cache.Keys(), loaded.dataset, runs):
-            cache.keep(key, result)
+            cache.keep({key: result})
         return result
 
     try:

@@ -55,7 +55,7 @@ def headlines(*runs):
 def uncached(monkeypatch, *runs, **options):
     with monkeypatch.context() as patch:
         patch.setattr(cache, "recall", lambda key: None)
-        patch.setattr(cache, "keep", lambda key, value: None)
+        patch.setattr(cache, "keep", lambda values: None)
         return evaluator.score(*runs, **options)
 
 
@@ -182,7 +182,7 @@ def test_a_cache_that_cannot_be_written_is_harmless(systems, grades, capsys):
 
 def test_a_reader_beside_writers_finds_a_whole_entry_or_none(grades):
     def turn(number):
-        cache.keep("key", [number % 2] * 50_000)
+        cache.keep({"key": [number % 2] * 50_000})
         return set(cache.recall("key"))
 
     with ThreadPoolExecutor(4) as pool:
@@ -191,7 +191,7 @@ def test_a_reader_beside_writers_finds_a_whole_entry_or_none(grades):
 
 def test_the_oldest_entries_go_when_the_cache_is_full(grades, monkeypatch):
     for age, key in enumerate(["new", "middle", "old"]):
-        cache.keep(key, bytes(1000))
+        cache.keep({key: bytes(1000)})
         os.utime(grades / key, (0, 100 - age))
     monkeypatch.setattr(cache, "MOST_BYTES", 2500)
     cache.trim()

@@ -40,7 +40,7 @@ def test_every_bundled_system_passes_and_our_own_runs_raise_no_alarm():
     us = open_system("ripgrep").config.submitter
     ours = [name for name in runfiles.bundled_systems() if open_system(name).config.submitter == us]
     # These give only written return types, and the dev twin of returns has none.
-    warned = {"code-review-graph", "codegraph", "gitnexus", "ty"}
+    warned = {"axon", "code-review-graph", "codegraph", "gitnexus", "jcodemunch", "roam", "ty"}
     expected = {f"{name}: ok{', 1 warning' * (name in warned)}" for name in ours}
     assert expected <= set(result.stdout.splitlines()), result.stdout
     assert "returns-python-dev@2.jsonl.gz: all zeros" in " ".join(result.output.split())

@@ -169,7 +169,7 @@ def _add(
             result += _compared(graded, samples, measure, seed, counted)
         estimates = estimate(design, list(samples.values()))
         values[measure.name] = {label: e.value for label, e in zip(samples, estimates, strict=True)}
-    warn_of_machines(graded, measures)
+    warn_of_machines([(graded, measures)])
     marks = {entry.run.label: marks_of(graded, entry) for entry in entries}
     result._compared.append(
         Compared(graded.name, int(counted.sum()), bool(counted.all()), marks, values)

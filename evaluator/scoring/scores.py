@@ -32,7 +32,7 @@ from evaluator.scoring.summary import By, Summary
 from evaluator.scoring.wide import wide_rows
 from evaluator.statistics.intervals import Estimate
 from groundtruth.errors import InputError, suggest
-from groundtruth.host.console import warn
+from groundtruth.host.console import first_few, warn
 from groundtruth.host.escaping import printable
 from groundtruth.loading import Dataset
 
@@ -118,11 +118,14 @@ def score(
         raise InputError(NO_RUNS)
     graded_datasets = grade_all(found, select(dataset, board, found), qrels, strip_prefix)
     scores = Scores(by=by, chosen=bool(asked))
+    shown: list[tuple[Graded, list[Measure]]] = []
     for graded, fit in fitted(graded_datasets, asked):
         measured = chosen_measures(fit, graded.headline) if fit else usual_measures(graded)
+        shown.append((graded, measured + _always_shown(graded, by, rank)))
         scores += _scores(graded, measured, by, rank, only_answered, bool(runs), bool(fit))
         if graded.dataset:
             scores._datasets[graded.name] = graded.dataset
+    warn_of_machines(shown)
     return scores
 
 
@@ -183,13 +186,24 @@ def warn_of_gaps(graded: Graded, only_answered: bool) -> None:
             )
 
 
-def warn_of_machines(graded: Graded, measures: list[Measure]) -> None:
-    timed = any(measure.definition.is_time for measure in measures)
-    if timed and not on_one_machine(graded.entries):
+def warn_of_machines(shown: list[tuple[Graded, list[Measure]]]) -> None:
+    """Name, in one warning, the datasets whose times were taken on several machines."""
+    mixed = [
+        graded.name
+        for graded, measures in shown
+        if any(m.definition.is_time for m in measures) and not on_one_machine(graded.entries)
+    ]
+    if mixed:
         warn(
-            f"{graded.name}: by their run.json, these runs are not all from one machine, "
+            f"{first_few(mixed)}: by their run.json, these runs are not all from one machine, "
             "so their latencies are not comparable."
         )
+
+
+def _always_shown(graded: Graded, by: By | None, rank: bool) -> list[Measure]:
+    """Return the measures that a board's table has, whichever were asked for."""
+    is_board = rank and not by and graded.dataset
+    return [parse_measure(name) for name in board_measures(graded) if is_board]
 
 
 def _scores(
@@ -202,10 +216,8 @@ def _scores(
     chosen: bool,
 ) -> Iterator[Score]:
     warn_of_gaps(graded, only_answered)
-    is_board = bool(rank and not by and graded.dataset)
-    always = [parse_measure(name) for name in board_measures(graded) if is_board]
+    always = _always_shown(graded, by, rank)
     computed = list(dict.fromkeys(measures + always))
-    warn_of_machines(graded, computed)
     depth.warn_of_short_lists(graded, measures)
     beside_others = rank or len(graded.entries) > 1
     withheld = _withheld(graded, measures, rank, beside_others, chosen)

@@ -136,3 +136,12 @@ def test_latency_from_another_machine_is_called_not_comparable(
     evaluator.score()
     assert ("latencies are not comparable" not in capsys.readouterr().err) == comparable
     assert boards()[0].one_machine == comparable
+
+
+@pytest.mark.slow
+def test_boards_that_mix_machines_share_one_warning(capsys):
+    # code-review-graph's runs of these were made on one core, and ripgrep's on two.
+    twins = ["callers-python-dev", "symbol-python-dev"]
+    evaluator.score("ripgrep", "code-review-graph", board=twins)
+    [warning] = [line for line in capsys.readouterr().err.splitlines() if "one machine" in line]
+    assert "callers-python-dev@2.0, symbol-python-dev@2.0: by their run.json" in warning

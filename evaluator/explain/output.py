@@ -10,6 +10,7 @@ from typing import Any
 from evaluator.explain.causes import CAUSES, Failure
 from evaluator.explain.detail import Match, QueryDetail
 from evaluator.explain.replay import OUTCOMES, ReplayCase
+from groundtruth.host.console import query_count
 from groundtruth.host.escaping import printable
 from groundtruth.host.printing import Column, Format, csv_text, json_text, section
 
@@ -124,7 +125,7 @@ def _listing(failures: Sequence[Failure | ReplayCase], as_markdown: bool) -> str
         Column(heading, list(cells), numeric=False)
         for heading, cells in zip(headings, zip(*rows, strict=True), strict=True)
     ]
-    title = f"{failures[0].cause}: {len({failure.query_id for failure in failures}):,} queries"
+    title = f"{failures[0].cause}: {query_count(len({failure.query_id for failure in failures}))}"
     return section(title, columns, [], [], as_markdown)
 
 

@@ -15,7 +15,7 @@ from evaluator.reading.hits import EncodedHits, Hit, HitReader
 from evaluator.reading.memory import MemorySource, is_frame
 from evaluator.reading.plain_lines import PlainLine, plain_line
 from evaluator.reading.trec import trec_rows
-from groundtruth.host.console import warn
+from groundtruth.host.console import query_count, warn
 from groundtruth.host.escaping import printable
 from groundtruth.host.reading.json_records import json_document, json_lines
 from groundtruth.host.reading.problems import Fault, quoted
@@ -244,8 +244,8 @@ def _from_rows(
         yield replace(rows.prediction, hits=[row.hit for row in ranked if row.hit], **rows.stated)
     if against_scores:
         warn(
-            f"{printable(source.name)}: in {against_scores:,} queries a higher score has a later "
-            "rank. The rank decides."
+            f"{printable(source.name)}: in {query_count(against_scores)} a higher score has a "
+            "later rank. The rank decides."
         )
 
 

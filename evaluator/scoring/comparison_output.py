@@ -3,6 +3,7 @@
 from evaluator.scoring.comparison import Comparisons
 from evaluator.scoring.differences import Comparison, Tally
 from evaluator.scoring.figures import figure, interval, p_value
+from groundtruth.host.console import query_count
 from groundtruth.host.printing import Column, csv_text, json_text, section
 
 _TESTS = {
@@ -28,7 +29,7 @@ def render_comparisons(comparisons: Comparisons, format: str) -> str:
 def _section(c: Comparison, as_markdown: bool) -> str:
     title = (
         f"{c.b} ({figure(c.measure, c.value_b)}) against {c.a} ({figure(c.measure, c.value_a)}): "
-        f"{c.measure} on {c.dataset}, {c.queries:,} queries"
+        f"{c.measure} on {c.dataset}, {query_count(c.queries)}"
     )
     if not c.comparable:
         title += " (only those answered: not comparable)"

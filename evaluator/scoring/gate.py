@@ -10,6 +10,7 @@ from evaluator.matching.outcomes import Flags, Graded, GradedRun
 from evaluator.measures import Measure, parse_measure
 from evaluator.reading.fields import OK, STATUSES
 from evaluator.scoring.figures import figure
+from groundtruth.host.console import query_count
 
 _MOST_LISTED = 50
 
@@ -79,7 +80,7 @@ class Flips:
     def lines(self) -> Iterator[str]:
         for flips, way in ((self.lost, "worse"), (self.won, "better")):
             if flips:
-                count = _queries(len(flips))
+                count = query_count(len(flips))
                 yield f"{self.b} on {self.dataset}: {self.measure} is {way} on {count}:"
             for flip in flips[:_MOST_LISTED]:
                 old, new = (figure(self.measure, v) for v in (flip.value_a, flip.value_b))
@@ -92,7 +93,7 @@ class Flips:
         for status, ids in self.new_errors.items():
             yield (
                 f"{self.b} on {self.dataset}: new errors. The status went from ok to {status} on "
-                f"{_queries(len(ids))}, such as {ids[0]}."
+                f"{query_count(len(ids))}, such as {ids[0]}."
             )
 
 
@@ -115,7 +116,3 @@ def flips_of(graded: Graded, a: GradedRun, b: GradedRun, measure: Measure, count
     return Flips(
         graded.name, measure.name, b.run.label, listed(gains < 0), listed(gains > 0), errors
     )
-
-
-def _queries(count: int) -> str:
-    return "1 query" if count == 1 else f"{count:,} queries"

@@ -9,6 +9,7 @@ from evaluator.scoring.figures import figure
 from evaluator.scoring.marks import PARTIAL, Mark, legend, signs
 from evaluator.scoring.tables import LETTERS, Table, raised
 from evaluator.statistics.significance import ALPHA
+from groundtruth.host.console import query_count
 from groundtruth.host.printing import Column
 
 
@@ -63,7 +64,7 @@ def paper_table(compared: Compared, comparisons: Sequence[Comparison]) -> Table:
         ),
         *legend(mark for own_marks in marks.values() for mark in own_marks),
     ]
-    title = f"{compared.dataset}, {compared.queries:,} queries"
+    title = f"{compared.dataset}, {query_count(compared.queries)}"
     if not compared.comparable:
         title += " (only those answered: not comparable)"
     return Table(title, keys, values, notes)

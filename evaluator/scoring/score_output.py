@@ -12,6 +12,7 @@ from evaluator.scoring.figures import figure, interval, number, rank_range
 from evaluator.scoring.marks import BUSY, PARTIAL, legend, signs
 from evaluator.scoring.results import Score
 from evaluator.scoring.tables import Table
+from groundtruth.host.console import query_count
 from groundtruth.host.printing import Column, csv_text, json_text
 
 _FORMS_NOTE = {
@@ -93,7 +94,7 @@ def _board(scores: list[Score], chosen: bool) -> Table:
         notes += _notes_on(others)
     elif others:
         notes.append(f"-m adds a measure, such as {' or '.join(others[:2])}.")
-    title = f"{first.dataset}, {first.queries:,} queries"
+    title = f"{first.dataset}, {query_count(first.queries)}"
     return Table(title, keys, values, _withheld_notes(rows, values) + notes)
 
 
@@ -101,7 +102,7 @@ def _table(scores: list[Score], by: str | None, chosen: bool) -> Table:
     first = scores[0]
     title = first.dataset + (f", by {by}" if by else "")
     if not by and all(score.queries == first.queries for score in scores):
-        title += f", {first.queries:,} queries"
+        title += f", {query_count(first.queries)}"
     if not all(score.comparable for score in scores):
         title += " (only those answered: not comparable)"
     declining = _declining(scores)

@@ -140,3 +140,7 @@ def _logged_progress(label: str, total: int | None) -> Iterator[Callable[[], Non
 def first_few(names: list[str], most: int = 5) -> str:
     """List names for a message, as in "a, b and 3 more"."""
     return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
+
+
+def query_count(count: int) -> str:
+    return "1 query" if count == 1 else f"{count:,} queries"

@@ -12,7 +12,7 @@ import groundtruth
 from groundtruth.building.build import NothingToAsk, build_from_folder, tasks_of, write_contents
 from groundtruth.corpora.access import Corpus
 from groundtruth.errors import InputError, suggest
-from groundtruth.host.console import say
+from groundtruth.host.console import query_count, say
 from groundtruth.host.escaping import printable
 from groundtruth.host.writing import write_whole
 from groundtruth.languages import LANGUAGES
@@ -108,7 +108,7 @@ def build_dataset(
     write_contents(contents, folder.datasets / manifest.name)
     record = [_inputs(corpus), manifest.name, manifest.queries_digest]
     write_whole(_record_file(folder, task, corpus), json.dumps(record))
-    say(f"Built {manifest.name}: {manifest.query_count:,} queries.")
+    say(f"Built {manifest.name}: {query_count(manifest.query_count)}.")
     return groundtruth.load(folder.datasets / manifest.name)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from evaluator.scoring.board import CHARGED
 from evaluator.scoring.marks import signs
+from groundtruth.host.console import query_count
 from leaderboard.boards.findings import join_names, marked
 from leaderboard.boards.ranking import BoardRow, Ranking
 from leaderboard.boards.trial_results import Advice, with_language
@@ -73,8 +74,7 @@ def _here(one: Recommendation) -> str:
         won, lost = one.tally(rival)
         how = ", by tokens," if one.is_by_tokens(rival) else ""
         tallies.append(f" Against {rival.system.title}{how} it won {won:,} and lost {lost:,}.")
-    count = ranking.dataset.manifest.query_count
-    queries = f"{count:,} {'query' if count == 1 else 'queries'}"
+    queries = query_count(ranking.dataset.manifest.query_count)
     return f"Here ({ranking.headline}, {queries}): {', '.join(scores)}.{''.join(tallies)}"
 
 

@@ -4,6 +4,7 @@ from itertools import groupby
 
 from evaluator.scoring.figures import p_value, with_interval
 from evaluator.with_model.answers.scoring import ArmScore
+from groundtruth.host.console import query_count
 from groundtruth.host.printing import Column, Format, csv_text, json_text, section
 
 
@@ -23,7 +24,7 @@ def _tables(scores: list[ArmScore], as_markdown: bool) -> str:
     changes = [score.changes.get(measure) for score, measure in rows]
     differences = [with_interval(c.difference, "+.3f") if c else "" for c in changes]
     measures = section(
-        f"{title}: {first.queries:,} queries",
+        f"{title}: {query_count(first.queries)}",
         [
             Column("measure", [measure for _, measure in rows], numeric=False),
             Column("context", [score.system for score, _ in rows], numeric=False),

@@ -107,7 +107,7 @@ def test_standard_input_is_read_like_a_file(toy):
 def test_a_trec_run_of_symbol_ids_goes_by_rank_and_warns_if_scores_disagree(toy, capsys):
     run = f"{A} Q0 shop/pay.py::charge 2 9.0 x\n{A} Q0 shop/pay.py::no%20such 1 3.0 x\n"
     assert score(toy, run).measures["mrr"].value == 0.1
-    assert "in 1 queries a higher score has a later rank" in capsys.readouterr().err
+    assert "in 1 query a higher score has a later rank" in capsys.readouterr().err
 
 
 def test_an_extra_column_is_named_in_a_warning(toy, capsys):

@@ -107,7 +107,9 @@ class Suspicions:
 
     def _offset(self, entry: GradedRun) -> Iterator[str]:
         distance, shifted, hits = self._offsets.get(self._number(entry), (0, 0, 0))
-        if shifted >= _ENOUGH and 2 * shifted > hits:
+        # A caller may be given by its call, which is often on the function's next line.
+        may_be_calls = distance > 0 and self.dataset.task.operation in ("callers", "impact")
+        if shifted >= _ENOUGH and 2 * shifted > hits and not may_be_calls:
             yield (
                 f"a constant line offset: {shifted:,} of {hits:,} hits in a right file start "
                 f"{abs(distance)} line{'s' * (abs(distance) > 1)} "

@@ -121,8 +121,9 @@ def score(
     shown: list[tuple[Graded, list[Measure]]] = []
     for graded, fit in fitted(graded_datasets, asked):
         measured = chosen_measures(fit, graded.headline) if fit else usual_measures(graded)
-        shown.append((graded, measured + _always_shown(graded, by, rank)))
-        scores += _scores(graded, measured, by, rank, only_answered, bool(runs), bool(fit))
+        always = _always_shown(graded, by, rank)
+        shown.append((graded, measured + always))
+        scores += _scores(graded, measured, always, by, rank, only_answered, bool(runs), bool(fit))
         if graded.dataset:
             scores._datasets[graded.name] = graded.dataset
     warn_of_machines(shown)
@@ -209,6 +210,7 @@ def _always_shown(graded: Graded, by: By | None, rank: bool) -> list[Measure]:
 def _scores(
     graded: Graded,
     measures: list[Measure],
+    always: list[Measure],
     by: By | None,
     rank: bool,
     only_answered: bool,
@@ -216,7 +218,6 @@ def _scores(
     chosen: bool,
 ) -> Iterator[Score]:
     warn_of_gaps(graded, only_answered)
-    always = _always_shown(graded, by, rank)
     computed = list(dict.fromkeys(measures + always))
     depth.warn_of_short_lists(graded, measures)
     beside_others = rank or len(graded.entries) > 1

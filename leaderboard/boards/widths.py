@@ -4,14 +4,14 @@ from statistics import median
 from typing import NamedTuple
 
 from groundtruth.languages import LANGUAGES
+from groundtruth.languages.protocol import HALF_WIDTH
 from leaderboard.boards.ranking import BoardRow, Ranking
 
 GAP = 0.15
 """Any two systems whose scores are this far apart should be told apart."""
 MAIN_TASKS = ("symbol", "definition", "callers", "callees", "impact", "search")
-MAIN_TARGET, OTHER_TARGET = 0.035, 0.06
-SMALLER_LANGUAGES, SMALLER_TARGET = ("Go", "Java"), 0.05
-"""The datasets of these languages were sized for a wider interval."""
+"""Each language declares its own target for these."""
+OTHER_TARGET = 0.06
 FEWEST_SYSTEMS = 3
 """With fewer systems, the board of any other task has no target."""
 NEUTRAL_TASKS, NEUTRAL_TARGET = ("callers", "impact"), 0.2
@@ -38,8 +38,7 @@ def width_of(ranking: Ranking) -> Width:
     target = OTHER_TARGET if len(estimates) >= FEWEST_SYSTEMS else None
     if ranking.dataset.task.name in MAIN_TASKS:
         language = LANGUAGES.get(ranking.language)
-        is_smaller = language and language.title in SMALLER_LANGUAGES
-        target = SMALLER_TARGET if is_smaller else MAIN_TARGET
+        target = language.half_width if language else HALF_WIDTH
     far = [
         test
         for test in ranking.verdicts

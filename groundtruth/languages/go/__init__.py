@@ -23,5 +23,6 @@ LANGUAGE = Language(
     project_files=("go.mod",),
     folder_modules=("*",),
     prepare_workspace=write_workspace,
+    half_width=0.05,
     position=4,
 )

@@ -25,5 +25,6 @@ LANGUAGE = Language(
     docs=doc_comments(JAVADOC),
     constructors=(CONSTRUCTOR,),
     prepare_workspace=write_project,
+    half_width=0.05,
     position=5,
 )

@@ -63,7 +63,10 @@ class JavacResolutions(Resolutions):
         self.generating: dict[Site, list[Definition]] = {}
         """The record or enum for which the compiler writes the method that a site means."""
         meanings = {place: meaning for place, *meaning in rows["name"]}
-        return [self._resolution(s, meanings.get(f"{s.path}:{s.line}:{s.column}")) for s in sites]
+        found = [self._resolution(s, meanings.get(f"{s.path}:{s.line}:{s.column}")) for s in sites]
+        if not self.parsed.corpus.pin:
+            _warn_of_unresolved([r for r in found if r.site.role == "call"])
+        return found
 
     def _resolution(self, site: Site, meaning: list[str] | None) -> Resolution:
         if meaning is None:
@@ -128,6 +131,14 @@ def _run(parsed: ParsedCorpus, target: Path) -> None:
             "Check that 4 GB of memory are free, or try a newer JDK."
         )
     target.write_text(done.stdout, "utf-8")
+
+
+def _warn_of_unresolved(calls: list[Resolution]) -> None:
+    if unresolved := sum(r.outcome == "unresolved" for r in calls):
+        warn(
+            f"{unresolved:,} of {len(calls):,} calls are unresolved, which is neither right nor "
+            "wrong. No dependency is downloaded, so a call that needs one is among them."
+        )
 
 
 def _warn_of_gaps(rows: dict[str, list[list[str]]]) -> None:

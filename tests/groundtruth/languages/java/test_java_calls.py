@@ -172,6 +172,11 @@ def test_calls_that_need_a_missing_dependency_are_counted_as_unresolved(parsed):
     assert call_graph(parsed).figures()["unresolved"] == 5
 
 
+def test_the_user_is_told_how_many_calls_are_unresolved(parsed, capsys):
+    calls = call_graph(ParsedCorpus(parsed.corpus)).figures()["calls"]
+    assert f"5 of {calls} calls are unresolved" in " ".join(capsys.readouterr().err.split())
+
+
 def test_nothing_is_written_into_the_tree(parsed):
     call_graph(parsed)
     assert files_in(parsed.corpus.folder) == sorted(TREE)

@@ -53,6 +53,7 @@ def new(name: Path) -> None:
 @click.option("--repeat", type=_COUNT, default=1, help="Ask each query N times.")
 @_set_option
 @click.option("--fresh", is_flag=True, help="Ask everything again, and reuse no earlier answer.")
+@click.option("--carry-over", is_flag=True, help="Reuse stored answers to the previous version.")
 @click.option("--out", type=_PATH, help="By default, runs/SYSTEM.")
 def run(
     system: str,
@@ -63,6 +64,7 @@ def run(
     repeat: int,
     changes: tuple[str, ...],
     fresh: bool,
+    carry_over: bool,
     out: Path | None,
 ) -> None:
     """Install a system, index each corpus and ask the queries. Run it again to resume."""
@@ -72,6 +74,8 @@ def run(
     from submissions.runner.loop import run_system
     from submissions.runner.plan import default_datasets
 
+    if carry_over and (fresh or repeat > 1):
+        raise InputError("--carry-over reuses answers, so leave out --fresh and --repeat.")
     folder = open_system(system, changes)
     named = [groundtruth.load(dataset) for dataset in datasets]
     for name in (dataset.manifest.name for dataset in named if dataset.task.needs_model):
@@ -85,7 +89,7 @@ def run(
     )
     out = out or Path("runs", folder.name)
     try:
-        summary = run_system(folder, chosen, selection, out, fresh=fresh)
+        summary = run_system(folder, chosen, selection, out, fresh=fresh, carry=carry_over)
     except KeyboardInterrupt:
         say(f"Stopped. Run the same command{', without --fresh,' * fresh} to resume.")
         raise SystemExit(130) from None
@@ -95,6 +99,8 @@ def run(
         say(f"Of those, {summary.reread:,} were read from stored replies, and keep their times.")
     if summary.kept:
         say(f"Kept {summary.kept:,} earlier answers, which were not asked again.")
+    if summary.carried:
+        say(f"Carried over {summary.carried:,} stored answers, which keep their times.")
     if summary.reread or summary.kept:
         say("If the tool has changed since, add --fresh to ask everything again.")
     own = "".join(f" --dataset {d.folder}" for d in chosen if d not in groundtruth.datasets())

@@ -69,6 +69,9 @@ class CorpusRun(BaseModel):
     )
     schema_tokens: int | None = Field(default=None, description="Tokens of the tool list, for MCP.")
     restarts: int = Field(default=0, description="How often the tool was started again.")
+    carried_from: str | None = Field(
+        default=None, description="The DATASET@MAJOR whose run gave this corpus's answers, if any."
+    )
 
 
 class RunRecord(BaseModel):

@@ -28,6 +28,7 @@ from submissions.registry.install import Environment, install
 from submissions.replies.places import IdHit
 from submissions.runner import plan
 from submissions.runner.adapters import load_adapter
+from submissions.runner.carrying import carry_over
 from submissions.runner.machine import this_machine
 from submissions.runner.misreading import warn_if_misread
 from submissions.runner.rereading import Rereader, reader_digest, stored_traces
@@ -59,6 +60,8 @@ class RunSummary:
     """How many of those were read from stored replies."""
     kept: int = 0
     """The chosen queries that were answered already."""
+    carried: int = 0
+    """The answers that were copied from a stored run of the dataset's previous version."""
 
 
 def run_system(
@@ -68,6 +71,7 @@ def run_system(
     out: Path,
     *,
     fresh: bool = False,
+    carry: bool = False,
     only: str | None = None,
 ) -> RunSummary:
     """Write predictions into `out`, resuming what is there unless `fresh`. `only` is a query id."""
@@ -95,6 +99,8 @@ def run_system(
             summary.kept += sum(
                 q["query_id"] in ids for q in chosen for ids in writer.done.values()
             )
+            if carry:
+                summary.carried += carry_over(system, dataset, writer, chosen)
             parts.append((dataset, writer, chosen))
         for corpus in corpora:
             environment = environments[corpus.language]

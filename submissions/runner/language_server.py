@@ -59,6 +59,8 @@ class Symbol:
     end: Position
     named_at: Position
     owner: str | None
+    item: Json | None = None
+    """This is the server's own item for a caller, where the reply does not place its name."""
 
     @property
     def hit(self) -> Hit:
@@ -66,6 +68,8 @@ class Symbol:
 
     @property
     def at(self) -> Json:
+        if self.item:
+            return {"item": self.item}
         return {"path": self.path, "line": self.named_at[0] + 1, "name": self.name, "defined": True}
 
 
@@ -173,16 +177,21 @@ class LanguageServer(System):
         calls = None
         with suppress(Unsupported):
             # A server may have no hierarchy for some functions, such as those in an object.
-            if items := self._rows(_CALLS, at=at):
+            if items := [at["item"]] if "item" in at else self._rows(_CALLS, at=at):
                 calls = self._follow(items, "callHierarchy/incomingCalls")
         if calls is None:
             return [(path, position, None) for path, position in self._references(at)]
-        return [
-            (caller.path, position, caller)
-            for call in calls
-            for caller in self._symbols([call["from"]])
-            for position in [_position(r["start"]) for r in call["fromRanges"]] or [caller.named_at]
-        ]
+        sites: list[tuple[str, Position, Symbol | None]] = []
+        first_items: dict[tuple[str, Position], Json] = {}
+        for call in calls:
+            positions = [_position(r["start"]) for r in call["fromRanges"]]
+            for caller in self._symbols([call["from"]]):
+                # jdtls lists a caller once for each call, and selects the call and not the name.
+                if caller.named_at in positions:
+                    item = first_items.setdefault((caller.path, caller.start), call["from"])
+                    caller = replace(caller, item=item)
+                sites += [(caller.path, place, caller) for place in positions or [caller.named_at]]
+        return sites
 
     def _called_as(
         self, path: str, position: Position, caller: Symbol | None, known: dict[str, list[Symbol]]
@@ -327,7 +336,8 @@ def _around(symbols: Iterable[Symbol], position: Position) -> list[Symbol]:
 def _symbol(row: Json, path: str) -> Symbol:
     whole = row.get("location", row)["range"]
     *qualifiers, name = _words(row["name"]) or [row["name"]]
-    container = _words(row.get("containerName") or "")
+    # The JVM writes a nested class as `Outer$Inner`.
+    container = _words(re.sub(r"(?<=\w)\$(?=[A-Z])", ".", row.get("containerName") or ""))
     # Some servers give the symbol's own qualified name as its container.
     if len(container) > 1 and container[-1] == name:
         container.pop()

@@ -156,10 +156,12 @@ def test_find_keeps_definitions_in_the_corpus_and_reads_their_owners(adapted):
         {"name": "add", "kind": 6, "location": place(2, 0), "containerName": "shop.Cart.add"},
         {"name": "(*Bag).add", "kind": 6, "location": place(3, 0), "containerName": "x.org/shop"},
         {"name": "add(int) : void", "kind": 6, "location": place(4, 0), "containerName": "Box<T>"},
+        {"name": "add", "kind": 6, "location": place(5, 0), "containerName": "shop.Till$Drawer"},
     ]
     system = adapted({"workspaceSymbolProvider": True}, {"workspace/symbol": rows})
     hits = system.find(Request(operation="find", name="add"))
-    assert [(hit.start_line, hit.owner) for hit in hits] == [(3, "Cart"), (4, "Bag"), (5, "Box")]
+    owners = [(hit.start_line, hit.owner) for hit in hits]
+    assert owners == [(3, "Cart"), (4, "Bag"), (5, "Box"), (6, "Drawer")]
     assert {(hit.path, hit.symbol) for hit in hits} == {("my shop.py", "add")}
 
 
@@ -178,6 +180,16 @@ def test_call_hierarchy_comes_before_references(adapted):
     system = adapted({"callHierarchyProvider": True, **BY_REFERENCES}, replies)
     assert system.callers(about("callers", "total", 1)) == [Hit("my shop.py", 7)]
     assert system.callees(about("callees", "total", 1)) == [Hit("my shop.py", 8, symbol="buy")]
+
+
+def test_a_caller_that_is_placed_at_its_call_is_followed_once_by_its_own_item(adapted):
+    places = [span(6, 8), span(6, 20)]
+    calls = [{"from": BUY | {"selectionRange": one}, "fromRanges": places} for one in places]
+    replies = {"textDocument/prepareCallHierarchy": [TOTAL], "callHierarchy/incomingCalls": calls}
+    system = adapted({"callHierarchyProvider": True}, replies)
+    system.impact(about("impact", "total", 1, depth=2))
+    asked = [call["request"]["arguments"] for call in system._tool.calls]
+    assert [one["item"]["name"] for one in asked[1:]] == ["total", "buy"]
 
 
 def test_references_and_outlines_stand_in_for_the_hierarchies(adapted):

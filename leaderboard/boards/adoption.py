@@ -69,6 +69,15 @@ def install_lines(config: SystemConfig) -> list[str]:
     return [shlex.join(command) for command in commands]
 
 
+def language_install_lines(config: SystemConfig) -> dict[str, list[str]]:
+    """For each language that needs more, the commands that follow those of `install_lines`."""
+    return {
+        language: [shlex.join(command) for command in _with_settings(more.commands, config)]
+        for language, more in config.languages.items()
+        if more.commands
+    }
+
+
 def index_lines(config: SystemConfig) -> list[str]:
     """The steps that index a project. A step that calls one of the server's tools is a comment."""
     return [

@@ -69,9 +69,10 @@ def _left_out(checkout: Checkout, corpora: Sequence[Corpus]) -> Iterator[tuple[s
 
 
 def _to_install(system: SystemFolder, corpora: Sequence[Corpus]) -> str:
+    system = system.in_language(corpora[0].language)
     pins = system.config.install
     try:
-        folder = installed_folder(system.in_language(corpora[0].language))
+        folder = installed_folder(system)
     except InputError as error:
         return " ".join(error.problems)
     if not (pins.pypi or pins.npm or pins.downloads or pins.models or pins.commands):

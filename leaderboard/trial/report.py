@@ -139,6 +139,11 @@ class Report:
             "Install it in a folder of its own, and put its programs on your PATH:": "\n".join(
                 adoption.install_lines(config)
             ),
+            **{
+                f"For {language}, run these as well:": "\n".join(lines)
+                for language, lines in adoption.language_install_lines(config).items()
+                if language in languages
+            },
             **{f"Write ~/{path}:": text for path, text in adoption.home_files(config).items()},
             "Index your code, from its folder:": "\n".join(adoption.index_lines(config)),
             f"Add this to {place}:" if place else "It was run with these settings:": (

@@ -142,6 +142,9 @@ class ModelFiles(Table):
     """The files to fetch."""
 
 
+Commands = Annotated[list[Command], BeforeValidator(_as_commands), _OneOrMany()]
+
+
 class Install(Table):
     python: Annotated[str, _shaped(r"3\.\d+", "Write it as 3.12")] | None = None
     """The version for its environment, found on the PATH. By default, the running one."""
@@ -155,7 +158,7 @@ class Install(Table):
     """Files to fetch from the Hugging Face Hub."""
     programs: dict[Word, Program] = {}
     """What must already be on the PATH."""
-    commands: Annotated[list[Command], BeforeValidator(_as_commands), _OneOrMany()] = []
+    commands: Commands = []
     """Run last, once, in the environment's folder, with the network."""
 
 
@@ -271,6 +274,8 @@ class InLanguage(Table):
     """More environment variables."""
     programs: dict[Word, Program] = {}
     """More programs that must be on the PATH."""
+    commands: Commands = []
+    """More commands for [install]. The language then has an environment of its own."""
 
 
 class Limits(Table):
@@ -387,11 +392,14 @@ class SystemConfig(Table):
     def in_language(self, language: str) -> Self:
         """Return this configuration, with what it adds for that language."""
         more = self.languages.get(language, InLanguage())
-        programs = self.install.programs | more.programs
+        install = {
+            "programs": self.install.programs | more.programs,
+            "commands": [*self.install.commands, *more.commands],
+        }
         merged = {
             "settings": self.settings | more.settings,
             "env": self.env | more.env,
-            "install": self.install.model_copy(update={"programs": programs}),
+            "install": self.install.model_copy(update=install),
         }
         return self.model_copy(update=merged)
 

@@ -14,6 +14,9 @@ RETURN r.handlerSymbolId ORDER BY size(r.name) DESC"""
 RETURN_TYPE = """MATCH (m:Method {name: $name, filePath: $path})
 WHERE m.startLine <= $line AND $line <= m.endLine RETURN m.returnType"""
 
+LINES = """WITH {} AS uids MATCH (m:Method:Constructor) WHERE m.id IN uids
+RETURN list_position(uids, m.id) AS place, m.startLine AS line"""
+
 
 class GitNexus(System):
     def find(self, request: Request) -> list[Hit]:
@@ -32,9 +35,19 @@ class GitNexus(System):
 
     def callers(self, request: Request) -> list[Hit]:
         levels = self.about_target(request, "target_uid").get("byDepth", {})
-        return [reached(uid_of(row), row["filePath"]) for rows in levels.values() for row in rows]
+        found = [(uid_of(row), row["filePath"]) for rows in levels.values() for row in rows]
+        lines = self.lines_of([uid for uid, _ in found]) if self.settings["has_overloads"] else {}
+        return [reached(uid, path, lines.get(uid)) for uid, path in found]
 
     callees = impact = subclasses = importers = callers
+
+    def lines_of(self, uids: list[str]) -> dict[str, int]:
+        """Give each method's first line. A row is its place in the list, and a line from 0."""
+        if not uids:
+            return {}
+        reply = parse(self.call("cypher", {"statement": LINES.format(json.dumps(uids))}))
+        rows = re.findall(r"\| (\d+) \| (\d+) \|", reply["markdown"] if reply else "")
+        return {uids[int(place) - 1]: int(line) + 1 for place, line in rows}
 
     def returns(self, request: Request) -> list[Hit]:
         # Lines count from 0 in Cypher.
@@ -62,12 +75,12 @@ class GitNexus(System):
         return parse(self.ask(request, **{uid_argument: uid}))
 
 
-def reached(uid: str, path: str) -> Hit:
+def reached(uid: str, path: str, known_line: int | None = None) -> Hit:
     """impact gives no lines, except in the uid of a nested function, where they count from 0."""
     if uid.startswith("File:"):
         return Hit(path)
     line = re.search(r"@(\d+):\d+[^.]*$", uid)
-    return Hit(path, int(line[1]) + 1 if line else None, symbol=qualname(uid))
+    return Hit(path, int(line[1]) + 1 if line else known_line, symbol=qualname(uid))
 
 
 def uid_of(row: dict[str, Any]) -> str:

@@ -20,6 +20,8 @@ NAME = re.compile(r"#?\w+")
 STARTS_A_FUNCTION = re.compile(r"= (async )?(function\b|\w+ =>|[(<].*=>|\($|<)")
 IMPL = re.compile(r"impl (?:.* for )?(?:&('\w+ )?|mut |dyn )*(?:\w+::)*(?P<type>\w+)")
 
+RECEIVER = re.compile(r"func \((?:\w+ +)?\*?(?P<type>\w+)")
+
 
 class Serena(System):
     @property
@@ -32,8 +34,17 @@ class Serena(System):
             return super().find(request)
         bare = self.known_paths == "unscoped" and request.scope_class
         asked = replace(request, scope=None) if bare else request
-        found = json.loads(self.ask(asked, include_kinds=json.loads(self.settings["kinds"])))
-        return [as_hit(symbol) for symbol in definitions(found)]
+        language = self.settings["language"]
+        hits = self.found(asked, **({"include_body": True} if bare and language == "go" else {}))
+        if language == "java" and not hits:
+            # A generic class is named with its parameters, as in `Box<T>`.
+            near = self.found(replace(request, scope=None), substring_matching=True)
+            return [hit for hit in near if hit.symbol == request.name]
+        return hits
+
+    def found(self, request: Request, **more: bool) -> list[Hit]:
+        reply = self.ask(request, include_kinds=json.loads(self.settings["kinds"]), **more)
+        return [as_hit(symbol) for symbol in definitions(json.loads(reply))]
 
     def definition(self, request: Request) -> list[Hit]:
         # It finds a position by a regular expression, so this one counts lines.
@@ -133,9 +144,11 @@ def definitions(symbols: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 
 def as_hit(symbol: dict[str, Any]) -> Hit:
-    *owners, name = re.sub(r"\[\d+]", "", symbol["name_path"]).split("/")
+    parts = re.sub(r"\[\d+]", "", symbol["name_path"]).split("/")
+    *owners, name = (re.sub(r"^(\w+)<.*>$", r"\1", part) for part in parts)
     owner = owners[-1] if owners else ""
-    impl, at = IMPL.match(owner), symbol["body_location"]
+    impl = IMPL.match(owner) or RECEIVER.match(symbol.get("body", ""))
+    at = symbol["body_location"]
     start, end = at["start_line"] + 1, at["end_line"] + 1
     return Hit(symbol["relative_path"], start, end, name, impl["type"] if impl else owner)
 

@@ -14,7 +14,11 @@ RETURN d.name AS name, d.path AS path, d.line_number AS line_number"""
 TYPED = """MATCH (d {{name: '{name}'}}) WHERE {kinds}
 RETURN d.name AS name, d.path AS path, d.line_number AS line_number"""
 
-RELATED = """MATCH (t {{name: '{name}', path: {path}, line_number: {line}}})
+AT_LINE = "MATCH (t {{name: '{name}', path: {path}, line_number: {line}}})"
+NEAREST_ABOVE = """MATCH (t:Function {{name: '{name}', path: {path}}}) WHERE t.line_number <= {line}
+WITH t ORDER BY t.line_number DESC LIMIT 1"""
+
+RELATED = """{target}
 MATCH (t){edge}(d) WHERE d:Function OR d:Class
 RETURN DISTINCT d.name AS name, d.path AS path, d.line_number AS line_number{more}"""
 CALLS = "CALLS|HEURISTIC_CALLS"
@@ -41,9 +45,10 @@ class CodeGraphContext(System):
 
     def read(self, request: Request) -> str:
         rows = results(self.ask(request))["functions_by_name"]
-        return "\n".join(
-            r["source"] or "" for r in rows if request.line in (None, r["line_number"])
-        )
+        line = request.line
+        if line and self.settings["starts_above_name"]:
+            line = max((r["line_number"] for r in rows if r["line_number"] <= line), default=line)
+        return "\n".join(r["source"] or "" for r in rows if line in (None, r["line_number"]))
 
     def callers(self, request: Request) -> list[Hit]:
         return self.related(request, f"<-[:{CALLS}]-")
@@ -70,10 +75,9 @@ class CodeGraphContext(System):
 
     def related(self, request: Request, edge: str, more: str = "") -> list[Hit]:
         path = json.dumps(f"{self.settings['corpus']}/{request.path}")
-        query = RELATED.format(
-            name=request.name, path=path, line=request.line, edge=edge, more=more
-        )
-        return self.cypher(query)
+        match = NEAREST_ABOVE if self.settings["starts_above_name"] else AT_LINE
+        target = match.format(name=request.name, path=path, line=request.line)
+        return self.cypher(RELATED.format(target=target, edge=edge, more=more))
 
 
 def results(reply: str) -> Any:

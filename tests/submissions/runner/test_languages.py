@@ -4,6 +4,7 @@ import pytest
 
 from groundtruth.errors import InputError
 from submissions.registry.folder import open_system
+from submissions.registry.install import install
 from tests.submissions.fakes import fake_system, lines, run
 
 pytestmark = [pytest.mark.slow, pytest.mark.network]
@@ -30,9 +31,23 @@ def test_only_the_corpus_s_language_needs_its_programs_and_gives_its_settings(tm
     )
 
 
+def test_a_language_s_own_commands_run_last_and_only_in_its_own_environment(tmp_path):
+    tables = """
+        [install]
+        commands = [["sh", "-c", "echo all > log"]]
+        [languages]
+        python = {}
+        go.commands = [["sh", "-c", "echo go >> {environment}/log"]]
+    """
+    system = open_system(fake_system(tmp_path, tables=tables))
+    logs = [install(system.in_language(name)).folder / "log" for name in ("go", "python")]
+    assert [log.read_text().split() for log in logs] == [["all", "go"], ["all"]]
+
+
 @pytest.mark.parametrize(
     ("tables", "said"),
     [
+        ('[languages.go]\ncommands = [["make", "{goal}"]]', "uses {goal}, which is no placeholder"),
         ("[languages.pyhton]", "cannot be 'pyhton'. Use python, typescript, rust, go, java, any"),
         (
             '[languages.rust]\n[languages.python.settings]\nkinds = "f"\n[env]\nKINDS = "{kinds}"',

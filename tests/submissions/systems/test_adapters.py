@@ -155,3 +155,49 @@ def test_code_review_graph_finds_no_name_by_embeddings_alone(mode, found):
     reply = {"status": "ok", "search_mode": mode, "results": [{"name": "pay"}]}
     adapter = adapter_of("code-review-graph", "python", lambda _: reply)
     assert len(adapter.find(Request(operation="find", name="pay"))) == found
+
+
+def symbol(name_path, line, **more):
+    at = {"start_line": line, "end_line": line}
+    return {"name_path": name_path, "kind": "", "relative_path": "a", "body_location": at, **more}
+
+
+def test_serena_reads_a_go_method_s_receiver_from_its_body():
+    def reply(arguments):
+        bodies = ["func (c *Cart[T]) Add() {}", "func (Bag) Add() {}", "func Add() {}"]
+        assert arguments["include_body"]
+        return [symbol("Add", line, body=body) for line, body in enumerate(bodies)]
+
+    request = Request(operation="find", name="Add", scope="Cart")
+    hits = adapter_of("serena", "go", reply).find(request)
+    assert [hit.owner for hit in hits] == ["Cart", "Bag", ""]
+
+
+@pytest.mark.parametrize(("name", "found"), [("Box", [(1, "")]), ("add", [(2, "Box")]), ("Bo", [])])
+def test_serena_finds_a_generic_java_class_and_its_members(name, found):
+    def reply(arguments):
+        near = [symbol("Box<T>", 0), symbol("Box<T>/add[1]", 1), symbol("Boxes/addAll", 2)]
+        return near if arguments.get("substring_matching") else []
+
+    hits = adapter_of("serena", "java", reply).find(Request(operation="find", name=name))
+    assert [(hit.start_line, hit.owner) for hit in hits] == found
+
+
+@pytest.mark.parametrize(("language", "lines"), [("java", [10, 5]), ("go", [None, None])])
+def test_gitnexus_is_asked_for_lines_where_overloads_share_a_name(language, lines):
+    def reply(arguments):
+        if "statement" in arguments:
+            return {"markdown": "| place | line |\n| --- | --- |\n| 2 | 4 |\n| 1 | 9 |"}
+        return {"byDepth": {"1": [{"id": f"Method:a:A.add#{n}", "filePath": "a"} for n in (1, 2)]}}
+
+    hits = adapter_of("gitnexus", language, reply).callers(Request(operation="callers", name="pay"))
+    assert [(hit.symbol, hit.start_line) for hit in hits] == [("A.add", line) for line in lines]
+
+
+@pytest.mark.parametrize(("language", "text"), [("java", "second"), ("go", "")])
+def test_codegraphcontext_places_a_java_method_at_its_annotation(language, text):
+    sources = {3: "first", 7: "second", 12: "third"}
+    rows = [{"line_number": line, "source": source} for line, source in sources.items()]
+    reply = {"success": True, "results": {"functions_by_name": rows}}
+    adapter = adapter_of("codegraphcontext", language, lambda arguments: reply)
+    assert adapter.read(Request(operation="read", name="add", path="a", line=8)) == text

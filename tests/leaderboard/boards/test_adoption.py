@@ -71,3 +71,12 @@ def test_a_step_that_a_reader_pastes_keeps_what_their_file_held(tmp_path, name, 
     (tmp_path / file).write_text("their-own")
     subprocess.run(step, shell=True, cwd=tmp_path, check=True)
     assert (tmp_path / file).read_text().split()[0] == "their-own"
+
+
+def test_a_language_s_own_install_commands_are_listed_apart(tmp_path):
+    languages = {"python": {}, "go": {"commands": [["get", "{program}", "for go"]]}}
+    config = entrants.enter(
+        tmp_path / "tool", settings={"program": "x"}, languages=languages
+    ).config
+    assert adoption.install_lines(config) == []
+    assert adoption.language_install_lines(config) == {"go": ["get x 'for go'"]}

@@ -22,8 +22,6 @@ from groundtruth.dataset.corpus import EDITION
 from groundtruth.languages.names import Resolver
 from groundtruth.languages.source import Definition, Site, SourceFile
 
-HALF_WIDTH = 0.035
-
 
 @dataclass(frozen=True)
 class Reader:
@@ -96,7 +94,7 @@ class Language:
     prepare_workspace: Callable[[Path], Sequence[Path]] = lambda folder: ()
     """It writes into a copy of a corpus what a tool needs in order to read it with no network.
     It returns the outside paths that those files name, which the tool must be allowed to see."""
-    half_width: float = HALF_WIDTH
+    half_width: float = 0.035
     """Its main datasets are sized so that half of a score's 95% interval is at most this."""
     position: int = 100
     """Where it stands in lists, such as the site's. Equals are in alphabetical order."""

@@ -3,8 +3,7 @@
 from statistics import median
 from typing import NamedTuple
 
-from groundtruth.languages import LANGUAGES
-from groundtruth.languages.protocol import HALF_WIDTH
+from groundtruth.languages import DEFAULT_LANGUAGE, LANGUAGES
 from leaderboard.boards.ranking import BoardRow, Ranking
 
 GAP = 0.15
@@ -37,8 +36,7 @@ def width_of(ranking: Ranking) -> Width:
     halves = [(e.high - e.low) / 2 for e in estimates if e.low is not None and e.high is not None]
     target = OTHER_TARGET if len(estimates) >= FEWEST_SYSTEMS else None
     if ranking.dataset.task.name in MAIN_TASKS:
-        language = LANGUAGES.get(ranking.language)
-        target = language.half_width if language else HALF_WIDTH
+        target = LANGUAGES.get(ranking.language, LANGUAGES[DEFAULT_LANGUAGE]).half_width
     far = [
         test
         for test in ranking.verdicts

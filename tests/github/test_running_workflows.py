@@ -59,7 +59,7 @@ def shell(script, folder, checkout=None, **variables):
 @pytest.fixture(scope="module")
 def repository(tmp_path_factory):
     def unwanted(folder, names):
-        if folder.endswith("groundtruth/released"):
+        if folder.endswith("groundtruth/released") or "/plain-write/runs/" in folder:
             return [n for n in names if "@" in n and not n.startswith(VERSIONS)]
         if folder.endswith("submissions/systems"):
             return set(names) - {"plain-write"}

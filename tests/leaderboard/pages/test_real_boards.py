@@ -103,8 +103,9 @@ def test_a_systems_page_says_where_it_wins_and_how_to_adopt_it(page):
     wins = rows(serena, "Boards and strata where it is really ahead")["definition-rust†"]
     assert wins["really ahead of"] == "CodeGraph 0.773, GitNexus 0.593, code-review-graph 0.586"
     assert serena.find(class_="adoption").a["href"] == "https://github.com/oraios/serena"
-    install, _, settings, *_ = (block.text for block in serena("pre", class_="settings"))
+    install, go, java, _, settings, *_ = (block.text for block in serena("pre", class_="settings"))
     assert install.startswith("pip install serena-agent==")
+    assert ("gopls=" in go, "jdtls=" in java) == (True, True)
     assert json.loads(settings)["mcpServers"]["serena"]["args"][0] == "start-mcp-server"
 
 

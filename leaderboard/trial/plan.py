@@ -69,7 +69,7 @@ def _left_out(checkout: Checkout, corpora: Sequence[Corpus]) -> Iterator[tuple[s
 
 
 def _to_install(system: SystemFolder, corpora: Sequence[Corpus]) -> str:
-    system = system.in_language(corpora[0].language)
+    usual, system = system.config.install, system.in_language(corpora[0].language)
     pins = system.config.install
     try:
         folder = installed_folder(system)
@@ -77,7 +77,8 @@ def _to_install(system: SystemFolder, corpora: Sequence[Corpus]) -> str:
         return " ".join(error.problems)
     if not (pins.pypi or pins.npm or pins.downloads or pins.models or pins.commands):
         return "nothing to download"
-    size = megabytes(system)
+    # The measured size leaves out what a language's own commands install.
+    size = megabytes(system) if pins.commands == usual.commands else None
     if folder:
         return "already installed" + (f", {size:,} MB" if size else "")
     return f"to download, {size:,} MB unpacked" if size else "to download, of a size not measured"

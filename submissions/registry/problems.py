@@ -184,8 +184,8 @@ def _unknown_placeholders(config: SystemConfig) -> Iterator[Problem]:
     places: list[tuple[Keys, object]] = [(("env",), config.env), (("files",), config.files)]
     places += [(("settings",), config.settings), (("install", "commands"), config.install.commands)]
     for name, language in config.languages.items():
-        keys_of = {k: ("languages", name, k) for k in ("settings", "env", "commands")}
-        places += [(keys, getattr(language, k)) for k, keys in keys_of.items()]
+        for key in ("settings", "env", "commands"):
+            places.append((("languages", name, key), getattr(language, key)))
     tables: list[tuple[Keys, Table]] = [(("index", n), s) for n, s in enumerate(config.index)]
     tables += [(("operations", name), table) for name, table in config.operations.items()]
     tables += [(("server",), config.server)] if config.server else []

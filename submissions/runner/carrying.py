@@ -39,7 +39,8 @@ def carry_over(
     for query in chosen:
         if query["query_id"] not in writer.done[1]:
             waiting[query["corpus"]].append(query["query_id"])
-    alike = [corpus for corpus in waiting if _asked(dataset, corpus) == _asked(earlier, corpus)]
+    now, before = _asked(dataset), _asked(earlier)
+    alike = [corpus for corpus in waiting if now[corpus] == before.get(corpus)]
     carried = 0
     for file, record in run.records().items():
         if repeat_of(file) > 1 or not file.name.endswith(".jsonl.gz"):
@@ -67,16 +68,17 @@ def _place(query_id: str) -> str:
     return query_id.partition(":")[2]
 
 
-def _asked(dataset: Dataset, corpus: str) -> tuple[object, ...]:
-    """Return all that a system sees of one corpus: its code, its requests and any edits."""
-    queries = [q for q in dataset.queries.to_pylist() if q["corpus"] == corpus]
-    requests = {_place(q["query_id"]): [q.get(key) for key in STORED_FIELDS] for q in queries}
-    steps = [
-        step | {"query_id": place}
-        for step in (dataset.steps.to_pylist() if dataset.steps else [])
-        if (place := _place(step["query_id"])) in requests
-    ]
-    return [c.digest for c in dataset.manifest.corpora if c.name == corpus], requests, steps
+def _asked(dataset: Dataset) -> dict[str, tuple[object, ...]]:
+    """Return all that a system sees of each corpus: its code, its requests and any edits."""
+    queries = dataset.queries.to_pylist()
+    corpus_of = {query["query_id"]: query["corpus"] for query in queries}
+    requests, steps = defaultdict(dict), defaultdict(list)
+    for query in queries:
+        request = [query.get(key) for key in STORED_FIELDS]
+        requests[query["corpus"]][_place(query["query_id"])] = request
+    for step in dataset.steps.to_pylist() if dataset.steps else []:
+        steps[corpus_of.get(step["query_id"])].append(step | {"query_id": _place(step["query_id"])})
+    return {c.name: (c.digest, requests[c.name], steps[c.name]) for c in dataset.manifest.corpora}
 
 
 def _answers(file: Path) -> dict[str, dict[str, Any]]:

@@ -222,7 +222,7 @@ TASKS = {
                 "both_described": "a function and one that it calls, each by its description",
                 "calls": "a described function, and its only callee in another file",
                 "inherits": "a described class, and its base in another file",
-                "cross_package": "code in httpx, and what it calls in httpcore",
+                "cross_package": "code in httpx, and what it calls in httpcore (version 1 only)",
             },
             uses_call_graph=True,
             has_grep_tokens=False,

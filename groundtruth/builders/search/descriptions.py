@@ -57,12 +57,11 @@ class Description(NamedTuple):
 class DescribedCorpus:
     """A corpus's descriptions come from its pinned reference docs, or else its code.
 
+    The sources are one pin, two pins side by side, or a folder and its language.
     `parsed` is the code as it was written, and `shown` is the code as the systems see it.
     """
 
     def __init__(self, *sources: str, edition: int = EDITION) -> None:
-        self.sources = sources
-        """The sources are one pin, two pins side by side, or a folder and its language."""
         self.is_pair = len(sources) > 1 and not Path(sources[0]).is_absolute()
         self.parsed = parse_corpus(blanked.original(*sources, edition=edition))
         self.similar = SimilarDefinitions(self.parsed)
@@ -98,10 +97,6 @@ class DescribedCorpus:
     def fits_only(self, description: Description, ruled_out: list[Definition]) -> bool:
         """Say whether the rest of the query rules out all else that the description fits."""
         return set(self.also_fits(description)).issubset(ruled_out)
-
-    def in_dependency(self, path: str) -> bool:
-        """Say whether the file is in the second of two packages that stand side by side."""
-        return path.startswith(f"{self.sources[1]}/")
 
     def also_fits(self, description: Description) -> list[Definition]:
         """Return the other definitions that are described alike, and undescribed overrides.

@@ -1,6 +1,6 @@
 """The multihop task asks for a described definition, and one in another file that it leads to.
 
-Its quotas are `all_corpora` and `fewest`.
+Its quotas are `total`, `per_file` and `fewest_files`.
 """
 
 from collections import Counter
@@ -11,7 +11,7 @@ from groundtruth.builders.labels import neutral
 from groundtruth.builders.question import BuildPlan, CorpusQuestions, Label, Question
 from groundtruth.builders.search.descriptions import DescribedCorpus, Description
 from groundtruth.builders.search.gold import may_fit, whole_answer
-from groundtruth.builders.search.text_questions import ask, described_corpora, sample_across
+from groundtruth.builders.search.text_questions import ask, described_corpora, sample_strata
 from groundtruth.builders.selection import symbol_id
 from groundtruth.languages.calls.call_graph import Edge, call_graph
 from groundtruth.languages.source import Definition
@@ -25,15 +25,8 @@ Hop = tuple[Question, Definition]
 
 
 def build(plan: BuildPlan) -> Iterator[CorpusQuestions]:
-    candidates = {}
     for corpus in described_corpora(plan):
-        found = list(_across_files(corpus, plan))
-        if corpus.is_pair:
-            # The first package has a corpus of its own, which asks about its other files.
-            found = [question for question in found if corpus.in_dependency(question.cluster)]
-            found = [*_into_dependency(corpus), *_out_of_dependency(corpus), *found]
-        candidates[corpus] = found
-    return sample_across(candidates, plan)
+        yield sample_strata(corpus, _across_files(corpus, plan), plan)
 
 
 def _across_files(corpus: DescribedCorpus, plan: BuildPlan) -> Iterator[Question]:
@@ -82,31 +75,6 @@ def _bases(corpus: DescribedCorpus, description: Description, opening: str) -> I
     yield ask("inherits", template, [description], gold), elsewhere[0]
 
 
-def _into_dependency(corpus: DescribedCorpus) -> Iterator[Question]:
-    """Ask by name, since none of the functions of httpx that call httpcore has a docstring."""
-    for caller, edges in call_graph(corpus.parsed).callees.items():
-        called = [d for d in labelled(edges, "right") if corpus.in_dependency(d.path)]
-        if called and caller.kind != "module" and not corpus.in_dependency(caller.path):
-            name = f"{caller.qualname}.__init__" if caller.kind == "class" else caller.qualname
-            text = f"Find {name} in {_package(caller)}, and what it calls in {_package(called[0])}."
-            gold = _gold(corpus, caller, called, "called by the first", edges, "named")
-            yield ask("cross_package", text, [], gold)
-
-
-def _out_of_dependency(corpus: DescribedCorpus) -> Iterator[Question]:
-    """Give the name as well, since httpcore gives several of these definitions one docstring."""
-    for target, description in corpus.descriptions.items():
-        edges = call_graph(corpus.parsed).callers[target]
-        callers = [d for d in labelled(edges, "right") if not corpus.in_dependency(d.path)]
-        if callers and corpus.in_dependency(target.path):
-            template = (
-                f"{{}} Find that code, {target.qualname} in {_package(target)}, "
-                f"and what calls it in {_package(callers[0])}."
-            )
-            gold = _gold(corpus, target, callers, "calls the first", edges)
-            yield ask("cross_package", template, [description], gold)
-
-
 def _is_unambiguous(corpus: DescribedCorpus, description: Description) -> bool:
     """A copy of the target may call other code, or be called by none."""
     target, similar = description.target, corpus.similar
@@ -119,15 +87,10 @@ def _gold(
     reached: list[Definition],
     why: str,
     edges: Mapping[Definition, Edge],
-    how: str = "described",
 ) -> list[Label]:
-    gold = whole_answer(corpus, [target], how)
+    gold = whole_answer(corpus, [target], "described")
     for number, definition in enumerate(sorted(reached, key=symbol_id), 2):
         gold += whole_answer(corpus, [definition], why, number)
     for definition in labelled(edges, "neutral"):
         gold += neutral([definition], edges[definition].why)
     return gold + may_fit(corpus, target)
-
-
-def _package(definition: Definition) -> str:
-    return definition.path.partition("/")[0]

@@ -13,7 +13,7 @@ from groundtruth.builders.question import BuildPlan, CorpusQuestions, Label, Que
 from groundtruth.builders.search.descriptions import DescribedCorpus, Description
 from groundtruth.builders.search.gold import may_fit, nested_in, whole_answer, with_copies
 from groundtruth.builders.search.overlap import words
-from groundtruth.builders.search.text_questions import ask, described_corpora, sample_within
+from groundtruth.builders.search.text_questions import ask, described_corpora, sample_strata
 from groundtruth.languages.parsed import ParsedCorpus, shared
 from groundtruth.languages.source import Definition
 
@@ -25,12 +25,14 @@ Rule = Callable[[DescribedCorpus, Description], Question | None]
 
 def build(plan: BuildPlan) -> Iterator[CorpusQuestions]:
     for corpus in described_corpora(plan):
-        rules = _rules_for(corpus)
-        strata = defaultdict(list)
-        for description in corpus.shuffled(plan):
-            if question := next(filter(None, (rule(corpus, description) for rule in rules)), None):
-                strata[question.stratum].append(question)
-        yield sample_within(corpus, [strata[name] for name in sorted(strata)], plan)
+        yield sample_strata(corpus, _questions(corpus, plan), plan)
+
+
+def _questions(corpus: DescribedCorpus, plan: BuildPlan) -> Iterator[Question]:
+    rules = _rules_for(corpus)
+    for description in corpus.shuffled(plan):
+        if question := next(filter(None, (rule(corpus, description) for rule in rules)), None):
+            yield question
 
 
 def _rules_for(corpus: DescribedCorpus) -> list[Rule]:

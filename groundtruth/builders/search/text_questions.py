@@ -1,8 +1,7 @@
 """These functions make questions from the authors' descriptions, and sample from them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
 
 from groundtruth.builders.labels import first_labels
 from groundtruth.builders.question import BuildPlan, CorpusQuestions, Label, Question
@@ -10,7 +9,6 @@ from groundtruth.builders.search.descriptions import DescribedCorpus, Descriptio
 from groundtruth.builders.selection import across_files
 from groundtruth.corpora.quoting.quotes import reference
 from groundtruth.errors import InputError
-from groundtruth.host.sampling import in_turn
 
 
 def described_corpora(plan: BuildPlan) -> Iterator[DescribedCorpus]:
@@ -61,21 +59,11 @@ def sample_within(
     return checked_and_shuffled(corpus, sample, plan)
 
 
-def sample_across(
-    candidates: Mapping[DescribedCorpus, Sequence[Question]], plan: BuildPlan
-) -> Iterator[CorpusQuestions]:
-    """Take `all_corpora` questions: from each stratum in turn, and in it from each corpus in turn.
-
-    A corpus with under `fewest` candidates is left out: a board weighs its corpora equally, and
-    would give each of so few queries too much weight.
-    """
-    groups: dict[str, dict[DescribedCorpus, list[Question]]]
-    groups = defaultdict(lambda: defaultdict(list))
-    for corpus, questions in candidates.items():
-        if len(questions) >= plan.quotas["fewest"]:
-            for question in questions:
-                groups[question.stratum][corpus].append(question)
-    strata = (in_turn(groups[stratum].values()) for stratum in sorted(groups))
-    taken = set(map(id, islice(in_turn(strata), plan.quotas["all_corpora"])))
-    for corpus, questions in candidates.items():
-        yield checked_and_shuffled(corpus, [q for q in questions if id(q) in taken], plan)
+def sample_strata(
+    corpus: DescribedCorpus, questions: Iterable[Question], plan: BuildPlan
+) -> CorpusQuestions:
+    """Sample one corpus's questions, with a group for each stratum."""
+    strata = defaultdict(list)
+    for question in questions:
+        strata[question.stratum].append(question)
+    return sample_within(corpus, [strata[name] for name in sorted(strata)], plan)

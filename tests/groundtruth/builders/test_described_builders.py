@@ -232,8 +232,9 @@ def gold_by_query(name):
     return zip(dataset.stored_queries.to_pylist(), gold.values(), strict=True)
 
 
-def test_each_released_multihop_query_spans_two_files_or_packages():
-    for query, gold in gold_by_query("multihop-python"):
+@pytest.mark.parametrize("name", ["multihop-python@1", "multihop-python"])
+def test_each_released_multihop_query_spans_two_files_or_packages(name):
+    for query, gold in gold_by_query(name):
         paths = {row["path"] for row in gold if row["label"] == "right"}
         assert len(paths) >= 2
         if query["stratum"] == "cross_package":

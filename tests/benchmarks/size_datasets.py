@@ -24,9 +24,8 @@ from evaluator.statistics.intervals import estimate
 from evaluator.statistics.jackknife import Design
 from groundtruth.corpora.pins import pinned_corpus, pins
 from groundtruth.languages import LANGUAGES
+from leaderboard.boards.widths import MAIN_TASKS, OTHER_TARGET
 
-MAIN_TASKS = ("symbol", "definition", "callers", "callees", "impact", "search")
-MAIN_WIDTH, OTHER_WIDTH = 0.035, 0.06
 PER_FILE = (2, 5)
 """Each board is sized once for each of these limits on the queries of one file."""
 FEWEST_FILES = 20
@@ -114,9 +113,10 @@ def plans(boards: dict[str, Graded]):
             name = f"{task}-{language}"
             graded = others.pop(name, None) or boards[f"{task}-python"]
             corpora = len(lines_to_index(language, task, boards))
-            yield name, graded, corpora, MAIN_WIDTH if task in MAIN_TASKS else OTHER_WIDTH
+            target = LANGUAGES[language].half_width if task in MAIN_TASKS else OTHER_TARGET
+            yield name, graded, corpora, target
     for name, graded in others.items():
-        yield name, graded, 1 if graded.pooled else len(set(graded.queries.corpus)), OTHER_WIDTH
+        yield name, graded, 1 if graded.pooled else len(set(graded.queries.corpus)), OTHER_TARGET
 
 
 def lines_to_index(language: str, task: str, boards: dict[str, Graded]) -> list[int]:

@@ -11,6 +11,7 @@ import groundtruth
 from groundtruth.builders.imported.fixes import apply_fix, read_fix
 from groundtruth.builders.imported.locate import Instance, ask
 from groundtruth.building.build import build_pinned
+from groundtruth.corpora.pins import pins
 from tests.groundtruth.samples import parse_corpus, write_folder
 
 PATH = "shop/tills.py"
@@ -130,9 +131,9 @@ def test_a_file_with_no_usable_instance_is_refused(tmp_path):
         build_pinned("locate-swebench", cases=file)
 
 
-def test_the_release_has_enough_instances_on_few_archives():
-    manifest = groundtruth.load("locate-swebench").manifest
-    projects = Counter(corpus.name.partition("-")[0] for corpus in manifest.corpora)
-    assert manifest.query_count >= 150
-    assert len(projects) >= 3
-    assert projects.total() <= 8
+def test_no_project_has_over_half_of_the_released_issues():
+    issues = Counter()
+    for corpus, strata in groundtruth.load("locate-swebench").manifest.counts.items():
+        issues[pins()[corpus].repository] += sum(strata.values())
+    assert issues.total() >= 250
+    assert 2 * max(issues.values()) <= issues.total()

@@ -19,7 +19,9 @@ _ON_THE_HUB = {
     "Apache-2.0": "apache-2.0",
     "BSD-2-Clause": "bsd-2-clause",
     "BSD-3-Clause": "bsd-3-clause",
+    "GPL-2.0-or-later": "gpl-2.0",
     "ISC": "isc",
+    "LGPL-2.1-or-later": "lgpl-2.1",
     "MIT": "mit",
     "C-UDA-1.0": "c-uda",
 }

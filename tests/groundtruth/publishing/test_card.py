@@ -58,7 +58,8 @@ def test_every_released_dataset_has_a_complete_card(dataset):
     assert {name for table in tables.values() for name in table.schema.names} <= set(explained)
     assert all(corpus.licence in sections["Sources"] for corpus in manifest.corpora)
     assert not re.search(r"]\((?!https://)", text)
-    assert "other" not in DatasetCard(text).data.license
+    has_its_own = any("LicenseRef-" in corpus.licence for corpus in manifest.corpora)
+    assert ("other" in DatasetCard(text).data.license) == has_its_own
     assert bool(why_withheld(manifest)) == manifest.imported
     if manifest.imported:
         assert re.search(r"et al\.", sections["Licences"]), "Credit those who made it."

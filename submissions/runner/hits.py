@@ -15,6 +15,8 @@ from submissions.replies.reader import UNREADABLE, check_reply, means_empty
 from submissions.replies.shown_lines import shown_lines
 from submissions.runner.connection import Connection
 
+NO_FILE = "(no file)"
+
 
 def hits_for(system: System, request: Request, connection: Connection, corpus: Path) -> list[Hit]:
     rules = connection.operations[request.operation]
@@ -65,5 +67,6 @@ def _checked(hit: Hit, paths: CorpusPaths) -> Hit:
         raise ToolError(f"a hit is on line {start}; if the tool counts from 0, set line_base")
     if end is not None and (start is None or end < start):
         raise ToolError(f"a hit ends on line {end}, before it starts")
-    path = paths.relative(hit.path)
+    # A hit must have a path to be stored. One that the tool left empty stays, as a wrong hit.
+    path = paths.relative(hit.path) or NO_FILE
     return hit if path == hit.path else replace(hit, path=path)

@@ -99,11 +99,12 @@ def test_a_misread_run_says_so_and_shows_a_reply(tmp_path, shop, capsys, separat
         assert f".py{separator}" in warning.partition("The raw reply:")[2]
 
 
-def test_a_hit_outside_the_corpus_is_wrong_and_no_error(tmp_path, shop):
+@pytest.mark.parametrize("path", ["/usr/lib/os.py", "", "./"])
+def test_a_hit_outside_the_corpus_is_wrong_and_no_error(tmp_path, shop, path):
     folder = fake_system(tmp_path)
     (folder / "adapter.py").write_text(
         "from submissions import Hit, System\nclass Mine(System):\n"
-        "    def find(self, request):\n        return [Hit('/usr/lib/os.py', 3)]\n"
+        f"    def find(self, request):\n        return [Hit({path!r}, 3)]\n"
     )
     (score,) = evaluator.score(run(folder, shop, limit=3), dataset=shop.folder)
     assert (score.status["ok"], score.measures["success@1"].value) == (3, 0)

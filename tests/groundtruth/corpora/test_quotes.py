@@ -79,7 +79,9 @@ def test_docs_give_each_directive_its_module_class_and_sentence():
     ]
 
 
-@pytest.mark.parametrize("dataset", QUOTING, ids=lambda dataset: dataset.id)
+@pytest.mark.parametrize(
+    "dataset", [*QUOTING, groundtruth.load("multihop-python@1")], ids=lambda dataset: dataset.id
+)
 def test_a_release_holds_only_our_own_words(dataset):
     frame = re.compile(
         r"\{\}( The a?sync version\.| In class \w+\.| In click [\d.]+\.)?"

@@ -127,7 +127,7 @@ def test_a_gate_edit_deletes_a_function_or_gives_it_a_required_parameter(name):
         assert uses == 1 if query["stratum"].startswith("harmless") else uses > 3
 
 
-@pytest.mark.parametrize(("name", "edits"), [*zip(TIMED, (16, 64, 13), strict=True)])
+@pytest.mark.parametrize(("name", "edits"), [*zip(TIMED, (80, 64, 81), strict=True)])
 def test_each_edit_is_a_cluster_of_a_few_probes_that_an_empty_or_old_index_fails(name, edits):
     dataset = groundtruth.load(name)
     clusters = {query["query_id"]: query["cluster"] for query in dataset.queries.to_pylist()}
